@@ -12,6 +12,7 @@ import gridwright
 from gridwright.runtime.launch import stored_job
 from gridwright.storage import Store
 from tests.clusters import contents
+from tests.released import program_1
 
 ARCHIVES = sorted(Path(__file__).parent.glob("format-*.tar.xz"))
 
@@ -40,3 +41,11 @@ def test_it_opens_whole_and_verifies(released, verify_dataset, run_job):
         assert contents(released) == before
     assert verify_dataset(released).faults == []
     assert gridwright.open_dataset(released).arrow().count_rows() == result.rows
+
+
+def test_a_program_for_the_first_release_runs(client, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    program_1.tours()
+    program_1.puzzles()
+    program_1.jobs(client)
+    program_1.datasets(client)
