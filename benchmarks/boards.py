@@ -12,10 +12,11 @@ from unittest.mock import patch
 
 from benchmarks.harness import Bench, benchmark
 from gridwright_solvers.errors import Impossible
-from gridwright_solvers.knight import hamilton, subboard
 from gridwright_solvers.knight.board import Board, Square, colour
-from gridwright_solvers.knight.construct import make_plan
+from gridwright_solvers.knight.construct import sub_board as subboard
+from gridwright_solvers.knight.construct.choose import make_plan
 from gridwright_solvers.knight.request import Request
+from gridwright_solvers.knight.small_paths import hamilton
 
 LENGTHS = [*range(3, 28), 35, 41, 59, 74, 76, 10**9, 10**9 + 1, 10**9 + 2, 10**9 + 3]
 

@@ -9,7 +9,7 @@ import numpy as np
 from benchmarks.harness import Bench, benchmark, cpu_seconds
 from gridwright import sudoku
 from gridwright.formats.puzzles.rows import to_texts
-from gridwright_solvers.sudoku.disguise import disguise
+from gridwright_solvers.sudoku.equivalence.disguise import disguise
 from gridwright_solvers.sudoku.shapes import Grids, to_text
 from gridwright_solvers.sudoku.solving import minimality, solve
 

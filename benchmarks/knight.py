@@ -12,13 +12,13 @@ import numpy as np
 from benchmarks.harness import Bench, benchmark, cpu_seconds
 from gridwright import knight
 from gridwright.dataset.parts import PartWriter
-from gridwright.jobs.knight.tour import ROW_GROUP, TourJob
+from gridwright.jobs.knight.tour.stages import ROW_GROUP, TourJob
+from gridwright.runtime.backend import Place
 from gridwright.runtime.driver import InProcess
-from gridwright.runtime.launch import run
-from gridwright.runtime.place import Place
-from gridwright.runtime.verification import verify
+from gridwright.runtime.run import run
+from gridwright.runtime.verify import verify
 from gridwright.storage import Store
-from gridwright_solvers.knight import subboard
+from gridwright_solvers.knight.construct import sub_board as subboard
 
 GIANT = "100_000_000x123_456_789"
 WIDE = "100_000x100_000"

@@ -5,7 +5,7 @@ from itertools import product
 
 from benchmarks.harness import Bench, benchmark, cpu_seconds
 from gridwright_solvers.knight.board import Board
-from gridwright_solvers.knight.construct import make_plan
+from gridwright_solvers.knight.construct.choose import make_plan
 from gridwright_solvers.knight.request import Request
 from gridwright_solvers.knight.searches.comparison import Comparison
 from gridwright_solvers.knight.searches.guides import Strategy

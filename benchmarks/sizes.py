@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.harness import REFERENCE, Bench, benchmark
-from gridwright_solvers.sudoku.any_size import generate
+from gridwright_solvers.sudoku.any_size.generate import generate
 from gridwright_solvers.sudoku.shapes import from_text, shape_of_size
 from gridwright_solvers.sudoku.solving import solve
 

@@ -29,7 +29,9 @@ import numpy as np
 
 from benchmarks.harness import REFERENCE, Bench, benchmark, cpu_seconds
 from gridwright import sudoku
-from gridwright_solvers.sudoku import any_size, cover_search, solving
+from gridwright_solvers.sudoku import solving
+from gridwright_solvers.sudoku.any_size import cover_search
+from gridwright_solvers.sudoku.any_size import generate as any_size
 from gridwright_solvers.sudoku.nine.minimal import is_minimal
 from gridwright_solvers.sudoku.shapes import CLASSIC, Grids, from_text, to_text
 

@@ -4,11 +4,15 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from gridwright.dataset.columns import DATA, Column
-from gridwright.jobs.knight import compare, count_listing, tour_tables
-from gridwright.jobs.knight import count as knight_count
+from gridwright.jobs.knight.compare import stages as compare
+from gridwright.jobs.knight.count import listing as count_listing
+from gridwright.jobs.knight.count import stages as knight_count
+from gridwright.jobs.knight.tour import tables as tour_tables
 from gridwright.jobs.registry import parse_job
-from gridwright.jobs.sudoku import augment, dedupe, search
-from gridwright.jobs.sudoku import count as sudoku_count
+from gridwright.jobs.sudoku.augment import stages as augment
+from gridwright.jobs.sudoku.count import stages as sudoku_count
+from gridwright.jobs.sudoku.dedupe import stages as dedupe
+from gridwright.jobs.sudoku.search import stages as search
 
 PAGE = Path(__file__).with_name("columns.md")
 HEAD = """\

@@ -9,9 +9,10 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from gridwright.cli.main import execute
-from gridwright.runtime import launch, verification
+from gridwright.runtime import run as launch
+from gridwright.runtime import verify as verification
+from gridwright.runtime.backend import Place
 from gridwright.runtime.driver import InProcess
-from gridwright.runtime.place import Place
 from gridwright.runtime.request import parse_request
 from gridwright.storage import Store
 
@@ -44,7 +45,7 @@ def reference_data():
 @pytest.fixture(scope="session")
 def client():
     """A real Dask cluster of two worker processes, shared by all tests."""
-    from gridwright.runtime.cluster import embedded_cluster
+    from gridwright.runtime.dask.cluster import embedded_cluster
 
     with embedded_cluster(2) as client:
         yield client

@@ -14,8 +14,8 @@ from matplotlib.figure import Figure
 from PIL import Image
 
 from gridwright_solvers.knight.board import Board, minus, plus
-from gridwright_solvers.knight.construct import make_plan
-from gridwright_solvers.knight.lookup import pieces_within
+from gridwright_solvers.knight.construct.choose import make_plan
+from gridwright_solvers.knight.plan.lookup import pieces_within
 from gridwright_solvers.knight.request import Request
 
 COLOURS = [colour for index, colour in enumerate(colormaps["tab10"].colors) if index != 7]

@@ -2,7 +2,7 @@
 
 from itertools import pairwise, product
 
-from gridwright_solvers.knight.plan import Piece
+from gridwright_solvers.knight.plan.nodes import Piece
 
 
 def unrolled(plan):

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 import gridwright
-from gridwright.runtime.launch import stored_job
+from gridwright.runtime.run import stored_job
 from gridwright.storage import Store
 from tests.clusters import contents
 from tests.released import program_1

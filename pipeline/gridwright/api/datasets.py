@@ -13,8 +13,8 @@ from gridwright.api.notebook import display_tours
 from gridwright.dataset.columns import DATA
 from gridwright.dataset.folder import Dataset
 from gridwright.storage import filesystem, is_url
-from gridwright.views import sql
-from gridwright.views.results import Results
+from gridwright.views.query import sql
+from gridwright.views.reader import Results
 from gridwright.views.stored_tours import tour_of
 from gridwright_solvers.knight.tour import Tour
 

@@ -11,10 +11,10 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 from gridwright.jobs.registry import read_job_file
-from gridwright.runtime import launch, verification
+from gridwright.runtime import run as launch
 from gridwright.runtime import status as folders
 from gridwright.runtime import submit as submission
-from gridwright.runtime.launch import Result
+from gridwright.runtime import verify as verification
 from gridwright.runtime.request import (
     Forecast,
     Request,
@@ -23,8 +23,9 @@ from gridwright.runtime.request import (
     parse_request,
     stored_request,
 )
+from gridwright.runtime.run import Result
 from gridwright.runtime.status import Status
-from gridwright.runtime.verification import Verdict
+from gridwright.runtime.verify import Verdict
 from gridwright.storage import Store
 
 if TYPE_CHECKING:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from gridwright.api.notebook import display_tours
 from gridwright_solvers.errors import Impossible
 from gridwright_solvers.knight.board import Topology
-from gridwright_solvers.knight.construct import find_tour
+from gridwright_solvers.knight.construct.choose import find_tour
 from gridwright_solvers.knight.notation import as_request
 from gridwright_solvers.knight.request import Method, Symmetry, Ties
 from gridwright_solvers.knight.tour import Tour

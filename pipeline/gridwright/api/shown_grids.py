@@ -28,7 +28,7 @@ class ShownGrids(np.ndarray[Any, np.dtype[np.uint8]]):
 
     def _repr_png_(self) -> tuple[bytes, dict[str, int]] | None:
         """None, which means text, unless this is still one grid or a batch of them."""
-        from gridwright.views.puzzle_picture import Puzzle, puzzle_picture
+        from gridwright.views.draw.puzzle_picture import Puzzle, puzzle_picture
 
         shape = self._shape
         if not shape or self.dtype != np.uint8 or self.shape[-1:] != (shape.cells,):

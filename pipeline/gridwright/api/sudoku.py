@@ -15,9 +15,9 @@ from gridwright.formats.puzzles.notation import USUAL_SIZES, Malformed, parse_pu
 from gridwright_solvers.accelerate.streams import MAX_SEED
 from gridwright_solvers.errors import BadInput, Undecided
 from gridwright_solvers.numerals import whole_number
-from gridwright_solvers.sudoku import canonical as minlex
 from gridwright_solvers.sudoku import solving
 from gridwright_solvers.sudoku.corpus import MAX_ID, check_size, make
+from gridwright_solvers.sudoku.equivalence import canonical as minlex
 from gridwright_solvers.sudoku.nine import solve as nine
 from gridwright_solvers.sudoku.orders.notation import as_order
 from gridwright_solvers.sudoku.rating import ladder

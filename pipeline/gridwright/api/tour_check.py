@@ -17,7 +17,7 @@ from gridwright.formats.tours.meaning import Form, Hints, Reading
 from gridwright.storage import Store, filesystem
 from gridwright_solvers.errors import BadInput
 from gridwright_solvers.knight.board import Board, Topology
-from gridwright_solvers.knight.judge import Fault, judge
+from gridwright_solvers.knight.check.foreign import Fault, judge
 from gridwright_solvers.knight.notation import as_sides
 
 

@@ -25,8 +25,8 @@ from gridwright_solvers.errors import BadInput
 
 if TYPE_CHECKING:
     from gridwright.jobs.base import Job
-    from gridwright.runtime.launch import Result
     from gridwright.runtime.request import Request
+    from gridwright.runtime.run import Result
 
 Answer = TypeVar("Answer", bound=Callable[[Any, bool], None])
 
@@ -99,7 +99,7 @@ def answers(kind: str) -> Callable[[Answer], Answer]:
 
 def run_small(job: "Job") -> tuple[dict[str, Any], dict[str, list[dict[str, Any]]]]:
     """Run a job in this process, and return its totals and the rows of each of its tables."""
-    from gridwright.runtime.launch import run_here
+    from gridwright.runtime.run import run_here
 
     with run_here(job) as dataset:
         manifest = dataset.manifest()
@@ -110,7 +110,7 @@ def run_small(job: "Job") -> tuple[dict[str, Any], dict[str, list[dict[str, Any]
 
 def launch(settings: Mapping[str, Any], options: JobOptions) -> None:
     """Estimate, answer or run a job. A setting of None was not given."""
-    from gridwright.runtime.claim import prepare
+    from gridwright.runtime.folder.prepare import prepare
     from gridwright.runtime.request import parse_request
 
     request = parse_request(settings, **options.settings())
@@ -127,7 +127,7 @@ def launch(settings: Mapping[str, Any], options: JobOptions) -> None:
 
 def run_and_show(request: "Request", as_json: bool) -> None:
     from gridwright.jobs.registry import parse_job
-    from gridwright.runtime.launch import run
+    from gridwright.runtime.run import run
 
     with progress_display() as on_progress:
         result = run(request.job, request.folder(), request.place, on_progress)

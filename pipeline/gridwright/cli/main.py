@@ -14,7 +14,7 @@ import typer
 from gridwright.cli import commands
 from gridwright.cli.app import app
 from gridwright.cli.output import Messages, say_json, tell
-from gridwright.runtime import collector
+from gridwright.runtime import gc_tuning as collector
 from gridwright_solvers.errors import BadInput, GridwrightError, Impossible, Undecided
 
 for _module in pkgutil.iter_modules(commands.__path__):

@@ -7,13 +7,13 @@ from typer import Option
 from gridwright.cli.output import tell
 
 if TYPE_CHECKING:
-    from gridwright.views.results import Results
+    from gridwright.views.reader import Results
 
 Force = Annotated[bool, Option("--force", help="Overwrite an existing file.")]
 
 
 def open_results(folder: str) -> "Results":
-    from gridwright.views.results import Results
+    from gridwright.views.reader import Results
 
     results = Results(folder)
     if results.caveat:

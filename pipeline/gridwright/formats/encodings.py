@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from gridwright_solvers.errors import BadInput
-from gridwright_solvers.sudoku import encodings
+from gridwright_solvers.sudoku.any_size import encodings
 from gridwright_solvers.sudoku.shapes import Grids, Shape
 
 LARGEST_IN_MEMORY = 36

@@ -37,7 +37,7 @@ def parse_job(settings: Mapping[str, Any], other_keys: Iterable[str] = ()) -> Jo
     if not isinstance(kind, str) or kind not in KINDS:
         problem = "The job has no `kind`" if kind is None else f"{kind!r} is not a kind of job"
         raise BadInput(f"{problem}. {_suggest(str(kind), KINDS)}")
-    module = importlib.import_module(f"gridwright.jobs.{kind}")
+    module = importlib.import_module(f"gridwright.jobs.{kind}.stages")
     job_class: type[Job] = getattr(module, KINDS[kind])
     return validate(job_class, fields, other_keys)
 

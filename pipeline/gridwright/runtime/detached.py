@@ -11,9 +11,9 @@ from collections import deque
 from contextlib import suppress
 
 from gridwright.dataset.runs import RunRecord, run_name
+from gridwright.runtime.backend import Place
 from gridwright.runtime.driver import Progress
-from gridwright.runtime.launch import carry_on
-from gridwright.runtime.place import Place
+from gridwright.runtime.run import carry_on
 from gridwright.storage import Store, is_url
 from gridwright_solvers.errors import GridwrightError
 

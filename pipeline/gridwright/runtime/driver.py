@@ -9,7 +9,7 @@ from typing import NamedTuple, Protocol, TypeVar
 
 from gridwright.dataset.folder import Dataset
 from gridwright.jobs.base import Stage, Summary
-from gridwright.runtime.ledger import Ledger, Totals
+from gridwright.runtime.folder.finished import Ledger, Totals
 from gridwright.runtime.tasks import Done, Task, perform
 from gridwright.units import pace_text
 

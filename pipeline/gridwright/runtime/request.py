@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 
 from gridwright.jobs.base import Job
 from gridwright.jobs.registry import parse_job, validate
-from gridwright.runtime.claim import prepare
-from gridwright.runtime.launch import stored_job
-from gridwright.runtime.place import Place
+from gridwright.runtime.backend import Place
+from gridwright.runtime.folder.prepare import prepare
+from gridwright.runtime.run import stored_job
 from gridwright.storage import Store
 from gridwright_solvers.errors import BadInput
 

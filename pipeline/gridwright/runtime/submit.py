@@ -7,10 +7,10 @@ import uuid
 
 from gridwright.dataset.runs import Process, RunRecord, run_name
 from gridwright.jobs.base import Job
-from gridwright.runtime.claim import prepare
-from gridwright.runtime.journal import failure_recorded
-from gridwright.runtime.launch import finished_manifest, take_folder
-from gridwright.runtime.place import Place
+from gridwright.runtime.backend import Place
+from gridwright.runtime.folder.heartbeat import failure_recorded
+from gridwright.runtime.folder.prepare import prepare
+from gridwright.runtime.run import finished_manifest, take_folder
 from gridwright.runtime.status import Status, status
 from gridwright.storage import Store, is_url
 
@@ -21,8 +21,8 @@ def submit(job: Job, store: Store, place: Place) -> Status:
     if finished_manifest(prepared, store):
         return status(store)
     if place.client or place.scheduler:
-        from gridwright.runtime.cluster import existing_site
-        from gridwright.runtime.resident import hand_over
+        from gridwright.runtime.dask.cluster import existing_site
+        from gridwright.runtime.dask.remote_driver import hand_over
 
         with existing_site(place.client or place.scheduler, place.wait) as site:
             record = take_folder(prepared, store, submission=uuid.uuid4().hex)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from gridwright.dataset.folder import Dataset
 from gridwright.dataset.parts import Label, PartWriter, part_name
 from gridwright.jobs.base import Part, Stage, Summary
-from gridwright.runtime.ledger import Ledger
+from gridwright.runtime.folder.finished import Ledger
 from gridwright.storage import DRAFTS, Store
 from gridwright_solvers.errors import JobFailed
 

@@ -5,7 +5,7 @@ import shlex
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from gridwright.views.results import Results
+from gridwright.views.reader import Results
 
 _ARGUMENTS = ("board", "boards", "count", "inputs", "grid")
 """The settings that a command takes without a flag."""

@@ -13,7 +13,7 @@ from gridwright.storage import Store, filesystem, is_url, locate
 from gridwright_solvers.errors import BadInput
 
 if TYPE_CHECKING:
-    from gridwright.views.results import Results
+    from gridwright.views.reader import Results
 
 _UPLOAD_BYTES = 1 << 23
 

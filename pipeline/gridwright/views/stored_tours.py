@@ -4,15 +4,15 @@ from typing import cast
 
 import numpy as np
 
-from gridwright.jobs.knight.tour import TourJob
-from gridwright.jobs.knight.tour_tables import axis_names
-from gridwright.views import sql
-from gridwright.views.results import Results
+from gridwright.jobs.knight.tour.stages import TourJob
+from gridwright.jobs.knight.tour.tables import axis_names
+from gridwright.views.query import sql
+from gridwright.views.reader import Results
 from gridwright_solvers.errors import BadInput
 from gridwright_solvers.knight.board import Square, Vector
-from gridwright_solvers.knight.expand import Squares
 from gridwright_solvers.knight.notation import as_request
-from gridwright_solvers.knight.plan import Box
+from gridwright_solvers.knight.plan.expand import Squares
+from gridwright_solvers.knight.plan.nodes import Box
 from gridwright_solvers.knight.request import SEARCHES, Request
 from gridwright_solvers.knight.tour import Order, SearchedTour, Tour
 

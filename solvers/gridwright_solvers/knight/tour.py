@@ -9,14 +9,15 @@ from operator import index
 from typing import TYPE_CHECKING, Any, Literal
 
 from gridwright_solvers.errors import BadInput
-from gridwright_solvers.knight import lookup, proof
 from gridwright_solvers.knight.board import Board, Square, Vector, minus, name
+from gridwright_solvers.knight.check import plans as proof
 from gridwright_solvers.knight.notation import as_square
-from gridwright_solvers.knight.plan import Box, Plan
+from gridwright_solvers.knight.plan import lookup
+from gridwright_solvers.knight.plan.nodes import Box, Plan
 from gridwright_solvers.knight.request import Request, check_square
 
 if TYPE_CHECKING:  # NumPy is imported where it is used: lookups start sooner without it
-    from gridwright_solvers.knight.expand import Squares
+    from gridwright_solvers.knight.plan.expand import Squares
 
 Order = Literal["C", "F"]
 
@@ -133,7 +134,7 @@ class PlannedTour(Tour):
         return step
 
     def _squares(self, start: int, stop: int, order: Order) -> "Squares":
-        from gridwright_solvers.knight.expand import expand
+        from gridwright_solvers.knight.plan.expand import expand
 
         return expand(self.plan, start, stop, order=order)
 

@@ -7,7 +7,8 @@ from numpy.typing import NDArray
 
 from gridwright_solvers.errors import BadInput, JobFailed
 from gridwright_solvers.numerals import whole_number
-from gridwright_solvers.sudoku import any_size, solving
+from gridwright_solvers.sudoku import solving
+from gridwright_solvers.sudoku.any_size import generate as any_size
 from gridwright_solvers.sudoku.nine.generate import Numbers, generate
 from gridwright_solvers.sudoku.nine.minimal import is_minimal
 from gridwright_solvers.sudoku.orders.fill import Sample, fill

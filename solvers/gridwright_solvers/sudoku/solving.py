@@ -13,8 +13,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gridwright_solvers.errors import BadInput
-from gridwright_solvers.sudoku import cover_search, sat
-from gridwright_solvers.sudoku.cover_search import Solutions, Trials
+from gridwright_solvers.sudoku.any_size import cover_search, sat
+from gridwright_solvers.sudoku.any_size.cover_search import Solutions, Trials
 from gridwright_solvers.sudoku.nine import minimal as nine_minimal
 from gridwright_solvers.sudoku.nine import solve as nine
 from gridwright_solvers.sudoku.shapes import CLASSIC, Grids, Shape, as_batch, shape_of_cells

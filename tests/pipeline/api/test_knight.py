@@ -8,8 +8,8 @@ import pytest
 
 from gridwright.api import knight
 from gridwright_solvers.errors import BadInput
-from gridwright_solvers.knight import stored
-from gridwright_solvers.knight.plan import Box
+from gridwright_solvers.knight.plan import as_json as stored
+from gridwright_solvers.knight.plan.nodes import Box
 from tests.oracles.plans import is_move, is_tour
 
 GIANT = 100_000_000, 123_456_789

@@ -1,7 +1,7 @@
 import pytest
 
 from gridwright import knight
-from gridwright_solvers.knight import stored
+from gridwright_solvers.knight.plan import as_json as stored
 from tests.oracles.plans import is_tour
 
 GIANT = "100_000_000x123_456_789"

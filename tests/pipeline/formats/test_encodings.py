@@ -6,8 +6,8 @@ from pysat.formula import CNF
 from pysat.solvers import Minisat22
 
 from gridwright.formats.encodings import WRITERS
+from gridwright_solvers.sudoku.any_size.random_grids import draw_grids
 from gridwright_solvers.sudoku.shapes import CLASSIC, Shape
-from gridwright_solvers.sudoku.stirring import draw_grids
 from tests.oracles.any_size import peers, solutions
 
 

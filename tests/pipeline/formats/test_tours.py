@@ -13,7 +13,7 @@ from gridwright.formats.tours.meaning import Hints, interpret
 from gridwright.formats.tours.text import FILES, parse
 from gridwright_solvers.errors import BadInput
 from gridwright_solvers.knight.board import Board
-from gridwright_solvers.knight.judge import judge
+from gridwright_solvers.knight.check.foreign import judge
 from gridwright_solvers.knight.request import Request
 from gridwright_solvers.knight.searches.tour import search_tour
 

@@ -8,14 +8,14 @@ import pyarrow.parquet as pq
 import pytest
 
 from gridwright.dataset.parts import PartWriter, read_label
-from gridwright.jobs.knight.count import PARTIAL_COUNTS
-from gridwright.jobs.knight.count_listing import TOURS
+from gridwright.jobs.knight.count.listing import TOURS
+from gridwright.jobs.knight.count.stages import PARTIAL_COUNTS
 from gridwright.jobs.registry import parse_job
-from gridwright.jobs.sudoku.count import BAND_CLASSES
-from gridwright.jobs.sudoku.search import PUZZLES, UNAVOIDABLE
+from gridwright.jobs.sudoku.count.stages import BAND_CLASSES
+from gridwright.jobs.sudoku.search.stages import PUZZLES, UNAVOIDABLE
+from gridwright.runtime.backend import Place
 from gridwright.runtime.driver import InProcess
-from gridwright.runtime.launch import run
-from gridwright.runtime.place import Place
+from gridwright.runtime.run import run
 from gridwright.storage import Store
 from tests.oracles.census import directed_tours, unique_puzzles_4x4
 
@@ -186,7 +186,7 @@ def test_a_search_writes_the_puzzles_that_brute_force_finds(run_job, tmp_path):
 def test_a_search_finds_the_same_however_it_is_divided(run_job, client, tmp_path, monkeypatch):
     settings = {"kind": "sudoku.search", "grid": GRID_6X6, "clues": 10}
     run_job(settings, tmp_path / "whole", client)
-    monkeypatch.setattr("gridwright.jobs.sudoku.search.NODES_PER_BRANCH", 2000)
+    monkeypatch.setattr("gridwright.jobs.sudoku.search.stages.NODES_PER_BRANCH", 2000)
     assert run_job(settings | {"part_rows": 7}, tmp_path / "cut").parts > 3
     whole, cut = (pq.read_table(tmp_path / name / "data") for name in ("whole", "cut"))
     assert whole.num_rows
@@ -194,7 +194,7 @@ def test_a_search_finds_the_same_however_it_is_divided(run_job, client, tmp_path
 
 
 def test_puzzles_of_many_clues_are_spread_over_the_parts(run_job, tmp_path, monkeypatch):
-    monkeypatch.setattr("gridwright.jobs.sudoku.search.PUZZLES_PER_BRANCH", 50)
+    monkeypatch.setattr("gridwright.jobs.sudoku.search.stages.PUZZLES_PER_BRANCH", 50)
     result = run_job({"kind": "sudoku.search", "grid": GRID_6X6, "clues": 33}, tmp_path)
     assert select("count(*), count(DISTINCT puzzle)", tmp_path) == (7140, 7140)  # 36 choose 3
     sizes = [pq.read_metadata(part).num_rows for part in (tmp_path / "data").glob("*.parquet")]

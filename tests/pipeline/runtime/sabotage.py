@@ -6,7 +6,7 @@
 import os
 import time
 
-from gridwright.runtime import executor
+from gridwright.runtime.dask import executor
 
 perform = executor.perform
 

@@ -4,9 +4,9 @@ from hypothesis import strategies as st
 
 from gridwright.dataset.folder import Dataset
 from gridwright.jobs.base import Stage
-from gridwright.runtime import executor
+from gridwright.runtime.dask import executor
 from gridwright.runtime.driver import Driver, InProcess, Observer
-from gridwright.runtime.ledger import Ledger, Totals
+from gridwright.runtime.folder.finished import Ledger, Totals
 from gridwright.storage import Store
 from tests.clusters import contents
 

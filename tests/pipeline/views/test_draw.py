@@ -11,11 +11,11 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from gridwright import knight, sudoku
-from gridwright.views.puzzle_picture import Puzzle
-from gridwright.views.puzzles import solved
-from gridwright.views.windows import parse_window, visited
+from gridwright.views.draw.puzzle_picture import Puzzle
+from gridwright.views.draw.stored_puzzles import solved
+from gridwright.views.draw.windows import parse_window, visited
 from gridwright_solvers.knight.board import plus
-from gridwright_solvers.knight.plan import Box
+from gridwright_solvers.knight.plan.nodes import Box
 from gridwright_solvers.sudoku.shapes import CLASSIC, from_text
 
 TWO_WAYS = "53..7....6..195....98....6.8...6...34..8.3..17...2...6.6.....8....419..5....8...9"

@@ -17,7 +17,7 @@ import gridwright
 from gridwright.dataset.folder import Dataset
 from gridwright.jobs.registry import KINDS
 from gridwright.storage import Store
-from gridwright.views import sql
+from gridwright.views.query import sql
 
 COUNT = "SELECT count(*) AS n FROM data"
 

@@ -11,10 +11,10 @@ from PIL import Image
 import gridwright
 from gridwright.dataset.runs import timings_name
 from gridwright.storage import Store
-from gridwright.views import sql
+from gridwright.views.query import sql
+from gridwright.views.reader import Results
 from gridwright.views.report import corpora
 from gridwright.views.report.pace import Pace
-from gridwright.views.results import Results
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 FLAGS = (

@@ -12,11 +12,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gridwright_solvers.errors import BadInput
-from gridwright_solvers.sudoku import cover_search, sat, solving
-from gridwright_solvers.sudoku.any_size import generate
+from gridwright_solvers.sudoku import solving
+from gridwright_solvers.sudoku.any_size import cover_search, sat
+from gridwright_solvers.sudoku.any_size.generate import generate
+from gridwright_solvers.sudoku.any_size.random_grids import draw_grids
 from gridwright_solvers.sudoku.shapes import CLASSIC, Shape, from_text, parse_shape, to_text
 from gridwright_solvers.sudoku.solving import Budget, minimality, minimise, solve
-from gridwright_solvers.sudoku.stirring import draw_grids
 from tests.oracles.any_size import solutions, solves
 
 COVER_ALONE = Budget(steps=10**9, propagations=0)

@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gridwright_solvers.sudoku.cover_search import Solutions
+from gridwright_solvers.sudoku.any_size.cover_search import Solutions
 from gridwright_solvers.sudoku.reasons import solves, why_none
 from gridwright_solvers.sudoku.shapes import CLASSIC, cell_name, from_text, shape_of_size, units
 from gridwright_solvers.sudoku.verdicts import STATUSES, judge, statuses_of

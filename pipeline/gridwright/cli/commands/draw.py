@@ -48,9 +48,9 @@ def draw(
     as_json: Json = False,
 ) -> None:
     """Draw a tour, any window of a giant one, or a puzzle."""
-    from gridwright.views import drawing
     from gridwright.views.destination import Destination
-    from gridwright.views.sheet import FORMATS
+    from gridwright.views.draw import subjects as drawing
+    from gridwright.views.draw.sheet import FORMATS
     from gridwright_solvers.numerals import whole_number
 
     results = open_results(subject) if drawing.is_folder(subject) else None

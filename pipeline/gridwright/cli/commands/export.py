@@ -42,7 +42,7 @@ def export(
 ) -> None:
     """Write a dataset's rows for other programs, for training, or as a booklet to print."""
     from gridwright.views.destination import Destination
-    from gridwright.views.exports.export import Order, export
+    from gridwright.views.export.formats import Order, export
     from gridwright_solvers.numerals import whole_number
 
     results = open_results(folder)

@@ -11,7 +11,7 @@ from gridwright.cli.output import show
 from gridwright_solvers.knight.board import Topology
 
 if TYPE_CHECKING:
-    from gridwright.jobs.knight.compare import CompareJob
+    from gridwright.jobs.knight.compare.stages import CompareJob
 
 
 @knight.command()
@@ -57,7 +57,7 @@ def compare(
 
 @answers("knight.compare")
 def _print_totals(job: "CompareJob", as_json: bool) -> None:
-    from gridwright.runtime.launch import run_here
+    from gridwright.runtime.run import run_here
 
     with run_here(job) as dataset:
         totals = dataset.manifest().totals

@@ -9,7 +9,7 @@ from gridwright.cli.launch import JobOptions, answers, launch, with_options
 from gridwright.cli.output import show
 
 if TYPE_CHECKING:
-    from gridwright.jobs.knight.count import CountJob
+    from gridwright.jobs.knight.count.stages import CountJob
 
 
 @knight.command()

@@ -13,7 +13,7 @@ from gridwright.cli.output import show, tell
 from gridwright_solvers.errors import BadInput
 
 if TYPE_CHECKING:
-    from gridwright.jobs.knight.tour import TourJob
+    from gridwright.jobs.knight.tour.stages import TourJob
     from gridwright_solvers.knight.tour import Tour
 
 
@@ -92,8 +92,8 @@ def at(
 
 @answers("knight.tour")
 def _print_tour(job: "TourJob", as_json: bool) -> None:
-    from gridwright_solvers.knight import stored
-    from gridwright_solvers.knight.construct import find_tour
+    from gridwright_solvers.knight.construct.choose import find_tour
+    from gridwright_solvers.knight.plan import as_json as stored
     from gridwright_solvers.knight.tour import PlannedTour
 
     found = find_tour(job.request)

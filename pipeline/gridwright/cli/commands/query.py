@@ -18,7 +18,7 @@ from gridwright_solvers.errors import BadInput
 if TYPE_CHECKING:
     import pyarrow as pa
 
-    from gridwright.views.results import Results
+    from gridwright.views.reader import Results
 
 SHOWN_ROWS = 1000
 _LONGEST_RULE = 200
@@ -73,8 +73,8 @@ def _save(
     results: "Results", text: str, out: str, form: str | None, force: bool, as_json: bool
 ) -> None:
     from gridwright.formats.records import WRITERS
-    from gridwright.views import sql
     from gridwright.views.destination import Destination
+    from gridwright.views.query import sql
 
     destination = Destination.at(out, force, results)
     if (form := form or destination.extension) not in WRITERS:
@@ -88,7 +88,7 @@ def _save(
 def _print(results: "Results", text: str, form: str, as_json: bool) -> None:
     from tempfile import TemporaryFile
 
-    from gridwright.views import sql
+    from gridwright.views.query import sql
 
     if as_json and form not in ("table", "json"):
         raise BadInput(f"Choose either --json or --format {form}.")

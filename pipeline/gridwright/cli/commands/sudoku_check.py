@@ -12,7 +12,7 @@ from gridwright.cli.options import Box, Keep, Limit, PuzzleColumn
 from gridwright.cli.output import say, say_json, tell
 
 if TYPE_CHECKING:
-    from gridwright.jobs.sudoku.check import CheckJob
+    from gridwright.jobs.sudoku.check.stages import CheckJob
 
 _SHOWN_BY_NAME = ("solutions", "minimised", "rating", "level", "technique", "canonical")
 

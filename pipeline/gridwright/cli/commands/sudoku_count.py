@@ -9,7 +9,7 @@ from gridwright.cli.launch import JobOptions, answers, launch, with_options
 from gridwright.cli.output import show
 
 if TYPE_CHECKING:
-    from gridwright.jobs.sudoku.count import CountJob
+    from gridwright.jobs.sudoku.count.stages import CountJob
 
 
 @sudoku.command()

@@ -26,8 +26,8 @@ def encode(
     as_json: Json = False,
 ) -> None:
     """Write a puzzle for a SAT, graph-colouring or exact-cover solver."""
+    from gridwright.api.one_puzzle import read_puzzle
     from gridwright.formats.encodings import WRITERS, as_one_text
-    from gridwright.jobs.sudoku.one_puzzle import read_puzzle
     from gridwright_solvers.sudoku.shapes import from_text
 
     found, shape = read_puzzle(puzzle, box)

@@ -11,7 +11,7 @@ from gridwright.cli.options import FreshSeed, Text, option
 from gridwright.cli.output import show, tell
 
 if TYPE_CHECKING:
-    from gridwright.jobs.sudoku.generate import GenerateJob
+    from gridwright.jobs.sudoku.generate.stages import GenerateJob
 
 
 @sudoku.command()

@@ -9,7 +9,7 @@ from gridwright.cli.launch import JobOptions, answers, launch, with_options
 from gridwright.cli.output import show
 
 if TYPE_CHECKING:
-    from gridwright.jobs.sudoku.search import SearchJob
+    from gridwright.jobs.sudoku.search.stages import SearchJob
 
 
 @sudoku.command()
@@ -28,7 +28,7 @@ def search(
     options: JobOptions,
 ) -> None:
     """List every unique puzzle of K clues in a grid, or prove that there is none."""
-    from gridwright.jobs.sudoku.one_puzzle import read_puzzle
+    from gridwright.api.one_puzzle import read_puzzle
 
     text = None if grid is None else read_puzzle(grid)[0].text
     launch({"kind": "sudoku.search", "grid": text, "clues": clues, "size": size}, options)
@@ -36,7 +36,7 @@ def search(
 
 @answers("sudoku.search")
 def _print_puzzles(job: "SearchJob", as_json: bool) -> None:
-    from gridwright.runtime.launch import run_here
+    from gridwright.runtime.run import run_here
 
     with run_here(job) as dataset:
         totals, puzzles = dataset.manifest().totals, dataset.read()["puzzle"].to_pylist()

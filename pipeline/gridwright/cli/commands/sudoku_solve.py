@@ -28,7 +28,7 @@ def solve(
     as_json: Json = False,
 ) -> None:
     """Solve one puzzle, or say why it is unsound."""
-    from gridwright.jobs.sudoku.one_puzzle import answer, answer_latin, read_limit
+    from gridwright.api.one_puzzle import answer, answer_latin, read_limit
 
     if latin and (explain or box):
         raise BadInput("A Latin square has no boxes and no rating. Leave out --box and --explain.")

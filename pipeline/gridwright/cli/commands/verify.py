@@ -23,7 +23,7 @@ def verify(
     options: ClusterOptions,
 ) -> None:
     """Check every row of a dataset, and name what is wrong."""
-    from gridwright.runtime import verification
+    from gridwright.runtime import verify as verification
     from gridwright.runtime.request import parse_place
     from gridwright.storage import Store
 

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from gridwright.formats.tours.text import FILES, Chess, Numbers
 from gridwright_solvers.errors import BadInput
 from gridwright_solvers.knight.board import MOST_AXES, Board, Square, Topology, name
-from gridwright_solvers.knight.judge import Claim
+from gridwright_solvers.knight.check.foreign import Claim
 
 Form = Literal["board", "coordinates"]
 Cells = NDArray[np.int32]

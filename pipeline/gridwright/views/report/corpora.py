@@ -8,12 +8,12 @@ import numpy as np
 from matplotlib.colors import to_hex
 
 from gridwright.formats.puzzles.rows import to_grids
-from gridwright.views import sql
-from gridwright.views.puzzle_picture import puzzle_picture
-from gridwright.views.puzzles import stored_puzzles
+from gridwright.views.draw.puzzle_picture import puzzle_picture
+from gridwright.views.draw.sheet import JOURNEY
+from gridwright.views.draw.stored_puzzles import stored_puzzles
+from gridwright.views.query import sql
+from gridwright.views.reader import Results
 from gridwright.views.report.figures import Bar, Chart, Figure, Picture, Section
-from gridwright.views.results import Results
-from gridwright.views.sheet import JOURNEY
 from gridwright_solvers.sudoku.rating.techniques import LEVELS
 from gridwright_solvers.sudoku.shapes import SYMBOLS
 

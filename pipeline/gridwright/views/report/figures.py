@@ -4,7 +4,7 @@ from base64 import b64encode
 from collections.abc import Sequence
 from typing import NamedTuple, Self
 
-from gridwright.views.sheet import Sheet
+from gridwright.views.draw.sheet import Sheet
 
 
 class Bar(NamedTuple):

@@ -11,12 +11,12 @@ from gridwright.dataset.columns import DATA
 from gridwright.dataset.manifest import digest
 from gridwright.formats.records import values
 from gridwright.units import counted
-from gridwright.views import sql
 from gridwright.views.description import description
+from gridwright.views.query import sql
+from gridwright.views.reader import Results
 from gridwright.views.report import tours
 from gridwright.views.report.figures import Bar, Chart, Figure, Listing, Section, figure_text
 from gridwright.views.report.pace import Pace
-from gridwright.views.results import Results
 from gridwright.views.stored_tours import tour_of
 
 REPORT = "report.html"

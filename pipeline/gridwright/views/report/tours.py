@@ -1,8 +1,6 @@
 """What a report shows of a tour."""
 
-from gridwright.views.report.figures import Bar, Chart, Figure, Picture, Section
-from gridwright.views.results import Results
-from gridwright.views.tour_picture import (
+from gridwright.views.draw.tour_picture import (
     MOST_ROUTED,
     Options,
     has_sub_boards,
@@ -10,9 +8,11 @@ from gridwright.views.tour_picture import (
     route_picture,
     tour_picture,
 )
-from gridwright.views.windows import around, whole
+from gridwright.views.draw.windows import around, whole
+from gridwright.views.reader import Results
+from gridwright.views.report.figures import Bar, Chart, Figure, Picture, Section
 from gridwright_solvers.knight.board import Square, Vector, name
-from gridwright_solvers.knight.plan import Box
+from gridwright_solvers.knight.plan.nodes import Box
 from gridwright_solvers.knight.tour import PlannedTour, Tour
 
 _CLOSE_UP, _ROUTE_SIDE, _PICTURE = 20, 200, 440

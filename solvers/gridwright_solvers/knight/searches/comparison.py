@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from gridwright_solvers.errors import BadInput, Impossible, Undecided
 from gridwright_solvers.knight.board import Board, Square
-from gridwright_solvers.knight.construct import make_plan
+from gridwright_solvers.knight.construct.choose import make_plan
 from gridwright_solvers.knight.request import Request
 from gridwright_solvers.knight.searches.attempt import Attempt, attempt
 from gridwright_solvers.knight.searches.guides import Strategy, squirrel_applies

@@ -10,12 +10,14 @@ import pytest
 
 from gridwright.dataset.folder import Dataset
 from gridwright.jobs.registry import parse_job
-from gridwright.jobs.sudoku import input_files, input_spool, input_stages
-from gridwright.jobs.sudoku.verdict_faults import verdict_faults
+from gridwright.jobs.sudoku.check.verify import verdict_faults
+from gridwright.jobs.sudoku.inputs import files as input_files
+from gridwright.jobs.sudoku.inputs import spool as input_spool
+from gridwright.jobs.sudoku.inputs import stages as input_stages
+from gridwright.runtime.backend import Place
 from gridwright.runtime.driver import InProcess
-from gridwright.runtime.launch import run, run_here
-from gridwright.runtime.place import Place
-from gridwright.runtime.verification import verify
+from gridwright.runtime.run import run, run_here
+from gridwright.runtime.verify import verify
 from gridwright.storage import Store
 from gridwright_solvers.errors import BadInput
 from tests.oracles.puzzle_files import made_up, parquet_bytes, rows_of

@@ -9,9 +9,10 @@ import pyarrow.parquet as pq
 import pytest
 
 from gridwright import sudoku
-from gridwright.jobs.sudoku import dedupe, dedupe_checks
+from gridwright.jobs.sudoku.dedupe import stages as dedupe
+from gridwright.jobs.sudoku.dedupe import verify as dedupe_checks
 from gridwright_solvers.errors import BadInput
-from gridwright_solvers.sudoku.disguise import disguise
+from gridwright_solvers.sudoku.equivalence.disguise import disguise
 from gridwright_solvers.sudoku.shapes import from_text, to_text
 from tests.oracles.any_size import solves
 

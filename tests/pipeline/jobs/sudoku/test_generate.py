@@ -7,12 +7,12 @@ import pytest
 from gridwright.api import sudoku
 from gridwright.dataset.folder import Dataset
 from gridwright.jobs.registry import parse_job
-from gridwright.jobs.sudoku import generate
-from gridwright.jobs.sudoku.promises import broken_promises
+from gridwright.jobs.sudoku.generate import stages as generate
+from gridwright.jobs.sudoku.generate.verify import broken_promises
+from gridwright.runtime.backend import Place
 from gridwright.runtime.driver import InProcess
-from gridwright.runtime.launch import run, run_here
-from gridwright.runtime.place import Place
-from gridwright.runtime.verification import verify
+from gridwright.runtime.run import run, run_here
+from gridwright.runtime.verify import verify
 from gridwright.storage import Store
 from gridwright_solvers.errors import BadInput, Impossible
 from gridwright_solvers.sudoku.shapes import to_text

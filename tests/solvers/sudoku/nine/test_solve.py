@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gridwright_solvers.sudoku import cover_search
+from gridwright_solvers.sudoku.any_size import cover_search
 from gridwright_solvers.sudoku.nine.generate import generate
 from gridwright_solvers.sudoku.nine.solve import UNDECIDED, count_solutions, solve
 from gridwright_solvers.sudoku.shapes import CLASSIC

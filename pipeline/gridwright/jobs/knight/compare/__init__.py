@@ -1,0 +1,1 @@
+"""`knight compare`: the searches side by side, over many boards and starts."""

@@ -1,0 +1,1 @@
+"""`knight tour`: one tour of a board of any size."""

@@ -1,0 +1,296 @@
+"""`knight tour` as a job.
+
+route the king > solve each distinct sub-board > assemble and store the plan > expand stretches
+
+The other constructions begin at the plan. A search stores its whole path in place of one.
+"""
+
+import json
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import suppress
+from functools import partial
+from typing import Any, ClassVar, Literal, Self
+
+import numpy as np
+import pyarrow as pa
+from pydantic import StrictBool, model_validator
+
+from gridwright.dataset.columns import DATA, Table
+from gridwright.dataset.folder import Dataset
+from gridwright.jobs.base import (
+    Estimate,
+    Fault,
+    Job,
+    Part,
+    Positive,
+    Stage,
+    Stages,
+    Summary,
+    Whole,
+    count_parts,
+)
+from gridwright.jobs.knight.tour import tables
+from gridwright_solvers.errors import BadInput, Impossible, JobFailed, Undecided
+from gridwright_solvers.knight.board import Board, Square, Topology
+from gridwright_solvers.knight.construct import choose as construct
+from gridwright_solvers.knight.construct import sub_board as subboard
+from gridwright_solvers.knight.construct.king import follow as king
+from gridwright_solvers.knight.construct.king.cuts import Grid
+from gridwright_solvers.knight.construct.sub_board import SubBoard
+from gridwright_solvers.knight.notation import as_request, as_sides, as_square, as_steps
+from gridwright_solvers.knight.plan.blocks import Blocks
+from gridwright_solvers.knight.plan.expand import Squares, expand_into
+from gridwright_solvers.knight.plan.nodes import Piece, piece
+from gridwright_solvers.knight.plan.reshape import stretch
+from gridwright_solvers.knight.request import SEARCHES, Method, Request, Symmetry, Ties
+from gridwright_solvers.knight.small_paths import hamilton
+from gridwright_solvers.knight.tour import PlannedTour, describe
+
+Layout = Literal["squares", "blocks", "plan"]
+
+MOST_PRINTED = 10_000
+ROW_GROUP = 1 << 20
+VALUES_PER_PART = 150_000_000
+VALUES_PER_SECOND = 100_000_000
+BYTES_PER_KING_VALUE, BYTES_PER_OTHER_VALUE, BYTES_PER_SEARCHED_VALUE = 0.001, 0.005, 4.5
+BYTES_PER_PART = 4000
+
+ROUTE, SOLVED, PATH = "route.json", "sub-boards", "path"
+
+
+class TourJob(Job):
+    kind: ClassVar[str] = "knight.tour"
+    # A budget decides whether a search finds its tour, but never which.
+    incidental: ClassVar[frozenset[str]] = Job.incidental | {"budget"}
+    when_too_large: ClassVar[str] = (
+        "Write less to --out: a stretch with --steps A:B, or --layout blocks or plan."
+    )
+
+    board: str
+    start: Square | None = None
+    end: Square | None = None
+    closed: StrictBool = False
+    layout: Layout = "squares"
+    steps: tuple[int, int] | None = None
+    method: Method = "auto"
+    topology: Topology = "plane"
+    symmetry: Symmetry | None = None
+    ties: Ties | None = None
+    seed: Whole | None = None
+    budget: Positive | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _spell_one_way(cls, given: dict[str, Any]) -> dict[str, Any]:
+        """However a request is written, it is the same job."""
+        if "board" not in given:
+            return given
+        board = Board(as_sides(given["board"]))
+        fields = given | {"board": str(board)}
+        for key in "start", "end":
+            if given.get(key) is not None:
+                fields[key] = as_square(given[key], board.sides)
+        if given.get("steps") is not None:
+            steps = as_steps(given["steps"], board.size)
+            fields["steps"] = None if steps == (0, board.size) else steps
+        return fields | ({"closed": True} if given.get("symmetry") else {})
+
+    @model_validator(mode="after")
+    def _check_combination(self) -> Self:
+        if construct.choose_method(self.request) in SEARCHES and self.layout != "squares":
+            raise BadInput(
+                f"The method {self.method} makes no plan, so its only layout is squares. "
+                "Use that layout, or the method auto."
+            )
+        if self.steps and self.layout == "plan":
+            raise BadInput("A plan holds the whole tour. For --steps, choose squares or blocks.")
+        return self
+
+    @property
+    def request(self) -> Request:
+        options = self.model_dump(
+            include={"closed", "method", "symmetry", "ties", "seed", "budget"}
+        )
+        return as_request(self.board, self.start, self.end, self.topology, **options)
+
+    @property
+    def stretch(self) -> range:
+        return range(*self.steps or (self.request.board.size,))
+
+    @property
+    def table(self) -> Table:
+        if self.layout == "plan":
+            return tables.plan_table(DATA)
+        declare = tables.squares_table if self.layout == "squares" else tables.blocks_table
+        return declare(self.request.board.axes)
+
+    @property
+    def plan_table(self) -> Table:
+        return tables.plan_table(DATA if self.layout == "plan" else tables.PLAN)
+
+    def settled(self, stored: Self | None) -> Self:
+        construct.check_exists(self.request)
+        if self.method not in SEARCHES:
+            return self
+        from gridwright_solvers.knight.searches.tour import budget_of  # loads Numba
+
+        request = self.request
+        seed, budget = request.seed, self.budget
+        if stored and (stored.method, stored.ties) == (self.method, self.ties):
+            seed = stored.seed if self.seed is None else seed
+            if budget_of(stored.request) > budget_of(request):  # or a tour once found could be lost
+                budget = stored.budget
+        return self.model_copy(update={"seed": seed, "budget": budget})
+
+    def default_part_rows(self) -> int:
+        return VALUES_PER_PART // len(self.table.columns) // 10**6 * 10**6
+
+    def estimate(self) -> Estimate:
+        request, rows = self.request, 1 if self.layout == "plan" else len(self.stretch)
+        if self.layout == "blocks" and self._by_king and not self.steps:
+            grid = Grid.of(request.board.sides)
+            rows = grid.rows.cells * grid.cols.cells
+        elif self.layout == "blocks":
+            rows = len(self.blocks(construct.plan_tour(request)))
+        parts, values = count_parts(rows, self.part_rows), rows * len(self.table.columns)
+        each = BYTES_PER_KING_VALUE if self._by_king else BYTES_PER_OTHER_VALUE
+        size = values * each + (parts + 4) * BYTES_PER_PART
+        seconds = values / VALUES_PER_SECOND
+        if self.method in SEARCHES:
+            size += request.board.size * request.board.axes * BYTES_PER_SEARCHED_VALUE
+            seconds += request.board.size / 3e6
+        return Estimate(rows, parts, int(size), seconds)
+
+    def is_small(self) -> bool:
+        return self.layout == "plan" or len(self.stretch) <= MOST_PRINTED
+
+    def stages(self, dataset: Dataset) -> Stages:
+        if self.method in SEARCHES:
+            found = yield Stage("search", 1, self._search)
+        else:
+            if self._by_king:
+                route = yield Stage("route", 1, self._route)
+                yield Stage("solve", route["sub_boards"], _solve)
+            found = yield Stage("plan", 1, self._assemble, self.plan_table)
+        rows = found.get("blocks", len(self.stretch))
+        if self.layout == "blocks":
+            patterns = tables.patterns_table(self.request.board.axes)
+            yield Stage("patterns", 1, partial(self._write_patterns, patterns), patterns)
+        if self.layout != "plan":
+            yield Stage.of_rows("expand", self.table, rows, self.part_rows, self._expand)
+        totals = {key: value for key, value in found.items() if key != "rows"}
+        return totals | {"closed": bool(found["closed"])}  # adding up made it a number
+
+    def describe(self, totals: Summary) -> list[str]:
+        return [describe(self.request.board, totals)]
+
+    def tour(self, dataset: Dataset) -> PlannedTour:
+        """The tour whose plan a dataset holds. The methods that search leave no plan."""
+        try:
+            return tables.read_plan(self.request, dataset.read(self.plan_table.name))
+        except tables.UnsoundPlan as unsound:
+            raise JobFailed(f"The stored plan is not sound. {unsound.args[0]}") from None
+
+    def blocks(self, tour: PlannedTour) -> Blocks:
+        plan = stretch(tour.plan, self.stretch.start, self.stretch.stop)
+        assert plan is not None, "a stretch is never empty"
+        return Blocks(plan, tour.method == "king" and not self.steps, self.stretch.start)
+
+    def row_groups(self, dataset: Dataset, span: range) -> Iterator[list[Squares]]:
+        """The columns of these rows of the main table. Each group overwrites the one before."""
+        groups = [range(at, min(at + ROW_GROUP, span.stop)) for at in span[::ROW_GROUP]]
+        if self.layout == "blocks":
+            blocks = self.blocks(self.tour(dataset))
+            yield from (list(blocks.rows(rows.start, rows.stop).T) for rows in groups)
+            return
+        fill = self._filler(dataset)
+        steps = np.arange(len(groups[0]), dtype=np.int64) + self.stretch[span.start]
+        squares = np.empty((len(steps), self.request.board.axes), np.int64, order="F")
+        for rows in groups:
+            fill(squares[: len(rows)], int(steps[0]))
+            yield [steps[: len(rows)], *squares[: len(rows)].T]
+            steps += ROW_GROUP
+
+    def check_part(self, table: str, part: Part, rows: Iterator[pa.RecordBatch]) -> Iterable[str]:
+        from gridwright.jobs.knight.tour import verify as tour_checks  # loads Numba
+
+        return tour_checks.check_part(self, table, part, rows)
+
+    def check_whole(self, dataset: Dataset) -> Generator[Stage, Summary, list[Fault]]:
+        from gridwright.jobs.knight.tour import verify as tour_checks
+
+        return tour_checks.check_whole(self)
+
+    @property
+    def _by_king(self) -> bool:
+        return construct.choose_method(self.request) == "king"
+
+    def _route(self, part: Part) -> Summary:
+        sub_boards = king.sub_boards(self.request)
+        part.dataset.scratch.publish(ROUTE, json.dumps(sub_boards).encode())
+        return {"sub_boards": len(sub_boards)}
+
+    def _assemble(self, part: Part) -> Summary:
+        request = self.request
+        if self._by_king:
+            solved = _solved(part.dataset)
+            plan = king.plan_rectangle(request, lambda one: solved.get(one) or subboard.solve(one))
+            tour = PlannedTour(request, "king", plan)
+        else:
+            tour = construct.plan_tour(request)
+        row = tables.plan_row(tour)
+        tables.read_plan(request, pa.table(row))  # nothing unproven is stored
+        part.write(row)
+        return tour.facts() | (
+            {"blocks": len(self.blocks(tour))} if self.layout == "blocks" else {}
+        )
+
+    def _write_patterns(self, table: Table, part: Part) -> None:
+        patterns = list(self.blocks(self.tour(part.dataset)).patterns)
+        part.write(dict(zip(table.schema.names, tables.pattern_columns(patterns), strict=True)))
+
+    def _expand(self, part: Part) -> None:
+        names = self.table.schema.names
+        for columns in self.row_groups(part.dataset, part.span):
+            part.write(dict(zip(names, columns, strict=True)))
+
+    def _search(self, part: Part) -> Summary:
+        tour = construct.find_tour(self.request)
+        part.dataset.scratch.publish(PATH, tour.squares().astype("<i4").tobytes())
+        return tour.facts()
+
+    def _filler(self, dataset: Dataset) -> Callable[[Squares, int], None]:
+        if self.method in SEARCHES:
+            return partial(_read_path, dataset)
+        return partial(expand_into, self.tour(dataset).plan)
+
+
+def _read_path(dataset: Dataset, out: Squares, start: int) -> None:
+    width = 4 * out.shape[1]
+    content = dataset.scratch.read(PATH, width * start, width * (start + len(out)))
+    out[:] = np.frombuffer(content, "<i4").reshape(out.shape)
+
+
+def _routed(dataset: Dataset) -> list[SubBoard]:
+    def frozen(value: Any) -> Any:
+        return tuple(map(frozen, value)) if isinstance(value, list) else value
+
+    return [SubBoard(*fields) for fields in frozen(json.loads(dataset.scratch.read(ROUTE)))]
+
+
+def _solve(part: Part) -> None:
+    sub_board = _routed(part.dataset)[part.number]
+    if not subboard.cached(sub_board):
+        hamilton.compiled_search()
+    squares: tuple[Square, ...] = ()
+    with suppress(Impossible, Undecided):  # the plan will then take other crossings
+        squares = subboard.solve(sub_board).squares
+    part.dataset.scratch.publish(f"{SOLVED}/{part.number}.json", json.dumps(squares).encode())
+
+
+def _solved(dataset: Dataset) -> dict[SubBoard, Piece]:
+    return {
+        sub_board: piece(squares)
+        for number, sub_board in enumerate(_routed(dataset))
+        if (squares := json.loads(dataset.scratch.read(f"{SOLVED}/{number}.json")))
+    }

@@ -1,0 +1,230 @@
+"""Verifying a stored tour.
+
+    check each part > join the parts at their seams > look for repeated squares, bucket by bucket
+
+A part leaves two kinds of notes: where its segments begin and end, and marks on the squares that
+it visits. The marks are dealt into buckets by region, so that no task holds more than a few.
+"""
+
+import json
+from collections.abc import Generator, Iterable, Iterator
+from functools import lru_cache, partial
+from itertools import chain, islice
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pyarrow as pa
+
+from gridwright.dataset.folder import Dataset
+from gridwright.jobs.base import Fault, Part, Stage, Summary
+from gridwright.jobs.knight.tour import tables
+from gridwright_solvers.errors import JobFailed, Undecided
+from gridwright_solvers.knight.board import Board, Square, minus, name
+from gridwright_solvers.knight.check import blocks as block_audit
+from gridwright_solvers.knight.check import coverage
+from gridwright_solvers.knight.check import rows as audit
+from gridwright_solvers.knight.check.coverage import Integers, Marks, Tiling
+from gridwright_solvers.knight.check.rows import Findings, Segment
+from gridwright_solvers.knight.construct import choose as construct
+from gridwright_solvers.knight.construct.king import follow as king
+from gridwright_solvers.knight.construct.sub_board import SubBoard
+from gridwright_solvers.knight.plan.blocks import Pattern
+from gridwright_solvers.knight.plan.lookup import square_at
+from gridwright_solvers.knight.plan.nodes import Piece
+from gridwright_solvers.knight.request import Request
+
+if TYPE_CHECKING:
+    from gridwright.jobs.knight.tour.stages import TourJob
+
+SEGMENTS, MARKS = "segments", "marks"
+SQUARES_PER_BUCKET = 1 << 27
+MARKS_AT_ONCE = 1 << 20
+MOST_FAULTS = 20
+ROUTE_SAMPLES = 25
+
+
+def check_part(job: "TourJob", table: str, part: Part, rows: Iterator[pa.RecordBatch]) -> list[str]:
+    if table not in (job.plan_table.name, tables.PATTERNS):
+        return _Notes(job, part).take(_findings(job, part, rows))
+    batches = list(filter(len, rows))
+    if not batches:
+        return ["It has no rows."]
+    if table == tables.PATTERNS:
+        return _patterns(job.request.board, pa.Table.from_batches(batches))[1]
+    return _plan_faults(job, pa.Table.from_batches(batches))
+
+
+def check_whole(job: "TourJob") -> Generator[Stage, Summary, list[Fault]]:
+    if job.layout == "plan":
+        return []
+    seams = yield Stage("seams", 1, partial(_check_seams, job))
+    repeats = yield Stage("coverage", _buckets(job), partial(_check_bucket, _tiling(job)))
+    return [
+        Fault(message) for found in (seams, repeats) for message in found["faults"][:MOST_FAULTS]
+    ]
+
+
+def _plan_faults(job: "TourJob", table: pa.Table) -> list[str]:
+    try:
+        tables.read_plan(job.request, table)
+    except (tables.UnsoundPlan, Undecided) as unsound:
+        return list(unsound.args)
+    return []
+
+
+def _patterns(board: Board, table: pa.Table) -> tuple[list[Pattern], list[str]]:
+    """The patterns if they are sound, or else their faults."""
+    patterns = tables.read_patterns(table)
+    if not patterns:
+        return [], ["The patterns, their passes and their steps are not numbered in order."]
+    faults = list(islice(block_audit.pattern_faults(board, patterns), MOST_FAULTS))
+    return [] if faults else patterns, faults
+
+
+def _findings(job: "TourJob", part: Part, rows: Iterator[pa.RecordBatch]) -> Iterator[Findings]:
+    board, row, patterns = job.request.board, part.span.start, _stored_patterns(job, part.dataset)
+    tiling = _tiling(job)
+    if job.layout == "blocks" and not patterns:
+        return  # reported once, by `_check_seams`
+    for batch in filter(len, rows):
+        part.checkpoint()
+        if any(column.null_count for column in batch.columns):
+            yield Findings([f"There are nulls among rows {row} to {row + len(batch) - 1}."], [], [])
+        else:
+            columns = [column.to_numpy() for column in batch.columns]
+            if job.layout == "blocks":
+                yield block_audit.audit_blocks(board, tiling, patterns, columns)
+            else:
+                yield audit.audit_squares(tiling, job.stretch.start + row, columns)
+            if job.symmetry:
+                yield Findings(_departures(job, part, row, np.stack(columns)), [], [])
+        row += len(batch)
+
+
+def _stored_patterns(job: "TourJob", dataset: Dataset) -> list[Pattern]:
+    """Nothing unless they are there and sound."""
+    if job.layout != "blocks":
+        return []
+    board = job.request.board
+    try:
+        table = dataset.read(tables.PATTERNS).cast(tables.patterns_table(board.axes).schema)
+    except (pa.ArrowException, OSError, ValueError):
+        return []
+    return _patterns(board, table)[0]
+
+
+def _departures(job: "TourJob", part: Part, row: int, columns: Integers) -> list[str]:
+    """No part shows a symmetry. It is proven of the plan, and the rows must be the plan's."""
+    span = part.span[row - part.span.start :][: columns.shape[1]]
+    try:
+        planned = np.hstack([np.stack(group) for group in job.row_groups(part.dataset, span)])
+    except (JobFailed, Undecided, pa.ArrowException, OSError, ValueError, IndexError):
+        return []  # the plan's own check reports it
+    differing = np.flatnonzero((planned != columns[:, : planned.shape[1]]).any(axis=0))
+    return [f"Step {planned[0, at]} departs from the symmetric tour." for at in differing[:1]]
+
+
+class _Notes:
+    """What one part leaves in the scratch space for the checks across parts."""
+
+    def __init__(self, job: "TourJob", part: Part) -> None:
+        self.board, self.tiling, self.buckets = job.request.board, _tiling(job), _buckets(job)
+        self.scratch, self.number = part.dataset.scratch, part.number
+        self.marks: list[Marks] = []
+        self.held = self.pages = 0
+
+    def take(self, findings: Iterable[Findings]) -> list[str]:
+        """Note everything, and return the faults that show within the part."""
+        faults: list[str] = []
+        segments: list[Segment] = []
+        for found in findings:
+            seams, segments = audit.join(self.board, segments + found.segments)
+            self.marks += found.marks
+            faults += seams + found.faults
+            self.held += sum(len(marks.tiles) for marks in found.marks)
+            if self.held > MARKS_AT_ONCE:
+                faults += self._store_marks()
+            del faults[MOST_FAULTS:]
+        self.scratch.publish(f"{SEGMENTS}/{self.number}.json", json.dumps(segments).encode())
+        # A repeated square comes first: the wrong moves around it are only its symptoms.
+        return self._store_marks() + faults
+
+    def _store_marks(self) -> list[str]:
+        if not self.marks:
+            return []
+        merged, repeated = coverage.merge(self.marks, self.tiling)
+        for bucket, marks in coverage.by_bucket(merged, self.board, self.tiling, self.buckets):
+            self.scratch.publish(f"{MARKS}/{bucket}/{self.number}-{self.pages}", _packed(marks))
+        self.marks, self.held, self.pages = [], 0, self.pages + 1
+        return list(map(_repeated, repeated))
+
+
+def _check_seams(job: "TourJob", part: Part) -> Summary:
+    if job.layout == "blocks" and not _stored_patterns(job, part.dataset):
+        return {"faults": ["The blocks cannot be checked without sound patterns."]}
+    scratch = part.dataset.scratch.within(SEGMENTS)
+    segments = (
+        Segment(start, stop, tuple(first), tuple(last))
+        for note in scratch.list()
+        for start, stop, first, last in json.loads(scratch.read(note))
+    )
+    faults = audit.whole_faults(job.request, job.stretch, segments)
+    return {"faults": list(islice(faults, MOST_FAULTS))}
+
+
+def _check_bucket(tiling: Tiling, part: Part) -> Summary:
+    scratch = part.dataset.scratch.within(f"{MARKS}/{part.number}")
+    pages, repeated = scratch.list(), []
+    held: list[Marks] = []
+    for page in pages:
+        part.checkpoint()
+        held.append(_unpacked(scratch.read(page)))
+        if page == pages[-1] or sum(len(marks.tiles) for marks in held[1:]) > 2 * MARKS_AT_ONCE:
+            merged, twice = coverage.merge(held, tiling)
+            held = [merged]
+            repeated += twice
+    return {"faults": list(map(_repeated, repeated[: coverage.MOST_NAMED]))}
+
+
+def _tiling(job: "TourJob") -> Tiling:
+    """Every task must number the tiles alike, so this depends on nothing that is stored."""
+    request = job.request
+    by_king = construct.choose_method(request) == "king"
+    along = _kings_axis(request) if by_king and job.layout == "blocks" else -1
+    return Tiling.of(request.board, along=along)
+
+
+@lru_cache(maxsize=4)
+def _kings_axis(request: Request) -> int:
+    """The axis along which the king mostly walks, judged by a sample of his route."""
+    route = king.plan_rectangle(request, _unsolved)
+    steps = range(0, route.length - 2, route.length // ROUTE_SAMPLES + 1)
+    gaps = [minus(square_at(route, step + 2), square_at(route, step)) for step in steps]
+    return int(sum(abs(down) - abs(across) for down, across in gaps) <= 0)
+
+
+def _unsolved(sub_board: SubBoard) -> Piece:
+    return Piece((sub_board.start, *chain(*sub_board.forced), sub_board.end))
+
+
+def _buckets(job: "TourJob") -> int:
+    return -(-len(job.stretch) // SQUARES_PER_BUCKET)
+
+
+def _repeated(square: Square) -> str:
+    return f"The square {name(square)} is repeated: it is visited more than once."
+
+
+def _packed(marks: Marks) -> bytes:
+    """Runs are evenly spaced and masks mostly full, so this is next to nothing."""
+    sink = pa.BufferOutputStream()
+    with pa.CompressedOutputStream(sink, "zstd") as stream:
+        for words in np.diff(marks.tiles, prepend=0), marks.lengths, marks.masks.view(np.int64):
+            stream.write(words.astype("<i8", copy=False).data)
+    return bytes(sink.getvalue())
+
+
+def _unpacked(content: bytes) -> Marks:
+    words = pa.CompressedInputStream(pa.BufferReader(content), "zstd").read_buffer()
+    gaps, lengths, masks = np.frombuffer(words, "<i8").reshape(3, -1)
+    return Marks(np.cumsum(gaps), lengths, masks.view("<u8"))

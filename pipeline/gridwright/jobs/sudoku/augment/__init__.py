@@ -1,0 +1,1 @@
+"""`sudoku augment`: several equivalent forms of each puzzle."""

@@ -1,0 +1,1 @@
+"""`sudoku check`: a verdict on every puzzle of other people's files."""

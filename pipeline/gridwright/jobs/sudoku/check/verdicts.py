@@ -1,0 +1,176 @@
+"""Verdicts on parsed rows, as columns."""
+
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from gridwright.dataset.columns import Column
+from gridwright.formats.puzzles.notation import Malformed, parse_puzzle
+from gridwright.formats.puzzles.rows import normalise, strings, to_grids, to_mask, to_texts
+from gridwright.jobs.sudoku import columns
+from gridwright.jobs.sudoku.ratings import rating_arrays, rating_columns
+from gridwright_solvers.sudoku import solving
+from gridwright_solvers.sudoku.equivalence.canonical import canonical
+from gridwright_solvers.sudoku.reasons import solves
+from gridwright_solvers.sudoku.shapes import CLASSIC, Grids, Shape, cell_name, shape_of_size
+from gridwright_solvers.sudoku.verdicts import MULTIPLE, STATUSES, UNIQUE, judge
+
+MALFORMED = "malformed"
+
+
+_optional = partial(Column, nullable=True)
+
+COLUMNS = (
+    columns.ID,
+    Column("source", pa.string(), "The file that it came from", repetitive=True),
+    Column("line", pa.int64(), "Its first line or its row in that file, from 1"),
+    _optional("puzzle", pa.string(), "Row by row, with . for a blank. Null if malformed"),
+    Column(
+        "status", pa.string(), "unique, multiple, none, undecided or malformed", repetitive=True
+    ),
+    _optional("solution", pa.string(), "A solution"),
+    _optional("other_solution", pa.string(), "A second solution"),
+    replace(columns.CLUES, nullable=True),
+    _optional("minimal", pa.bool_(), "Whether a unique puzzle needs every clue. Null if not known"),
+    _optional("error", pa.string(), "What is wrong with the puzzle, or with its given solution"),
+    _optional("cells", pa.string(), "The unavoidable set, or the clues that clash"),
+    _optional("given_solution", pa.string(), "The solution that the input gives"),
+    _optional("solution_agrees", pa.bool_(), "Whether the given solution solves the puzzle"),
+)
+COUNT = _optional("solutions", pa.int64(), "The number of solutions, up to the job's limit")
+MINIMISED = (
+    _optional("minimised", pa.string(), "The puzzle, still unique, without its spare clues"),
+    _optional("minimised_proven", pa.bool_(), "False if a budget kept a clue that might have gone"),
+)
+CANONICAL = replace(columns.CANONICAL, nullable=True)
+
+
+class Questions(NamedTuple):
+    """What is asked of each puzzle besides its status."""
+
+    box: Shape | None = None
+    limit: int | None = None
+    minimal: bool = True
+    minimise: bool = False
+    rate: bool = False
+    explain: bool = False
+    canonical: bool = False
+
+    @property
+    def columns(self) -> tuple[Column, ...]:
+        return (
+            *COLUMNS,
+            *([COUNT] if self.limit else []),
+            *(MINIMISED if self.minimise else []),
+            *(rating_columns(self.explain) if self.rate else []),
+            *([CANONICAL] if self.canonical else []),
+        )
+
+
+def verdict_table(rows: pa.Table, questions: Questions) -> pa.Table:
+    """`questions.columns` for parsed rows of any sizes, in their order."""
+    sizes = rows["size"].to_numpy()
+    present = np.flatnonzero(np.bincount(sizes)).tolist()
+    tables = []
+    for size in present:
+        alike = rows if len(present) == 1 else rows.filter(sizes == size)
+        shape = (questions.box or shape_of_size(size)) if size else None
+        arrays = {name: alike[name] for name in alike.column_names}
+        arrays |= _verdict_arrays(alike, shape, questions)
+        nulls = {column.name: pa.nulls(len(alike), column.type) for column in questions.columns}
+        tables.append(pa.table({name: arrays.get(name, empty) for name, empty in nulls.items()}))
+    if len(tables) == 1:
+        return tables[0]
+    return pa.concat_tables(tables).take(np.argsort(np.argsort(sizes, kind="stable")))
+
+
+def _verdict_arrays(
+    rows: pa.Table, shape: Shape | None, questions: Questions
+) -> dict[str, pa.Array]:
+    """The columns that have values for these rows, which are all of one shape."""
+    if shape is None:
+        return {"status": pa.repeat(MALFORMED, len(rows))}
+    puzzles = to_grids(rows["puzzle"], shape.size)
+    statuses, found, reasons, cells = judge(puzzles, shape, questions.limit or 2)
+    unique = statuses == UNIQUE
+    arrays = {
+        "status": strings(STATUSES).take(statuses),
+        "solution": _texts_where(found.counts > 0, found.first),
+        "other_solution": _texts_where(statuses == MULTIPLE, found.second),
+        "clues": pa.array(np.einsum("ij->i", np.minimum(puzzles, 1), dtype=np.int16), pa.int64()),
+        "error": columns.spread(pa.array(reasons[~unique], pa.string()), ~unique),
+        "cells": columns.spread(cell_names(cells[~unique], shape), ~unique),
+    }
+    if questions.limit:
+        arrays["solutions"] = pa.array(np.minimum(found.counts, questions.limit))
+    if unique.any() and (questions.minimal or questions.minimise):
+        arrays |= _clue_arrays(puzzles[unique], found.first[unique], shape, questions, unique)
+    if questions.rate and shape == CLASSIC:
+        arrays |= rating_arrays(puzzles, unique, questions.explain)
+    if questions.canonical and shape == CLASSIC:
+        arrays[CANONICAL.name] = to_texts(canonical(puzzles).forms)
+    given = rows["given_solution"].combine_chunks()
+    if given.null_count < len(given):
+        arrays["solution_agrees"], complaints = _compare(given, arrays["solution"], puzzles, shape)
+        both = pc.binary_join_element_wise(arrays["error"], complaints, "; ")
+        arrays["error"] = pc.coalesce(both, arrays["error"], complaints)
+    return arrays
+
+
+def _clue_arrays(
+    puzzles: Grids, solutions: Grids, shape: Shape, questions: Questions, unique: NDArray[np.bool_]
+) -> dict[str, pa.Array]:
+    """Which clues the unique puzzles need."""
+    arrays = {}
+    if questions.minimal:
+        minimal, decided = solving.minimality(puzzles, solutions, shape)
+        arrays["minimal"] = pa.array(minimal, mask=~decided)
+    if questions.minimise:
+        stripped, proven = solving.minimise(puzzles, solutions, shape)
+        arrays |= {"minimised": to_texts(stripped), "minimised_proven": pa.array(proven)}
+    return {name: columns.spread(values, unique) for name, values in arrays.items()}
+
+
+def _compare(
+    given: pa.Array, ours: pa.Array, puzzles: Grids, shape: Shape
+) -> tuple[pa.Array, pa.Array]:
+    """Whether each given solution solves its puzzle, and what is wrong with it if not."""
+    is_given, agrees = to_mask(given.is_valid()), to_mask(pc.equal(given, ours)).copy()
+    texts = normalise(pc.if_else(agrees, None, given), (shape.size,))[0]
+    readable = to_mask(texts.is_valid())  # with several solutions, another than ours will do
+    grids = to_grids(texts.filter(readable), shape.size)
+    agrees[readable] = solves(grids, puzzles[readable], shape)
+    wrong = is_given & ~agrees
+    pairs = zip(given.filter(wrong).to_pylist(), ours.filter(wrong).to_pylist(), strict=True)
+    complaints = strings(_complaint(*pair, shape) for pair in pairs)
+    return pa.array(agrees, mask=~is_given), columns.spread(complaints, wrong)
+
+
+def _complaint(given: str, ours: str | None, shape: Shape) -> str:
+    try:
+        parse_puzzle(given, (shape.size,))
+    except Malformed as reason:
+        return f"the given solution cannot be read: {reason}"
+    if ours is None:
+        return "the given solution is wrong"
+    theirs, mine = to_grids(strings([given, ours]), shape.size)
+    first = cell_name(int((theirs != mine).argmax()), shape)
+    return f"the given solution is wrong: it first differs from ours at {first}"
+
+
+def _texts_where(rows: NDArray[np.bool_], grids: Grids) -> pa.Array:
+    return columns.spread(to_texts(grids if rows.all() else grids[rows]), rows)
+
+
+def cell_names(cells: NDArray[np.bool_], shape: Shape) -> pa.Array:
+    rows = np.asarray(cells.any(axis=1))
+    marked = cells[rows]
+    names = strings(cell_name(cell, shape) for cell in range(shape.cells))
+    offsets = pa.array(np.concatenate([[0], np.cumsum(marked.sum(axis=1))]), pa.int32())
+    lists = pa.ListArray.from_arrays(offsets, names.take(np.nonzero(marked)[1]))
+    return columns.spread(pc.binary_join(lists, " "), rows)

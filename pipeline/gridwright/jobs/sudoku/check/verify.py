@@ -1,0 +1,84 @@
+"""What is wrong with stored verdicts.
+
+Two solutions are their own proof. A claim that there are no more has none, so it is searched
+again, and for a sample by exact cover too, which shares nothing with the 9×9 kernel.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from gridwright.formats.puzzles.notation import USUAL_SIZES
+from gridwright.formats.puzzles.rows import normalise, to_grids, to_mask
+from gridwright.jobs.sudoku.check.verdicts import MALFORMED, Questions, cell_names, verdict_table
+from gridwright.jobs.sudoku.columns import differs
+from gridwright_solvers.sudoku.any_size import cover_search
+from gridwright_solvers.sudoku.reasons import solves
+from gridwright_solvers.sudoku.shapes import CLASSIC, Grids, Shape, shape_of_size
+from gridwright_solvers.sudoku.verdicts import STATUSES
+
+Faults = Iterator[tuple[int, str]]
+"""A row's position, and what is wrong with it."""
+
+SECOND_OPINIONS = 64
+_SECOND_OPINION_STEPS = 1_000_000
+_BY_CHOICE = ("solution", "other_solution", "cells", "error")
+"""Where there are several solutions, these depend on which two a search happens to find."""
+
+
+def verdict_faults(stored: pa.Table, questions: Questions) -> Faults:
+    stored = stored.combine_chunks()
+    sizes = (questions.box.size,) if questions.box else USUAL_SIZES
+    puzzles, found_sizes, _ = normalise(stored["puzzle"].chunk(0), sizes)
+    yield from _where(differs(puzzles, stored["puzzle"]), "the puzzle is not in our notation")
+    is_placed = to_mask(pc.greater(stored["line"], 0)) & to_mask(stored["source"].is_valid())
+    yield from _where(~is_placed, "it has no source or no line")
+    is_malformed = to_mask(pc.equal(stored["status"], MALFORMED))
+    yield from _where(is_malformed & to_mask(stored["error"].is_null()), "it has no reason")
+    given = {name: stored[name] for name in ("id", "source", "line", "given_solution", "error")}
+    again = verdict_table(pa.table(given | {"puzzle": puzzles, "size": found_sizes}), questions)
+    several = to_mask(pc.equal(again["status"], "multiple"))
+    for name in again.column_names:
+        wrong = differs(again[name], stored[name]) & ~(several & (name in _BY_CHOICE))
+        for row in np.flatnonzero(wrong).tolist():
+            found, right = (repr(table[name][row].as_py()) for table in (stored, again))
+            yield row, f"{name} is {found:.90}, and should be {right:.90}"
+    for size in np.unique(found_sizes[found_sizes > 0]).tolist():
+        rows = np.flatnonzero(found_sizes == size)
+        shape, grids = questions.box or shape_of_size(size), to_grids(puzzles.take(rows), size)
+        for row, fault in _evidence_faults(stored.take(rows), grids, shape):
+            yield int(rows[row]), fault
+
+
+def _evidence_faults(stored: pa.Table, puzzles: Grids, shape: Shape) -> Faults:
+    several = to_mask(pc.equal(stored["status"], "multiple"))
+    solved = several | to_mask(pc.equal(stored["status"], "unique"))
+    first, second = (_grids(stored[name], shape) for name in ("solution", "other_solution"))
+    yield from _where(solved & ~solves(first, puzzles, shape), "the solution does not solve it")
+    if several.any():
+        is_second = solves(second, puzzles, shape) & (first != second).any(axis=1)
+        yield from _where(several & ~is_second, "other_solution is not a second solution")
+        unavoidable = cell_names((first != second) & several[:, None], shape)
+        is_wrong = several & differs(unavoidable, stored["cells"])
+        yield from _where(is_wrong, "cells is not where the two solutions differ")
+    if shape == CLASSIC:
+        sample = np.arange(0, len(puzzles), -(-len(puzzles) // SECOND_OPINIONS))
+        found = cover_search.count(puzzles[sample], shape, 2, _SECOND_OPINION_STEPS)
+        for row, count in zip(sample[found.decided], found.counts[found.decided], strict=True):
+            if stored["status"][row].as_py() != STATUSES[count]:
+                yield int(row), f"exact cover finds its status to be {STATUSES[count]}"
+
+
+def _grids(texts: pa.ChunkedArray, shape: Shape) -> Grids:
+    """All blank where the text is not a grid."""
+    sound, sizes, _ = normalise(texts.combine_chunks(), (shape.size,))
+    grids = np.zeros((len(texts), shape.cells), np.uint8)
+    grids[sizes > 0] = to_grids(sound.drop_null(), shape.size)
+    return grids
+
+
+def _where(rows: NDArray[np.bool_], fault: str) -> Faults:
+    return ((row, fault) for row in np.flatnonzero(rows).tolist())

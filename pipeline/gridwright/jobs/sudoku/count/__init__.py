@@ -1,0 +1,1 @@
+"""`sudoku count`: how many full grids there are."""

@@ -1,0 +1,1 @@
+"""`sudoku dedupe`: the first of each set of equivalent puzzles."""

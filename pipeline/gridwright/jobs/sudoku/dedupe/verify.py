@@ -1,0 +1,149 @@
+"""Verify a deduplicated dataset: its rows one by one, then all of its forms against each other."""
+
+import logging
+from collections.abc import Callable, Generator, Iterable, Iterator
+from functools import partial
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from gridwright.dataset.columns import DATA, Column
+from gridwright.dataset.folder import Dataset
+from gridwright.formats.puzzles.rows import Options, to_mask
+from gridwright.jobs.base import Fault, Part, Stage, Summary, count_parts
+from gridwright.jobs.exchange import Exchange
+from gridwright.jobs.sudoku.columns import CANONICAL, ID
+from gridwright.jobs.sudoku.dedupe.first_seen import (
+    AGAINST,
+    BUCKET_ROWS,
+    NOWHERE,
+    Source,
+    send_forms,
+)
+from gridwright.jobs.sudoku.derived.stages import (
+    DROPPED,
+    REASON,
+    SPLIT,
+    UNUSABLE,
+    faults_where,
+    form_faults,
+    id_faults,
+    is_grid_text,
+    numbers_of,
+    puzzles_of,
+    stored_columns,
+)
+from gridwright.jobs.sudoku.derived.verify import can_be_read_again
+from gridwright.jobs.sudoku.inputs.survey import Inputs
+from gridwright_solvers.sudoku.equivalence.packed_forms import (
+    SIGHTING,
+    Sightings,
+    first_places,
+    sightings_of,
+)
+from gridwright_solvers.sudoku.shapes import Grids
+
+log = logging.getLogger("gridwright")
+
+DUPLICATE, OVERLAP = "duplicate", "overlap"
+EQUIVALENT_ID = Column(
+    "equivalent_id",
+    pa.int64(),
+    "The kept row that a duplicate repeats, or the place in --against of an overlap's match",
+    nullable=True,
+)
+
+_FAULTS_A_BUCKET = 3
+
+
+def kept_faults(
+    part: Part, rows: Iterable[pa.RecordBatch], splits: Callable[[Grids], pa.Array] | None
+) -> Iterator[str]:
+    for batch in rows:
+        part.checkpoint()
+        yield from form_faults(batch)
+        if splits:
+            batch = batch.filter(is_grid_text(batch[CANONICAL.name]))
+            is_right = to_mask(pc.equal(batch[SPLIT.name], splits(puzzles_of(batch, CANONICAL))))
+            yield from faults_where(batch, ~is_right, "it is in the wrong split")
+
+
+def dropped_faults(part: Part, rows: Iterable[pa.RecordBatch]) -> Iterator[str]:
+    for batch in rows:
+        part.checkpoint()
+        duplicate, overlap, unusable = (_is(batch, r) for r in (DUPLICATE, OVERLAP, UNUSABLE))
+        first, own = numbers_of(batch, EQUIVALENT_ID.name), numbers_of(batch, "id")
+        is_just = (first >= 0) & (overlap | duplicate & (first < own))
+        is_just |= unusable & ~is_grid_text(batch["puzzle"])
+        yield from faults_where(batch, ~is_just, "it was dropped for no good reason")
+        yield from form_faults(batch.filter(duplicate | overlap))
+
+
+def whole_faults(
+    dataset: Dataset, part_rows: int, against: Inputs | None, options: Options
+) -> Generator[Stage, Summary, list[Fault]]:
+    totals = dataset.manifest().totals
+    parts = count_parts(totals["puzzles"], part_rows)
+    buckets = count_parts(totals["puzzles"] + totals.get("against", 0), BUCKET_ROWS)
+    kept, claims = (Exchange(name, SIGHTING, parts, buckets) for name in ("kept", "claims"))
+    send = partial(_send_stored, kept, claims)
+    sent = yield Stage.of_rows("verify-ids", None, totals["puzzles"], part_rows, send)
+    if sent.get("unreadable"):
+        return []  # those parts are reported already, and without them any claim would seem false
+    others = None
+    if against and not can_be_read_again(against):
+        log.info("The files of --against are gone or have changed, so the overlap is not checked.")
+    elif against:
+        parsed = yield from against.stages("against", options)
+        source = Source.of(parsed, AGAINST, BUCKET_ROWS // 2, buckets)
+        yield source.stage()
+        others = source.forms
+    compared = yield Stage("verify-forms", buckets, partial(_compare, others, kept, claims))
+    return id_faults(sent["incomplete"]) + [Fault(message) for message in compared["faults"]]
+
+
+def _send_stored(kept: Exchange, claims: Exchange, part: Part) -> Summary:
+    """Send each kept form with its id, and each dropped one with where it claims to be first."""
+    rows = stored_columns(part, DATA, [ID, CANONICAL])
+    dropped = stored_columns(part, DROPPED, [ID, CANONICAL, REASON, EQUIVALENT_ID])
+    if rows is None or dropped is None:
+        return {"unreadable": 1}
+    ids = numbers_of(rows, "id")
+    send_forms(kept, part, _sightings(rows, ids))
+    places = numbers_of(dropped, EQUIVALENT_ID.name) + AGAINST * _is(dropped, OVERLAP)
+    send_forms(claims, part, np.unique(_sightings(dropped, places).view("V49")).view(SIGHTING))
+    every_id = np.sort(np.concatenate([ids, numbers_of(dropped, "id")]))
+    is_whole = np.array_equal(every_id, np.arange(part.span.start, part.span.stop))
+    return {"incomplete": [] if is_whole and (np.diff(ids) > 0).all() else [part.number]}
+
+
+def _compare(others: Exchange | None, kept: Exchange, claims: Exchange, part: Part) -> Summary:
+    known = [exchange.receive(part) for exchange in (others, kept) if exchange]
+    claimed = claims.receive(part)
+    unplaced = claimed.copy()
+    unplaced["place"] = NOWHERE
+    *_, of_kept, of_claims = np.split(
+        first_places(np.concatenate([*known, unplaced])), np.cumsum([len(each) for each in known])
+    )
+    ids, places = known[-1]["place"], claimed["place"]
+    expected = places if others else np.maximum(places, NOWHERE)
+    repeats = np.flatnonzero(of_kept != ids)[:_FAULTS_A_BUCKET]
+    false = places[of_claims != expected][:_FAULTS_A_BUCKET]
+    faults = [f"id {ids[k]} was kept, but is equivalent to {_row(of_kept[k])}." for k in repeats]
+    faults += [f"A row was dropped for {_row(place)}, which is not its first." for place in false]
+    return {"faults": faults}
+
+
+def _sightings(rows: pa.Table, places: NDArray[np.int64]) -> Sightings:
+    has_form = is_grid_text(rows[CANONICAL.name])
+    return sightings_of(puzzles_of(rows.filter(has_form), CANONICAL), places[has_form])
+
+
+def _is(rows: pa.Table | pa.RecordBatch, reason: str) -> NDArray[np.bool_]:
+    return to_mask(pc.equal(rows[REASON.name], reason))
+
+
+def _row(place: int) -> str:
+    return f"id {place}" if place >= NOWHERE else f"row {place - AGAINST} of --against"

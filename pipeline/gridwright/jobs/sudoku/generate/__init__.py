@@ -1,0 +1,1 @@
+"""`sudoku generate`: a corpus of puzzles."""

@@ -1,0 +1,131 @@
+"""Check rows of a corpus against everything that its recipe promised, from their text alone."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from gridwright.formats.puzzles.rows import to_grids, to_mask, to_texts
+from gridwright.jobs.sudoku.columns import CANONICAL, CLUES, ID, MINIMAL, PUZZLE, SOLUTION
+from gridwright.jobs.sudoku.generate.settings import MINIMAL_UNDER_SYMMETRY, Recipe
+from gridwright.jobs.sudoku.ratings import RATING, TECHNIQUE, rating_faults
+from gridwright_solvers.sudoku import solving
+from gridwright_solvers.sudoku.equivalence.canonical import canonical
+from gridwright_solvers.sudoku.nine.generate import draw
+from gridwright_solvers.sudoku.nine.minimal import is_minimal
+from gridwright_solvers.sudoku.orders.order import SYMMETRIES, Order, orbits_of
+from gridwright_solvers.sudoku.reasons import solves
+from gridwright_solvers.sudoku.shapes import Grids, shape_of_size
+
+Flags = NDArray[np.bool_]
+
+
+class _Rows(NamedTuple):
+    table: pa.Table
+    ids: NDArray[np.int64]  # what they should be, going by where the rows lie
+
+    def only(self, chosen: Flags | NDArray[np.intp]) -> "_Rows":
+        places = np.arange(len(self.ids))[chosen]
+        unchanged = len(places) == len(self.ids)
+        return self if unchanged else _Rows(self.table.take(places), self.ids[places])
+
+    def grids(self, name: str, size: int = 9) -> Grids:
+        return to_grids(self.table[name], size)
+
+    def differs(self, name: str, expected: object) -> Flags:
+        return ~to_mask(pc.equal(self.table[name], pa.array(expected)))
+
+    def fault(self, row: int, message: str) -> str:
+        return f"row {self.ids[row]}, puzzle {self.table[PUZZLE.name][row]!s:.625}: {message}"
+
+    def faults(self, wrong: Flags, message: str) -> Iterator[str]:
+        return (self.fault(row, message) for row in np.flatnonzero(wrong).tolist())
+
+
+def broken_promises(recipe: Recipe, table: pa.Table, first: int) -> Iterator[str]:
+    """What is wrong with rows that should have the ids from `first` on."""
+    rows, size = _Rows(table, first + np.arange(len(table))), recipe.size
+    yield from rows.faults(rows.differs(ID.name, rows.ids), "its id is not its row's number")
+    for name, lowest in ((PUZZLE.name, 0), (SOLUTION.name, 1)):
+        legible = _is_legible(rows.table[name], size, lowest)
+        yield from rows.faults(~legible, f"its {name} is not a {size}×{size} grid")
+        rows = rows.only(legible)
+
+    puzzles, solutions = rows.grids(PUZZLE.name, size), rows.grids(SOLUTION.name, size)
+    miscounted = rows.differs(CLUES.name, np.count_nonzero(puzzles, axis=1))
+    yield from rows.faults(miscounted, "its number of clues is wrong")
+    solved = solves(solutions, puzzles, shape_of_size(size))
+    yield from rows.faults(~solved, "its solution does not solve it")
+    found = solving.solve(puzzles)
+    yield from rows.faults(~found.decided, "the budget ran out before it was proven unique")
+    yield from rows.faults(found.decided & (found.counts == 0), "it has no solution")
+    yield from rows.faults(found.counts > 1, "it has more than one solution")
+
+    # Nothing else means anything for a puzzle that is not unique.
+    rows = rows.only(solved & found.decided & (found.counts == 1))
+    yield from _derived_faults(recipe, rows)
+    for order, places in recipe.dealt(rows.ids):
+        yield from _minimality_faults(recipe, order, rows.only(places))
+        if size == 9:
+            yield from _order_faults(recipe, order, rows.only(places))
+
+
+def _is_legible(texts: pa.ChunkedArray, size: int, lowest: int) -> Flags:
+    legible = to_mask(pc.equal(pc.binary_length(texts), size * size)).copy()
+    sized = texts.filter(legible).combine_chunks()
+    grids = to_grids(sized, size)
+    # A strange character is read as a blank, so it shows when the grid is written out again.
+    in_range = ((lowest <= grids) & (grids <= size)).all(axis=1)
+    legible[legible] = in_range & to_mask(pc.equal(to_texts(grids), sized))
+    return legible
+
+
+def _derived_faults(recipe: Recipe, rows: _Rows) -> Iterator[str]:
+    if recipe.rate:
+        for row, message in rating_faults(rows.table, rows.grids(PUZZLE.name), unique=True):
+            yield rows.fault(row, message)
+    if recipe.canonical:
+        forms = to_texts(canonical(rows.grids(PUZZLE.name)).forms)
+        yield from rows.faults(rows.differs(CANONICAL.name, forms), "its canonical form is wrong")
+
+
+def _minimality_faults(recipe: Recipe, order: Order, rows: _Rows) -> Iterator[str]:
+    names = rows.table.column_names
+    if recipe.size != 9:  # there, false only says that the proof was too long
+        rows = rows.only(to_mask(rows.table[MINIMAL.name]))
+    puzzles, solutions = (rows.grids(column.name, recipe.size) for column in (PUZZLE, SOLUTION))
+    minimal, decided = solving.minimality(puzzles, solutions)
+    yield from rows.faults(~decided, "the budget ran out before it was proven minimal")
+    under_symmetry = is_minimal(puzzles, orbits_of(order.symmetry)) if order.symmetry else minimal
+    if not order.tops_up:
+        yield from rows.faults(decided & ~under_symmetry, "it has a clue to spare")
+    for column, truth in ((MINIMAL, minimal), (MINIMAL_UNDER_SYMMETRY, under_symmetry)):
+        if column.name in names:
+            yield from rows.faults(
+                decided & rows.differs(column.name, truth), f"{column.name} is wrong"
+            )
+
+
+def _order_faults(recipe: Recipe, order: Order, rows: _Rows) -> Iterator[str]:
+    given = rows.grids(PUZZLE.name) > 0
+    met = np.ones(len(given), np.bool_)
+    if order.clues:
+        met &= _within(given.sum(axis=1), *order.clues)
+    if order.symmetry:
+        met &= (given == given[:, SYMMETRIES[order.symmetry]]).all(axis=1)
+    if order.ratings:  # the stored ratings are checked against fresh ones
+        met &= _within(rows.table[RATING.name].to_numpy(), *order.ratings)
+    if order.technique is not None:
+        met &= to_mask(pc.equal(rows.table[TECHNIQUE.name], order.technique.label))
+    yield from rows.faults(~met, f"it does not meet the order for {order}")
+    if order == Order() and recipe.seed is not None:
+        drawn = draw(recipe.seed, rows.ids, np.zeros_like(rows.ids)).grids
+        foreign = (drawn != rows.grids(SOLUTION.name)).any(axis=1)
+        yield from rows.faults(foreign, f"its grid is not the one that seed {recipe.seed} gives")
+
+
+def _within(values: NDArray[np.number], lowest: float, highest: float) -> Flags:
+    return (lowest <= values) & (values <= highest)

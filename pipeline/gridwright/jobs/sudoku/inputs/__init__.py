@@ -1,0 +1,1 @@
+"""Other people's puzzles as the input of a job: from names to numbered rows."""

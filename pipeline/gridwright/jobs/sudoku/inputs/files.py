@@ -1,0 +1,215 @@
+"""The files that a user's paths, folders, globs, URLs and pipes stand for."""
+
+import glob
+import hashlib
+import json
+import re
+import sys
+import tempfile
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext
+from pathlib import Path
+from typing import IO, Any, NamedTuple
+
+from gridwright.dataset.columns import DATA
+from gridwright.dataset.folder import Dataset
+from gridwright.dataset.manifest import MANIFEST, Manifest, digest, read_manifest_or_spare
+from gridwright.dataset.parts import part_name
+from gridwright.formats.text import BLOCK_BYTES
+from gridwright.jobs.sudoku.inputs.spool import is_spooled, open_spool, spool
+from gridwright.storage import Store, filesystem, is_url, locate
+from gridwright_solvers.errors import BadInput
+
+STANDARD_INPUT = "-"
+PIPE = "pipe:"
+"""Leads the location of what was piped in. Its content's hash and its size follow."""
+
+COMPARED_BY_CONTENT = 1 << 26
+
+_NOT_PUZZLES = re.compile(
+    r"(?i)(\.|__|~\$).*|(readme|licen[cs]e|copying)\b.*|thumbs\.db|desktop\.ini"
+    r"|_(success|(common_)?metadata|temporary|delta_log|(started|committed)_\d+)"  # Spark's
+)
+_piped: dict[str, IO[bytes]] = {}
+"""What this process read from pipes, by location, until it is copied to a job's folder."""
+
+
+class File(NamedTuple):
+    source: str
+    """As the user would name it."""
+    location: str
+    size: int
+    version: str = ""
+    is_named: bool = True
+    """False if it merely lies in a folder, where one stray file must not stop the job."""
+
+
+def locate_input(name: str) -> str:
+    """A location that holds on every machine. A pipe can be read only once, so that is now."""
+    if name != STANDARD_INPUT:
+        location = locate(name)
+        path = Path(location)
+        if is_url(location) or not (path.is_fifo() or path.is_char_device()):
+            return location
+    elif sys.stdin is None or sys.stdin.isatty():
+        raise BadInput("Nothing is piped to standard input. Pipe puzzles in, or name a file.")
+    copy, content = tempfile.TemporaryFile(), hashlib.sha256()  # noqa: SIM115
+    with nullcontext(sys.stdin.buffer) if name == STANDARD_INPUT else path.open("rb") as pipe:
+        while block := pipe.read(BLOCK_BYTES):
+            if not block.strip(b"\0") and not copy.tell():
+                raise BadInput(f"{name} is not text, nor Parquet, NumPy or Excel.")
+            content.update(block)
+            copy.write(block)
+    location = f"{PIPE}{content.hexdigest()[:32]}-{copy.tell()}"
+    _piped[location] = copy
+    return location
+
+
+def list_files(names: Sequence[str], locations: Sequence[str]) -> list[File]:
+    files = []
+    for name, location in zip(names, locations, strict=True):
+        try:
+            found = list(_files_at(name, location, locations))
+        except OSError as error:
+            raise BadInput(f"Cannot read {name}: {error.strerror or error}.") from None
+        if not found:
+            raise BadInput(f"There are no files in {name}.")
+        files += found
+    return files
+
+
+def stamp_of(files: Sequence[File]) -> str:
+    """Changes when the files do. Small ones are hashed, so that a fresh copy counts as the same."""
+    if sum(file.size for file in files) > COMPARED_BY_CONTENT:
+        return digest([(file.location, file.size, file.version) for file in files])
+    return digest([(file.location, _content_hash(file)) for file in files])
+
+
+def require_same(stamp: str, now: str, names: Sequence[str]) -> None:
+    if now != stamp:
+        raise BadInput(
+            f"The input has changed since this job began: {', '.join(names[:5])}. "
+            "Restore it to go on, or start afresh with another --out."
+        )
+
+
+@contextmanager
+def open_file(file: File, scratch: Store | None = None) -> Iterator[IO[bytes]]:
+    """A seekable stream. What was piped in is in `scratch`, or else still in this process."""
+    if not file.location.startswith(PIPE):
+        files, path = filesystem(file.location)
+        try:
+            stream = files.open(path, "rb") if is_url(file.location) else Path(path).open("rb")  # noqa: SIM115
+        except (FileNotFoundError, PermissionError) as error:
+            raise BadInput(f"Cannot read {file.source}: {error.strerror or error}.") from None
+        with stream:
+            yield stream
+    elif scratch and is_spooled(scratch, _pipe_folder(file.location)):
+        yield open_spool(scratch, _pipe_folder(file.location))
+    elif file.location in _piped:
+        _piped[file.location].seek(0)
+        yield _piped[file.location]
+    else:
+        raise BadInput("What was piped in is no longer stored. Run the same command again.")
+
+
+def store_pipes(locations: Iterable[str], scratch: Store) -> None:
+    for location in _piped.keys() & set(locations):
+        _piped[location].seek(0)
+        blocks = iter(lambda: _piped[location].read(BLOCK_BYTES), b"")  # noqa: B023
+        spool(blocks, scratch, _pipe_folder(location))
+
+
+def _files_at(name: str, location: str, inputs: Sequence[str]) -> Iterator[File]:
+    if location.startswith(PIPE):
+        yield File(name, location, int(location.rpartition("-")[2]))
+        return
+    files, path = filesystem(location)
+    if files.exists(path):
+        yield from _files_in(name, location, files.info(path), inputs, is_named=True)
+        return
+    if not re.search(r"[*?\[]", name):
+        raise BadInput(f"There is no file or folder {name}.")
+    # The folders before the first wildcard are named as the user named them.
+    literal = re.split(r"[*?\[]", name)[0].rpartition("/")
+    shown = literal[0] + literal[1]
+    pattern = name[len(shown) :].rstrip("/").removeprefix("./")
+    root, base = path.removesuffix(pattern), location.removesuffix(pattern)
+    for found, info in sorted(
+        files.glob(glob.escape(root) + pattern, detail=True).items(), key=_in_natural_order
+    ):
+        below = found.removeprefix(root)
+        is_hidden = any(step.startswith(".") for step in below.split("/"))
+        if not is_hidden and not ("**" in pattern and info["type"] == "directory"):
+            yield from _files_in(shown + below, base + below, info, inputs, is_named=False)
+
+
+def _files_in(
+    name: str, location: str, info: dict[str, Any], inputs: Sequence[str], is_named: bool
+) -> Iterator[File]:
+    files, path = filesystem(location)
+    if info.get("islink"):
+        if not Path(path).is_file() and not is_named:
+            return  # a link to a folder could lead in a circle
+        info = files.info(str(Path(path).resolve()))
+    if info["type"] != "directory":
+        version = next((info[key] for key in ("ETag", "mtime", "created") if key in info), "")
+        if info["size"] is None:
+            raise BadInput(f"The server does not tell the size of {name}. Download it first.")
+        if info["type"] == "file":
+            yield File(name, location, info["size"], str(version), is_named)
+        return
+    entries = {
+        entry["name"].rstrip("/").rpartition("/")[2]: entry for entry in files.ls(path, detail=True)
+    }
+    manifest = _manifest_of(location) if MANIFEST in entries else None
+    if manifest is None:
+        below = [
+            (step, entry) for step, entry in entries.items() if entry["name"].rstrip("/") != path
+        ]
+        for step, entry in sorted(below, key=_in_natural_order):
+            if not _NOT_PUZZLES.fullmatch(step):
+                yield from _files_in(
+                    f"{name.rstrip('/')}/{step}", f"{location}/{step}", entry, inputs, False
+                )
+    elif is_named or json.dumps(list(inputs)) not in json.dumps(manifest.job):  # else our own --out
+        yield from _parts_of(name, location, manifest)
+
+
+def _parts_of(name: str, location: str, manifest: Manifest) -> Iterator[File]:
+    numbers = Dataset.at(Store.at(location)).parts()
+    if not manifest.complete:
+        raise BadInput(f"The dataset {name} is unfinished. Run `gridwright resume {name}` first.")
+    if DATA not in manifest.tables or len(numbers) != manifest.tables[DATA].parts:
+        raise BadInput(f"The dataset {name} lacks some parts. See `gridwright verify {name}`.")
+    files, path = filesystem(f"{location}/{DATA}")
+    sizes = {
+        entry["name"].rpartition("/")[2]: entry["size"] for entry in files.ls(path, detail=True)
+    }
+    for part in (part_name(DATA, number) for number in numbers):
+        size = sizes[part.rpartition("/")[2]]
+        yield File(f"{name.rstrip('/')}/{part}", f"{location}/{part}", size, manifest.fingerprint)
+
+
+def _manifest_of(location: str) -> Manifest | None:
+    try:
+        return read_manifest_or_spare(Store.at(location))[0]
+    except BadInput:
+        return None
+
+
+def _in_natural_order(item: tuple[str, Any]) -> tuple[list[str | int], str]:
+    """`2.sdk` comes before `10.sdk`."""
+    steps = re.split(r"([0-9]+)", item[0])
+    return [int(step) if at % 2 else step for at, step in enumerate(steps)], item[0]
+
+
+def _content_hash(file: File) -> str:
+    if file.location.startswith(PIPE):
+        return ""
+    with open_file(file) as stream:
+        return hashlib.sha256(stream.read()).hexdigest()
+
+
+def _pipe_folder(location: str) -> str:
+    return "piped/" + location.removeprefix(PIPE)

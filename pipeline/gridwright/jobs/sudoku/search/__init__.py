@@ -1,0 +1,1 @@
+"""`sudoku search`: every unique puzzle with so many clues in a grid."""

@@ -1,0 +1,240 @@
+"""`sudoku search` as a job.
+
+list the unavoidable sets > cut the search into branches > search ranges of branches
+
+The branches are stored, so a resumed search covers the same ground whatever has changed since.
+"""
+
+import json
+from collections.abc import Generator, Iterable, Iterator
+from functools import lru_cache, partial
+from typing import Any, ClassVar, Self
+
+import numpy as np
+import pyarrow as pa
+from pydantic import field_validator, model_validator
+
+from gridwright.dataset.columns import DATA, Column, Table
+from gridwright.dataset.folder import Dataset
+from gridwright.formats.puzzles.notation import parse_puzzle
+from gridwright.formats.puzzles.rows import to_grids, to_texts
+from gridwright.jobs.base import (
+    Estimate,
+    Fault,
+    Job,
+    Part,
+    Positive,
+    Stage,
+    Stages,
+    Summary,
+    count_parts,
+)
+from gridwright.jobs.sudoku.columns import CLUES, PUZZLE, SOLUTION
+from gridwright.jobs.sudoku.search.verify import digest, puzzle_faults, set_faults
+from gridwright.units import counted
+from gridwright_solvers.errors import BadInput
+from gridwright_solvers.sudoku.clue_search.cells import unpacked
+from gridwright_solvers.sudoku.clue_search.puzzles import ClueSearch, Outlook
+from gridwright_solvers.sudoku.counting.distinct import LISTABLE_SIZES, distinct_grids
+from gridwright_solvers.sudoku.shapes import (
+    Shape,
+    from_text,
+    shape_of_cells,
+    shape_of_size,
+    to_text,
+    unit_name,
+    units,
+)
+
+PUZZLES = Table(DATA, (PUZZLE, SOLUTION, CLUES))
+UNAVOIDABLE = Table(
+    "unavoidable",
+    (
+        Column("solution", pa.string(), "The grid", repetitive=True),
+        Column("size", pa.int64(), "How many cells the set has"),
+        Column("cells", pa.list_(pa.int64()), "Its cells, numbered row by row from 0"),
+    ),
+)
+
+NODES_PER_SECOND = 4e6
+NODES_PER_BRANCH = 300_000
+PUZZLES_PER_BRANCH = 200_000  # at most, since a part is built in memory
+MOST_BRANCHES = 400_000
+MOST_NODES = 1e12
+SMALL_SECONDS, SMALL_ROWS = 5, 10_000
+
+_BRANCH_BYTES = 32
+
+
+class SearchJob(Job):
+    kind: ClassVar[str] = "sudoku.search"
+    when_too_large: ClassVar[str] = "Ask for fewer clues."
+
+    clues: Positive
+    grid: str | None = None
+    size: Positive | None = None
+    """In place of a grid: search one grid of each essentially different kind."""
+
+    @field_validator("grid", mode="before")
+    @classmethod
+    def _full_and_valid(cls, given: Any) -> str:
+        if not isinstance(given, str):
+            raise BadInput("Give the grid as text, in quotes: its digits row by row.")
+        text = parse_puzzle(given).text
+        grid = from_text(text)
+        shape = shape_of_cells(len(grid))
+        if shape.size > 9:
+            raise BadInput(f"Grids of size 4, 6 and 9 can be searched, but not {shape.size}.")
+        if not grid.all():
+            raise BadInput("It has blanks. Give a full grid, such as `sudoku solve` prints.")
+        for unit, members in enumerate(grid[units(shape)]):
+            if len(set(members)) < shape.size:
+                raise BadInput(f"It is not valid: {unit_name(unit, shape)} repeats a digit.")
+        return text
+
+    @model_validator(mode="after")
+    def _check_combination(self) -> Self:
+        if (self.grid is None) == (self.size is None):
+            raise BadInput("Give either a grid, or --size to search every grid of size 4 or 6.")
+        if self.size not in (None, *LISTABLE_SIZES):
+            raise BadInput("--size searches every grid of size 4 or 6. For 9x9, give one grid.")
+        if self.clues > self.shape.cells:
+            raise BadInput(f"{self.clues} clues do not fit into {self.shape.cells} cells.")
+        return self
+
+    @property
+    def shape(self) -> Shape:
+        return shape_of_size(self.size) if self.size else shape_of_cells(len(self.grid or ""))
+
+    @property
+    def grids(self) -> list[str]:
+        return [self.grid] if self.grid else list(map(to_text, distinct_grids(self.shape)))
+
+    def default_part_rows(self) -> int:
+        """These are branches of the search."""
+        return 64
+
+    def estimate(self) -> Estimate:
+        outlooks = [_outlook(grid, self.clues) for grid in self.grids]
+        work, rows = (round(sum(figures)) for figures in zip(*outlooks, strict=True))
+        if work > MOST_NODES:
+            raise BadInput(
+                f"A search for {self.clues} clues is out of reach: it takes about {work:.0e} "
+                f"steps, and the limit is {MOST_NODES:.0e}. {self.when_too_large}"
+            )
+        branches = [2 * _branches_wanted(outlook) for outlook in outlooks]
+        parts = sum(count_parts(count, self.part_rows) for count in branches)
+        size = 20 * rows + 3000 * parts + _BRANCH_BYTES * sum(branches) + 40_000
+        return Estimate(rows, parts, size, work / NODES_PER_SECOND)
+
+    def is_small(self) -> bool:
+        estimate = self.estimate()
+        return estimate.cpu_seconds <= SMALL_SECONDS and estimate.rows <= SMALL_ROWS
+
+    def stages(self, dataset: Dataset) -> Stages:
+        listed = yield Stage("unavoidable-sets", len(self.grids), self._write_sets, UNAVOIDABLE)
+        found = yield from self._search(PUZZLES)
+        return {
+            "count": found["count"],
+            "candidates": found["candidates"],
+            "grids": len(self.grids),
+            "unavoidable_sets": listed["rows"],
+        }
+
+    def describe(self, totals: Summary) -> list[str]:
+        count, size = totals["count"], self.shape.size
+        where = "The grid has" if self.grid else f"The {totals['grids']} {size}x{size} grids have"
+        puzzles = counted(count, "unique puzzle") if count else "no unique puzzle"
+        return [
+            f"{where} {puzzles} of {counted(self.clues, 'clue')}.",
+            f"Unavoidable sets: {totals['unavoidable_sets']:,}. "
+            f"Sets of clues that hit them all, each tested: {totals['candidates']:,}.",
+        ]
+
+    def check_part(self, table: str, part: Part, rows: Iterator[pa.RecordBatch]) -> Iterable[str]:
+        count = total = 0
+        for batch in rows:
+            if table == UNAVOIDABLE.name:
+                yield from set_faults(batch, self.grids[part.number], self.shape)
+            elif faults := list(puzzle_faults(batch, self.grids, self.shape, self.clues)):
+                yield from faults
+                return
+            else:
+                count += len(batch)
+                total += digest(to_grids(batch["puzzle"], self.shape.size))
+        if table == DATA:
+            part.dataset.scratch.publish(
+                f"found/{part.number}", json.dumps([count, total]).encode()
+            )
+
+    def check_whole(self, dataset: Dataset) -> Generator[Stage, Summary, list[Fault]]:
+        """That no puzzle is missing has no short proof, so the search is made again."""
+        manifest, scratch = dataset.manifest(), dataset.scratch
+        notes = [json.loads(scratch.read(f"found/{name}")) for name in scratch.list("found")]
+        if len(notes) < manifest.tables[DATA].parts:
+            return []
+        count, total = map(sum, zip(*notes, strict=True))
+        again = yield from self._search(None)
+        if (count, total) != (again["count"], again["digest"]):
+            return [
+                Fault(f"Searching again finds {again['count']:,} puzzles, not these {count:,}.")
+            ]
+        if (claim := manifest.totals.get("count")) != count:
+            return [Fault(f"The manifest says {claim} puzzles, but there are {count:,}.")]
+        return []
+
+    def _search(self, table: Table | None) -> Stages:
+        cut = yield Stage("branch", len(self.grids), self._store_branches)
+        parts = sum(count_parts(branches, self.part_rows) for branches in cut["branches"])
+        return (
+            yield Stage("search", parts, partial(self._search_branches, cut["branches"]), table)
+        )
+
+    def _write_sets(self, part: Part) -> None:
+        grid = self.grids[part.number]
+        members = unpacked(_prepared(grid, self.clues).sets, self.shape.cells)
+        cells = [np.flatnonzero(row).tolist() for row in members]
+        part.write({"solution": [grid] * len(cells), "size": members.sum(axis=1), "cells": cells})
+
+    def _store_branches(self, part: Part) -> Summary:
+        grid = self.grids[part.number]
+        outlook = _outlook(grid, self.clues)
+        heaviest = PUZZLES_PER_BRANCH / max(outlook.puzzles, 1)
+        branches = _prepared(grid, self.clues).branches(_branches_wanted(outlook), heaviest)
+        part.dataset.scratch.publish(f"branches/{part.number}", branches.astype("<i8").tobytes())
+        return {"branches": [len(branches)]}
+
+    def _search_branches(self, branches_of_grids: list[int], part: Part) -> Summary:
+        parts = [count_parts(branches, self.part_rows) for branches in branches_of_grids]
+        number = int(np.searchsorted(np.cumsum(parts), part.number, side="right"))
+        first = (part.number - sum(parts[:number])) * self.part_rows
+        stop = min(first + self.part_rows, branches_of_grids[number])
+        stored = part.dataset.scratch.read(
+            f"branches/{number}", first * _BRANCH_BYTES, stop * _BRANCH_BYTES
+        )
+        branches = np.frombuffer(stored, "<i8").astype(np.int64).reshape(stop - first, 2, 2)
+
+        grid, totals = self.grids[number], {"count": 0, "candidates": 0, "digest": 0}
+        for puzzles, candidates in _prepared(grid, self.clues).puzzles(branches):
+            part.checkpoint()
+            totals["count"] += len(puzzles)
+            totals["candidates"] += candidates
+            totals["digest"] += digest(puzzles)
+            if part.writer and len(puzzles):
+                solutions, clues = pa.repeat(grid, len(puzzles)), np.full(len(puzzles), self.clues)
+                part.write({"puzzle": to_texts(puzzles), "solution": solutions, "clues": clues})
+        return totals
+
+
+@lru_cache(maxsize=64)
+def _prepared(grid: str, clues: int) -> ClueSearch:
+    return ClueSearch.of(from_text(grid), shape_of_cells(len(grid)), clues)
+
+
+@lru_cache(maxsize=64)
+def _outlook(grid: str, clues: int) -> Outlook:
+    return _prepared(grid, clues).outlook()
+
+
+def _branches_wanted(outlook: Outlook) -> int:
+    return min(MOST_BRANCHES, 1 + int(outlook.work // NODES_PER_BRANCH))

@@ -1,0 +1,1 @@
+"""Running parts on a Dask cluster. Only this package imports `distributed`."""

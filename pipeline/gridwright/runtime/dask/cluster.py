@@ -1,0 +1,168 @@
+"""Reaching a Dask cluster: starting the embedded one, or connecting to one that exists."""
+
+import logging
+import signal
+import sys
+import uuid
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass
+from functools import cache
+from importlib.machinery import ModuleSpec
+from multiprocessing import resource_tracker
+
+import dask
+from distributed import Client, LocalCluster, Security
+from distributed.comm.addressing import get_address_host_port
+
+from gridwright.runtime import gc_tuning as collector
+from gridwright.runtime.dask.executor import DaskExecutor
+from gridwright.runtime.dask.worker_checks import Roster
+from gridwright.storage import Store
+from gridwright_solvers.errors import BadInput, JobFailed
+
+log = logging.getLogger("gridwright")
+
+LOOPBACK = "127.0.0.1"
+CONNECT_SECONDS = 10
+
+_EMBEDDED_SETTINGS = {
+    # Dask's default makes malloc return every large array to the system, and fault it in again.
+    "distributed.nanny.pre-spawn-environ.MALLOC_TRIM_THRESHOLD_": 1 << 28,
+    "distributed.nanny.pre-spawn-environ.MALLOC_MMAP_THRESHOLD_": 1 << 25,
+    "distributed.worker.profile.enabled": False,
+    "distributed.admin.tick.interval": "200ms",
+    # Histories, which would otherwise grow with the number of parts.
+    "distributed.admin.low-level-log-length": 100,
+    "distributed.scheduler.dashboard.tasks.task-stream-length": 1000,
+    # The dashboard is plain HTTP, so it gets no route to the workers or the scheduler's API.
+    "distributed.scheduler.http.routes": ["distributed.http.health", "distributed.http.statics"],
+}
+
+
+@dataclass(frozen=True)
+class DaskSite:
+    client: Callable[[], Client]
+    wait: float
+    resident: bool = False
+    """Whether the driver is in the cluster, where workers may have joined since the first check."""
+
+    def executor(self, store: Store, witness: str, submission: str | None = None) -> DaskExecutor:
+        roster = Roster(self.client(), self.wait, store, witness)
+        if not self.resident:
+            roster.admit_all()
+        return DaskExecutor(self.client(), roster, store, submission or uuid.uuid4().hex)
+
+
+@contextmanager
+def embedded_site(workers: int, wait: float) -> Iterator[DaskSite]:
+    """The cluster starts when it is first needed, so that a folder is refused before that."""
+    with ExitStack() as stack:
+        yield DaskSite(cache(lambda: stack.enter_context(embedded_cluster(workers))), wait)
+
+
+@contextmanager
+def existing_site(cluster: Client | str, wait: float) -> Iterator[DaskSite]:
+    with ExitStack() as stack:
+        client = stack.enter_context(connect(cluster)) if isinstance(cluster, str) else cluster
+        if not isinstance(client, Client) or client.asynchronous or client.status != "running":
+            raise BadInput("`client` must be a running, synchronous distributed.Client.")
+        Roster(client, wait).admit_all()
+        yield DaskSite(lambda: client, wait)
+
+
+@contextmanager
+def embedded_cluster(workers: int) -> Iterator[Client]:
+    """Worker processes on this machine, on loopback only, behind throw-away TLS credentials."""
+    with dask.config.set(_EMBEDDED_SETTINGS), _main_hidden(), ExitStack() as stack:
+        stack.enter_context(_dask_silenced())
+        with _interrupts_held():
+            cluster = LocalCluster(
+                n_workers=workers,
+                threads_per_worker=1,
+                host=LOOPBACK,
+                protocol="tls://",
+                security=Security.temporary(),
+                dashboard_address=f"{LOOPBACK}:0",
+                preload=[*dask.config.get("distributed.worker.preload"), collector.__name__],
+                memory_limit=0,
+                silence_logs=logging.CRITICAL,
+            )
+            stack.callback(_close, cluster)
+            client = Client(cluster, set_as_default=False)
+            stack.callback(_close, client)
+        log.info(f"Dashboard: {cluster.dashboard_link}")
+        yield client
+
+
+@contextmanager
+def connect(address: str) -> Iterator[Client]:
+    """A client of an existing scheduler. TLS credentials come from Dask's own configuration."""
+    try:
+        if "@" in address:
+            raise ValueError
+        get_address_host_port(address, strict=False)
+    except (ValueError, NotImplementedError):
+        raise BadInput("--scheduler takes an address such as tls://host:8786.") from None
+    with _dask_silenced():
+        try:
+            client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+        except (OSError, TypeError, RuntimeError) as error:
+            reason = str(error.__cause__ or error).partition("\n")[0]
+            raise JobFailed(
+                f"No scheduler answers at {address} ({reason}). Check the address, that `dask "
+                "scheduler` runs there, and for tls:// that DASK_CONFIG names your TLS settings."
+            ) from None
+        try:
+            log.info(f"Dashboard: {client.dashboard_link}")
+            yield client
+        finally:
+            _close(client)
+
+
+def _close(closable: Client | LocalCluster) -> None:
+    with suppress(Exception):  # closing can raise just after a worker or the scheduler has died
+        closable.close(timeout=5)
+
+
+@contextmanager
+def _dask_silenced() -> Iterator[None]:
+    """Dask logs a traceback for each fault that we recover from, or report in our own words."""
+    loggers = [logging.getLogger(name) for name in ("distributed", "distributed.client", "tornado")]
+    levels = [logger.level for logger in loggers]
+    for logger in loggers:
+        logger.setLevel(logging.CRITICAL + 1)
+    try:
+        yield
+    finally:
+        for logger, level in zip(loggers, levels, strict=True):
+            logger.setLevel(level)
+
+
+@contextmanager
+def _main_hidden() -> Iterator[None]:
+    """Keep workers from running the user's script again, so that it needs no `__main__` guard.
+
+    A spawned process imports its parent's main module, unless that module's spec says `__main__`.
+    """
+    main = sys.modules["__main__"]
+    spec = getattr(main, "__spec__", None)
+    main.__spec__ = ModuleSpec("__main__", None)
+    try:
+        yield
+    finally:
+        main.__spec__ = spec
+
+
+@contextmanager
+def _interrupts_held() -> Iterator[None]:
+    """Ctrl-C reaches the whole process group. Workers started under this mask never hear it."""
+    if not hasattr(signal, "pthread_sigmask"):
+        yield
+        return
+    resource_tracker.ensure_running()  # starting it later would clear the mask
+    mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, mask)

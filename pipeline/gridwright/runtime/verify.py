@@ -1,0 +1,107 @@
+"""Running a verification, and repairing what it finds."""
+
+import logging
+import time
+import uuid
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass
+from tempfile import TemporaryDirectory
+
+from gridwright.dataset.folder import VERIFYING, Dataset
+from gridwright.dataset.manifest import digest, read_manifest_or_spare
+from gridwright.dataset.parts import part_name
+from gridwright.dataset.runs import LOG, VERIFIED, Verification
+from gridwright.jobs.base import Fault
+from gridwright.jobs.registry import parse_job
+from gridwright.jobs.verify import audit
+from gridwright.runtime.backend import Place, Site
+from gridwright.runtime.driver import Driver, Observer, Progress
+from gridwright.runtime.folder.heartbeat import refuse_if_running
+from gridwright.runtime.folder.prepare import prepare
+from gridwright.runtime.run import OnProgress, run, storage_errors, stored_job, unwatched
+from gridwright.storage import DRAFTS, Store
+from gridwright_solvers.errors import JobFailed
+
+log = logging.getLogger("gridwright")
+
+_RECORDED_FAULTS = 100
+_WITNESS = "witness"
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """What a verification found. After a repair, `faults` are those that are left."""
+
+    ok: bool
+    faults: list[str]
+    repaired: list[str]
+    seconds: float
+
+
+class _Watcher(Observer):
+    def __init__(self, on_progress: OnProgress) -> None:
+        self._on_progress = on_progress
+
+    def progressed(self, progress: Progress) -> None:
+        self._on_progress(progress)
+
+
+def verify(
+    store: Store, place: Place, repair: bool = False, on_progress: OnProgress = unwatched
+) -> Verdict:
+    started = time.perf_counter()
+    job = stored_job(store)
+    if repair:
+        refuse_if_running(store)
+    repaired: list[str] = []
+    with place.reach() as site, storage_errors(store):
+        faults = _find_faults(store, site, on_progress)
+        if faults and repair:
+            prepare(job, store)  # delete nothing that could not be computed again
+            for fault in faults:
+                log.info(f"Repairing: {fault.message}")
+            blamed = {(f.table, f.part) for f in faults if f.table and f.part is not None}
+            repaired = sorted(part_name(table, number) for table, number in blamed)
+            for name in repaired:
+                store.delete(name)
+            run(job, store, Place(executor=site.executor(store, LOG)), on_progress)
+            faults = _find_faults(store, site, on_progress)
+    messages = [fault.message for fault in faults]
+    return Verdict(not faults, messages, repaired, time.perf_counter() - started)
+
+
+def _find_faults(store: Store, site: Site, on_progress: OnProgress) -> list[Fault]:
+    manifest, damage = read_manifest_or_spare(store)
+    faults = [Fault(damage)] if damage else []
+    with _scratch(store) as scratch:
+        dataset = Dataset(store, scratch)
+        driver = Driver(dataset, site.executor(scratch, _WITNESS), _Watcher(on_progress), None)
+        faults += driver.drive(audit(parse_job(manifest.job), manifest, dataset))
+    record = Verification(
+        time=time.time(),
+        manifest=digest(manifest.model_dump(mode="json")),
+        ok=not faults,
+        faults=tuple(fault.message for fault in faults[:_RECORDED_FAULTS]),
+    )
+    with suppress(OSError):  # a dataset that is read-only can still be verified
+        store.publish(VERIFIED, record.model_dump_json(indent=2).encode())
+    store.tidy()
+    return faults
+
+
+@contextmanager
+def _scratch(store: Store) -> Iterator[Store]:
+    """A space inside the dataset; if that is read-only, one on this machine alone."""
+    scratch = store.within(f"{DRAFTS}/{VERIFYING}{uuid.uuid4().hex}")
+    with ExitStack() as stack:
+        try:
+            scratch.publish(_WITNESS, b"")
+            stack.callback(scratch.delete, "")
+        except OSError:
+            log.info(f"Cannot write to {store.root}, so only workers on this machine can help.")
+            scratch = Store.at(stack.enter_context(TemporaryDirectory(prefix="gridwright-")))
+            scratch.publish(_WITNESS, b"")
+        yield scratch
+        if not scratch.exists(_WITNESS):
+            raise JobFailed(f"{scratch.location()} was deleted while in use. Verify again.")

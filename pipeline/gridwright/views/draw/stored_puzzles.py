@@ -1,0 +1,62 @@
+"""Puzzles out of a dataset or an argument, ready to be drawn, printed or exported."""
+
+from collections.abc import Iterator, Mapping
+from math import isqrt
+from typing import Any
+
+import numpy as np
+
+from gridwright.views.draw.puzzle_picture import Puzzle
+from gridwright.views.query import sql
+from gridwright.views.reader import Results
+from gridwright_solvers.errors import BadInput, Impossible, Undecided
+from gridwright_solvers.sudoku.shapes import Grids, Shape, from_text, parse_shape, shape_of_size
+
+_CAPTIONED = ("id", "puzzle", "status", "level", "rating")
+
+
+def shape_in(results: Results, size: int) -> Shape:
+    box = results.manifest.job.get("box")
+    return parse_shape(box) if box else shape_of_size(size)
+
+
+def stored_puzzles(results: Results, number: int | None, most: int) -> Iterator[Puzzle]:
+    """The first few puzzles, or the one with an id. Where there are no ids, its place counts."""
+    columns = [name for name in _CAPTIONED if name in results.columns()]
+    query = f"SELECT {', '.join(columns)} FROM data WHERE puzzle IS NOT NULL"
+    if number is not None:
+        query += f" AND id = {number} LIMIT 1" if "id" in columns else f" LIMIT 1 OFFSET {number}"
+    with sql.connect(results) as connection:
+        rows = connection.sql(query).limit(most).fetchall()
+    for row in (dict(zip(columns, row, strict=True)) for row in rows):
+        clues = from_text(row["puzzle"])
+        yield Puzzle(clues, shape_in(results, isqrt(len(clues))), caption=_caption(row, clues))
+
+
+def solved(puzzle: Puzzle, show_solution: bool, show_unavoidable: bool) -> Puzzle:
+    """With its solution; or else with the reason why it has not exactly one."""
+    from gridwright_solvers.sudoku.verdicts import STATUSES, judge
+
+    (code,), found, (reason,), (cells,) = judge(puzzle.clues[None], puzzle.shape, 2)
+    status = STATUSES[code]
+    if status == "undecided":
+        raise Undecided(f"The puzzle was not solved: {reason}.")
+    if status == "none":
+        if not cells.any():
+            raise Impossible(f"The puzzle has no solution to draw: {reason}.")
+        return puzzle._replace(clashes=cells, caption="No solution: the red clues clash")
+    if status == "multiple":
+        caption = f"Two of its solutions differ in an unavoidable set of {cells.sum()} cells"
+        first, second = found.first[0], found.second[0]
+        return puzzle._replace(solution=first, other_solution=second, caption=caption)
+    if show_unavoidable and not show_solution:
+        raise BadInput("This puzzle has one solution, so no unavoidable set. Use --solution.")
+    return puzzle._replace(solution=found.first[0])
+
+
+def _caption(row: Mapping[str, Any], clues: Grids) -> str:
+    words = [f"id {row['id']}"] if "id" in row else []
+    words.append(f"{np.count_nonzero(clues)} clues")
+    words += [row["status"]] if row.get("status") not in (None, "unique") else []
+    words += [f"{row[name]!s:.20}" for name in ("level", "rating") if row.get(name) is not None]
+    return "  ·  ".join(filter(str.isprintable, words))

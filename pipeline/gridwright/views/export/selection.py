@@ -1,0 +1,119 @@
+"""Which rows are exported, and the streams of them that the formats take."""
+
+import logging
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from math import isqrt
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from gridwright.dataset.columns import DATA
+from gridwright.formats.puzzles.rows import to_grids, to_texts
+from gridwright.views.draw.stored_puzzles import shape_in
+from gridwright.views.query import sql
+from gridwright.views.reader import Results
+from gridwright_solvers.errors import BadInput
+from gridwright_solvers.sudoku.shapes import Shape
+
+log = logging.getLogger("gridwright")
+
+_MOST_DISTINCT = 100
+_SPLIT = "coalesce(nullif(split::VARCHAR, ''), 'unsplit')"
+_SOLUTIONS = {
+    "sudoku.generate": "solution",
+    "sudoku.search": "solution",
+    "sudoku.check": "if(status = 'unique', solution, NULL)",
+}
+"""Other jobs solve nothing: a solution that they hold is only the input's word."""
+
+
+@dataclass(frozen=True)
+class Selection:
+    """Rows of one table, always in their stored order."""
+
+    results: Results
+    connection: sql.Connection
+    table: str = DATA
+    where: str | None = None
+    limit: int | None = None
+
+    @cached_property
+    def columns(self) -> list[str]:
+        return self.connection.sql(f"FROM {sql.identifier(self.table)}").columns
+
+    def query(self, columns: str = "*", also: str = "true") -> str:
+        """The limit comes before `also`, so that splits share it."""
+        rows = f"FROM {sql.identifier(self.table)} WHERE {sql.condition(self.where)}"
+        rows += " ORDER BY step" * (self.table == sql.SQUARES)
+        rows += "" if self.limit is None else f" LIMIT {self.limit}"
+        return f"SELECT {columns} FROM ({rows}) WHERE {also}"
+
+    def rows(self, columns: str = "*", also: str = "true") -> pa.RecordBatchReader:
+        return sql.stream(self.connection, self.query(columns, also))
+
+    def distinct(self, expression: str) -> list[Any]:
+        query = self.query(f"DISTINCT {expression} AS found", f"{expression} IS NOT NULL")
+        rows = self.connection.sql(f"{query} ORDER BY found LIMIT {_MOST_DISTINCT + 1}")
+        return [value for (value,) in rows.fetchall()]
+
+    def splits(self) -> dict[str, str]:
+        """Each split's name, and the condition for its rows. With none, all are for training."""
+        if "split" not in self.columns:
+            return {"train": "true"}
+        names = self.distinct(_SPLIT)
+        if len(names) > _MOST_DISTINCT:
+            raise BadInput(f"The column split has over {_MOST_DISTINCT} values: too many files.")
+        return {name: f"{_SPLIT} = {sql.literal(name)}" for name in names}
+
+    def require_puzzles(self, form: str) -> None:
+        if not self.results.kind.startswith("sudoku.") or "puzzle" not in self.columns:
+            raise BadInput(f"The format {form} is for puzzles, and {self.table} holds none.")
+
+    @cached_property
+    def shape(self) -> Shape:
+        """The one shape of all the puzzles. Above 35×35 the cells have spaces between."""
+        cells = "if(contains(puzzle, ' '), len(string_split(puzzle, ' ')), strlen(puzzle))"
+        may_be_mixed = self.results.kind == "sudoku.check"
+        first = replace(self, where=None, limit=1)
+        found = (may_be_mixed and self.distinct(cells)) or first.distinct(cells) or [81]
+        if len(found) > 1:
+            raise BadInput(
+                "This format takes puzzles of one size, and these are mixed. Choose one, as with "
+                '--where "length(puzzle) = 81".'
+            )
+        return shape_in(self.results, isqrt(found[0]))
+
+    def puzzles(self) -> Iterator[pa.Array]:
+        skipped = 0
+        for batch in self.rows("puzzle"):
+            skipped += batch["puzzle"].null_count
+            yield batch["puzzle"].drop_null()
+        if skipped:
+            log.warning(f"Left out as malformed: {skipped:,}.")
+
+    def solved(self, extras: Sequence[str] = (), also: str = "true") -> Iterator[pa.RecordBatch]:
+        """Puzzle, solution and `extras`. The solution is null unless there is exactly one."""
+        shape, stored = self.shape, _SOLUTIONS.get(self.results.kind)
+        columns = ", ".join(["puzzle", f"{stored or 'NULL'} AS solution", *extras])
+        for batch in self.rows(columns, f"puzzle IS NOT NULL AND {also}"):
+            solutions = batch["solution"] if stored else _solutions(batch["puzzle"], shape)
+            yield batch.set_column(1, "solution", solutions)
+
+    def proper(self, extras: Sequence[str] = (), also: str = "true") -> Iterator[pa.RecordBatch]:
+        """Only the puzzles that have exactly one solution."""
+        skipped = 0
+        for batch in self.solved(extras, also):
+            skipped += batch["solution"].null_count
+            yield batch.filter(batch["solution"].is_valid())
+        if skipped:
+            log.warning(f"Left out for not having exactly one solution: {skipped:,}.")
+
+
+def _solutions(puzzles: pa.Array, shape: Shape) -> pa.Array:
+    from gridwright_solvers.sudoku.verdicts import UNIQUE, judge  # loads Numba
+
+    statuses, found, _, _ = judge(to_grids(puzzles, shape.size), shape, 2)
+    return pc.if_else(pa.array(statuses == UNIQUE), to_texts(found.first), None)

@@ -1,0 +1,202 @@
+"""DuckDB over a dataset: a view for each table, in bounded memory."""
+
+import glob
+import os
+import re
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from itertools import count, pairwise, takewhile
+from math import isqrt
+from tempfile import TemporaryDirectory
+from typing import IO, Any
+
+import duckdb
+import pyarrow as pa
+
+from gridwright.dataset.columns import DATA
+from gridwright.formats.records import WRITERS
+from gridwright.storage import is_url
+from gridwright.views.reader import Results
+from gridwright_solvers.errors import BadInput
+
+Connection = duckdb.DuckDBPyConnection
+Relation = duckdb.DuckDBPyRelation
+
+SQUARES = "squares"
+MEMORY, MOST_THREADS = "500MB", 8
+"""Past this much memory, DuckDB spills to a temporary folder."""
+BATCH_ROWS = 1 << 14
+MANY_PARTS = 100
+"""From here on, opening every footer costs more than a lookup should."""
+
+_ASCENDING = ("id", "step")
+"""As the first column of `data`, these rise from each part to the next."""
+
+
+@contextmanager
+def connect(results: Results) -> Iterator[Connection]:
+    """Whatever DuckDB raises inside leaves as one of our errors."""
+    with TemporaryDirectory(prefix="gridwright-") as spill:
+        settings: dict[str, Any] = {
+            "memory_limit": MEMORY,
+            "threads": min(os.cpu_count() or 1, MOST_THREADS),
+            "temp_directory": spill,
+            "autoinstall_known_extensions": False,
+            "python_enable_replacements": False,
+        }
+        connection = duckdb.connect(config=settings)
+        try:
+            with _translated_errors(results):
+                connection.execute("SET enable_progress_bar = false")
+                connection.execute("SET enable_external_file_cache = false")
+                _create_views(connection, results)
+                yield connection
+        finally:
+            # After Ctrl-C a query is still running, and closing would wait for it, or refuse.
+            connection.interrupt()
+            with suppress(duckdb.Error):
+                connection.close()
+
+
+def answer(connection: Connection, query: str) -> Relation:
+    """A query's rows, not yet computed. Any statements before it are run."""
+    relation = connection.sql(query)
+    if relation is None:
+        raise BadInput("This SQL gives no rows. End it with a query, such as: SELECT * FROM data")
+    return relation
+
+
+def stream(connection: Connection, query: str) -> pa.RecordBatchReader:
+    return _batches(answer(connection, query), "")
+
+
+def write(rows: Relation, form: str, file: IO[bytes]) -> int:
+    """Write rows in one of the formats of `records`, and count them."""
+    repeated = [name for name in rows.columns if rows.columns.count(name) > 1]
+    if repeated and form != "csv":
+        raise BadInput(f"Two columns are named {repeated[0]!r}. Rename one with AS.")
+    return WRITERS[form](_batches(rows, form), file)
+
+
+def _batches(rows: Relation, form: str) -> pa.RecordBatchReader:
+    """DuckDB spells whatever JSON the format needs, many times faster than Python would."""
+    values = [_value(f"#{at}", kind, form) for at, kind in enumerate(rows.types, 1)]
+    columns = list(zip(rows.columns, values, strict=True))
+    if form in ("json", "jsonl"):
+        members = ", ".join(f"{literal(name)}, {value}" for name, value in columns)
+        columns = [("row", f"json_object({members})::VARCHAR")]
+    selected = ", ".join(f"{value} AS {identifier(name)}" for name, value in columns)
+    reader = _interruptibly(rows.project(selected).to_arrow_reader, BATCH_ROWS)
+    batches = takewhile(
+        lambda batch: batch is not None, (_interruptibly(next, reader, None) for _ in count())
+    )
+    return pa.RecordBatchReader.from_batches(reader.schema, batches)
+
+
+def _interruptibly(call: Callable[..., Any], *arguments: object) -> Any:
+    """DuckDB and Arrow sit out Ctrl-C while they wait for rows, so another thread does that."""
+    waiter = ThreadPoolExecutor(1)
+    try:
+        return waiter.submit(call, *arguments).result()
+    finally:
+        waiter.shutdown(wait=False)
+
+
+def _value(column: str, kind: Any, form: str) -> str:
+    if str(kind) == "BIGNUM":  # Arrow has no such type, and would get DuckDB's own bytes
+        return f"{column}::VARCHAR"
+    if kind.id in ("interval", "blob") and form != "parquet":  # or else Python would spell them
+        return f"{column}::VARCHAR"
+    if form == "csv" and kind.id in ("list", "map", "struct"):
+        return f"to_json({column})::VARCHAR"
+    if form in ("json", "jsonl") and kind.id in ("float", "double"):
+        return f"if(isfinite({column}), {column}, NULL)"
+    return column
+
+
+def condition(where: str | None) -> str:
+    """A user's --where, parsed as one expression so that it cannot reach out of its clause."""
+    if where is None:
+        return "true"
+    try:
+        return f"({duckdb.SQLExpression(where)})"
+    except duckdb.Error as error:
+        example = "clues < 25 AND level = 'hard'"
+        raise BadInput(f"--where takes one condition, such as: {example}\n{error}") from None
+
+
+def identifier(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'
+
+
+def literal(text: str) -> str:
+    return "'" + text.replace("'", "''") + "'"
+
+
+def _create_views(connection: Connection, results: Results) -> None:
+    root = glob.escape(results.store.root) + "/"
+    if is_url(results.store.root):
+        from gridwright.views.query.mount import Mount
+
+        connection.register_filesystem(Mount(results.store.root))
+        root = f"{Mount.protocol}://"
+    for table in results.parts:
+        if files := results.files(table):
+            scans = (
+                f"FROM read_parquet([{', '.join(literal(root + file) for file in group)}], "
+                f"hive_partitioning = false) WHERE {bounds}"
+                for group, bounds in _groups(results, table, files)
+            )
+            connection.execute(f"CREATE VIEW {identifier(table)} AS {' UNION ALL '.join(scans)}")
+        else:
+            connection.register(table, results.schema(table).empty_table())
+    if results.holds_blocks:
+        from gridwright.jobs.knight.tour.tables import squares_sql
+
+        axes = str(results.manifest.job["board"]).count("x") + 1
+        connection.execute(f"CREATE VIEW {SQUARES} AS {squares_sql(axes, DATA)}")
+
+
+def _groups(results: Results, table: str, files: list[str]) -> list[tuple[Sequence[str], str]]:
+    """Runs of parts, each with a condition that its rows all meet.
+
+    DuckDB drops a run whose condition contradicts the query's without opening its files, so a
+    lookup among n parts reads about 3√n footers.
+    """
+    key, whole = results.columns(table)[0], [(files, "true")]
+    if table != DATA or key not in _ASCENDING or len(files) < MANY_PARTS or results.caveat:
+        return [*whole]
+    size = 2 * isqrt(len(files))
+    groups = [files[at : at + size] for at in range(0, len(files), size)]
+    footers = [results.footer(group[0]) for group in groups]
+    if not all(footer.num_rows for footer in footers):
+        return [*whole]
+    firsts = [int(footer.row_group(0).column(0).statistics.min) for footer in footers]
+    if firsts != sorted(set(firsts)):
+        return [*whole]
+    edges = pairwise([0, *firsts[1:], 2**63 - 1])
+    bounds = (f"{key} >= {low} AND {key} < {high}" for low, high in edges)
+    return list(zip(groups, bounds, strict=True))
+
+
+@contextmanager
+def _translated_errors(results: Results) -> Iterator[None]:
+    """Errors are told apart by their text, which is all that passes through an Arrow stream."""
+    try:
+        yield
+    except (duckdb.Error, pa.ArrowInvalid, OSError, RuntimeError) as error:
+        text = str(error)
+        if text.startswith(("INTERRUPT", "Query interrupted")):
+            raise KeyboardInterrupt from None
+        if not (isinstance(error, duckdb.Error) or re.match(r"[\w ]+ Error: ", text)):
+            raise
+        if text.startswith("Catalog Error: Table"):
+            views = ", ".join([*results.parts, *[SQUARES] * results.holds_blocks]) or "none yet"
+            raise BadInput(f"{text.splitlines()[0]} The views are: {views}.") from None
+        if text.startswith("Out of Memory"):
+            advice = "To allow more, begin the SQL with: SET memory_limit = '4GB';"
+            raise OSError(f"{text.splitlines()[0]}. {advice}") from None
+        if re.search(r"/part-[0-9]{8}\.parquet", text):
+            raise OSError(f"{text}\n`gridwright verify --repair` mends bad parts.") from None
+        raise BadInput(text) from None

@@ -1,0 +1,1 @@
+"""Constructions, which turn a request into a plan. `choose` picks the one that serves."""

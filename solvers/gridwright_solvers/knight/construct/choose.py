@@ -1,0 +1,133 @@
+"""From a request to a tour: rule out what cannot exist, then pick the construction.
+
+A construction is a function from a `Request` to a `Plan`. Unless it says otherwise, it is asked
+for a closed tour with no ends, or an open one with no end, a start, or both.
+"""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+
+from gridwright_solvers.errors import BadInput, Impossible
+from gridwright_solvers.knight import rules
+from gridwright_solvers.knight.board import Board, Square
+from gridwright_solvers.knight.construct.king import follow as king
+from gridwright_solvers.knight.construct.king.cuts import SHORTEST_SIDE
+from gridwright_solvers.knight.construct.l_strips import plan_l_strips
+from gridwright_solvers.knight.construct.shapes.boxes import plan_box
+from gridwright_solvers.knight.construct.shapes.strips import plan_strip
+from gridwright_solvers.knight.construct.shapes.wrapped import plan_wrapped
+from gridwright_solvers.knight.construct.symmetric import plan_symmetric
+from gridwright_solvers.knight.plan.nodes import Plan
+from gridwright_solvers.knight.plan.reshape import backwards, starting_at, with_axes
+from gridwright_solvers.knight.request import SEARCHES, Request
+from gridwright_solvers.knight.tour import PlannedTour, SearchedTour, Tour
+
+Construction = Callable[[Request], Plan]
+
+CONSTRUCTIONS: dict[str, Construction] = {
+    "l-strips": plan_l_strips,
+    "strip": plan_strip,
+    "wrapped": plan_wrapped,
+    "box": plan_box,
+}
+
+
+def find_tour(request: Request) -> Tour:
+    """Raises Impossible with the reason, BadInput for what is not supported, or Undecided."""
+    if request.method not in SEARCHES:
+        return plan_tour(request)
+    from gridwright_solvers.knight.searches.tour import search_tour  # loads Numba
+
+    check_exists(request)
+    return SearchedTour(request, request.method, *search_tour(request))
+
+
+def plan_tour(request: Request) -> PlannedTour:
+    return PlannedTour(request, choose_method(request), make_plan(request))
+
+
+def choose_method(request: Request) -> str:
+    """The name of the construction or search that serves a request."""
+    board, method = request.board, request.method
+    roomy = board.axes == 2 and board.topology == "plane" and min(board.sides) >= SHORTEST_SIDE
+    if method == "king" and not roomy:
+        raise BadInput(
+            f"The method king is for plane rectangles with both sides at least {SHORTEST_SIDE}, "
+            f"and {board} is not one. Use the method auto."
+        )
+    if request.symmetry:
+        if method not in ("auto", "king"):
+            raise BadInput(f"The method {method} cannot keep a symmetry. Use the method auto.")
+        return "symmetric"
+    if method != "auto":
+        return method
+    if board.axes > 2:
+        return "box"
+    if board.topology != "plane":
+        return "wrapped"
+    return "king" if roomy else "strip"
+
+
+def make_plan(request: Request) -> Plan:
+    method = choose_method(request)
+    rules.check_ends(request)
+    rules.check_colours(request)
+    if method == "king":
+        return king.plan_rectangle(request)
+    if method == "symmetric":
+        return _from_given_end(request, plan_symmetric(request, make_plan))
+    if method == "box" and 1 in request.board.sides:
+        return _without_flat_axis(request)
+    return _with_usual_ends(request, CONSTRUCTIONS[method])
+
+
+def check_exists(request: Request) -> None:
+    """Raise at once what `find_tour` would, short of solving sub-boards or searching."""
+    method = choose_method(request)
+    rules.check_ends(request)
+    rules.check_colours(request)
+    if method in SEARCHES:
+        from gridwright_solvers.knight.searches.tour import check_supported
+
+        # A construction proves at once what a search never would; where none applies, it must try.
+        with suppress(BadInput):
+            check_exists(replace(request, method="auto", ties=None, seed=None, budget=None))
+        check_supported(request)
+    elif method != "king":
+        make_plan(request)
+
+
+def _with_usual_ends(request: Request, construct: Construction) -> Plan:
+    start, end = request.start, request.end
+    if start and end:
+        return construct(replace(request, closed=False) if request.method == "auto" else request)
+    if request.closed:
+        return _from_given_end(request, construct(replace(request, start=None, end=None)))
+    if end:
+        return backwards(construct(replace(request, start=end, end=None)))
+    return construct(request)
+
+
+def _from_given_end(request: Request, cycle: Plan) -> Plan:
+    if request.end:
+        return backwards(starting_at(cycle, request.end))
+    return starting_at(cycle, request.start or (0,) * request.board.axes)
+
+
+def _without_flat_axis(request: Request) -> Plan:
+    """No move uses an axis of length 1, so the tour is one of the board without that axis."""
+    board = request.board
+    flat = board.sides.index(1)
+
+    def drop(square: Square | None) -> Square | None:
+        return square and square[:flat] + square[flat + 1 :]
+
+    thinner = Board(board.sides[:flat] + board.sides[flat + 1 :])
+    try:
+        plan = make_plan(
+            replace(request, board=thinner, start=drop(request.start), end=drop(request.end))
+        )
+    except Impossible as error:
+        raise Impossible(f"The {board} board is the {thinner} board to a knight. {error}") from None
+    return with_axes(plan, [*range(flat), None, *range(flat, thinner.axes)])

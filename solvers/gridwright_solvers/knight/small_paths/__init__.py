@@ -1,0 +1,1 @@
+"""Hamiltonian paths of small graphs, from which the constructions make their pieces."""

@@ -1,0 +1,1 @@
+"""Solving and generating Sudoku of any size, by exact cover and by SAT."""

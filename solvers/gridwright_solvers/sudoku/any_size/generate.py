@@ -1,0 +1,34 @@
+"""Puzzles of any size: draw a full grid, then take away every clue that is proven spare.
+
+Row `id` is a function of (shape, seed, id). The larger sizes also depend on how far the
+exact-cover search gets within its budget, but never on the SAT solver or its version.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gridwright_solvers.sudoku.any_size.cover_search import Trials, try_clues
+from gridwright_solvers.sudoku.any_size.random_grids import draw_grids
+from gridwright_solvers.sudoku.shapes import Grids, Shape
+
+SIZES = (4, 6, 16, 25)
+
+_STEPS_PER_CLUE = (1_000_000, 8_000_000)
+"""A quick round first, so that the long trials are spent on the clues that are really in doubt."""
+
+
+class Generated(NamedTuple):
+    puzzles: Grids  # (n, cells): each proven unique
+    solutions: Grids
+    minimal: NDArray[np.bool_]  # (n,): False where the budget kept a clue that might have gone
+
+
+def generate(shape: Shape, seed: int, first: int, count: int) -> Generated:
+    """The puzzles with ids from `first` to `first + count - 1`."""
+    solutions, order = draw_grids(shape, seed, first, count)
+    trials = Trials(solutions.copy(), solutions, order, solutions > 0, one_spare_is_enough=False)
+    for budget in _STEPS_PER_CLUE:
+        try_clues(trials, shape, budget)
+    return Generated(trials.puzzles, solutions, trials.settled())
