@@ -13,7 +13,7 @@ from benchmarks.harness import Bench, benchmark, cpu_seconds
 from gridwright import knight
 from gridwright.dataset.parts import PartWriter
 from gridwright.jobs.knight.tour.stages import ROW_GROUP, TourJob
-from gridwright.runtime.backend import Place
+from gridwright.runtime.settings import Place
 from gridwright.runtime.driver import InProcess
 from gridwright.runtime.run import run
 from gridwright.runtime.verify import verify

@@ -11,7 +11,7 @@ from hypothesis import HealthCheck, settings
 from gridwright.cli.main import execute
 from gridwright.runtime import run as launch
 from gridwright.runtime import verify as verification
-from gridwright.runtime.backend import Place
+from gridwright.runtime.settings import Place
 from gridwright.runtime.driver import InProcess
 from gridwright.runtime.request import parse_request
 from gridwright.storage import Store

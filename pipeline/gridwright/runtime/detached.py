@@ -11,7 +11,7 @@ from collections import deque
 from contextlib import suppress
 
 from gridwright.dataset.runs import RunRecord, run_name
-from gridwright.runtime.backend import Place
+from gridwright.runtime.settings import Place
 from gridwright.runtime.driver import Progress
 from gridwright.runtime.run import carry_on
 from gridwright.storage import Store, is_url

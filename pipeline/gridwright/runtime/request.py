@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from gridwright.jobs.base import Job
 from gridwright.jobs.registry import parse_job, validate
-from gridwright.runtime.backend import Place
+from gridwright.runtime.settings import Place
 from gridwright.runtime.folder.prepare import prepare
 from gridwright.runtime.run import stored_job
 from gridwright.storage import Store

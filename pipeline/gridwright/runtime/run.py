@@ -14,7 +14,7 @@ from gridwright.dataset.manifest import Manifest, read_manifest_or_spare
 from gridwright.dataset.runs import RunRecord, run_name
 from gridwright.jobs.base import Job
 from gridwright.jobs.registry import parse_job
-from gridwright.runtime.backend import Place, Site
+from gridwright.runtime.settings import Place, Site
 from gridwright.runtime.driver import Driver, InProcess, Progress
 from gridwright.runtime.folder.finished import Ledger
 from gridwright.runtime.folder.heartbeat import (

@@ -7,7 +7,7 @@ import uuid
 
 from gridwright.dataset.runs import Process, RunRecord, run_name
 from gridwright.jobs.base import Job
-from gridwright.runtime.backend import Place
+from gridwright.runtime.settings import Place
 from gridwright.runtime.folder.heartbeat import failure_recorded
 from gridwright.runtime.folder.prepare import prepare
 from gridwright.runtime.run import finished_manifest, take_folder

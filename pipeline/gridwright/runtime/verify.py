@@ -15,7 +15,7 @@ from gridwright.dataset.runs import LOG, VERIFIED, Verification
 from gridwright.jobs.base import Fault
 from gridwright.jobs.registry import parse_job
 from gridwright.jobs.verify import audit
-from gridwright.runtime.backend import Place, Site
+from gridwright.runtime.settings import Place, Site
 from gridwright.runtime.driver import Driver, Observer, Progress
 from gridwright.runtime.folder.heartbeat import refuse_if_running
 from gridwright.runtime.folder.prepare import prepare

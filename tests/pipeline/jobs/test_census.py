@@ -13,7 +13,7 @@ from gridwright.jobs.knight.count.stages import PARTIAL_COUNTS
 from gridwright.jobs.registry import parse_job
 from gridwright.jobs.sudoku.count.stages import BAND_CLASSES
 from gridwright.jobs.sudoku.search.stages import PUZZLES, UNAVOIDABLE
-from gridwright.runtime.backend import Place
+from gridwright.runtime.settings import Place
 from gridwright.runtime.driver import InProcess
 from gridwright.runtime.run import run
 from gridwright.storage import Store

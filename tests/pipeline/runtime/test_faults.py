@@ -13,7 +13,7 @@ from distributed import Client
 from gridwright import JobFailed
 from gridwright.dataset.runs import latest_run
 from gridwright.jobs.registry import parse_job
-from gridwright.runtime.backend import Place
+from gridwright.runtime.settings import Place
 from gridwright.runtime.run import run
 from gridwright.storage import Store
 from tests.clusters import contents, driver_pid, ended, more_parts, parts_in, until

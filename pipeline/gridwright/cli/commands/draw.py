@@ -5,7 +5,7 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from gridwright.cli.app import Json, app
-from gridwright.cli.commands import knight_tour as tours
+from gridwright.cli.commands import one_tour as tours
 from gridwright.cli.options import Box, Text
 from gridwright.cli.output import show
 from gridwright.cli.reading import Force, open_results

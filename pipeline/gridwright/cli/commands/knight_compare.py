@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from gridwright.cli.app import knight
-from gridwright.cli.launch import JobOptions, answers, launch, with_options
+from gridwright.cli.jobs import JobOptions, answers, launch, with_options
 from gridwright.cli.options import Text, option
 from gridwright.cli.output import show
 from gridwright_solvers.knight.board import Topology

@@ -6,7 +6,7 @@ import typer
 
 from gridwright.cli.app import Folder, app
 from gridwright.cli.commands.status import show_statuses
-from gridwright.cli.launch import (
+from gridwright.cli.jobs import (
     ClusterOptions,
     JobOptions,
     file_settings,

@@ -7,7 +7,7 @@ import typer
 from typer import Argument, Option
 
 from gridwright.cli.app import sudoku
-from gridwright.cli.launch import JobOptions, answers, launch, run_small, with_options
+from gridwright.cli.jobs import JobOptions, answers, launch, run_small, with_options
 from gridwright.cli.options import Box, Keep, Limit, PuzzleColumn
 from gridwright.cli.output import say, say_json, tell
 

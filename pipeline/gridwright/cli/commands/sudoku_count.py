@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option
 
 from gridwright.cli.app import sudoku
-from gridwright.cli.launch import JobOptions, answers, launch, with_options
+from gridwright.cli.jobs import JobOptions, answers, launch, with_options
 from gridwright.cli.output import show
 
 if TYPE_CHECKING:

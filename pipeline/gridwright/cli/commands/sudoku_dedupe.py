@@ -7,7 +7,7 @@ from typer import Argument, Option
 from typer.core import TyperCommand
 
 from gridwright.cli.app import sudoku
-from gridwright.cli.launch import JobOptions, answers, launch, run_small, with_options
+from gridwright.cli.jobs import JobOptions, answers, launch, run_small, with_options
 from gridwright.cli.options import FreshSeed, Keep, PuzzleColumn, Text, option
 from gridwright.cli.output import say, say_json, tell
 from gridwright_solvers.errors import BadInput

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option
 
 from gridwright.cli.app import sudoku
-from gridwright.cli.launch import JobOptions, answers, launch, run_small, with_options
+from gridwright.cli.jobs import JobOptions, answers, launch, run_small, with_options
 from gridwright.cli.options import FreshSeed, Text, option
 from gridwright.cli.output import show, tell
 

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from gridwright.cli.app import Folder, app
-from gridwright.cli.launch import ClusterOptions, with_options
+from gridwright.cli.jobs import ClusterOptions, with_options
 from gridwright.cli.output import progress_display, show
 
 SHOWN_FAULTS = 50

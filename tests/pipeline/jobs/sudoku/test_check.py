@@ -14,7 +14,7 @@ from gridwright.jobs.sudoku.check.verify import verdict_faults
 from gridwright.jobs.sudoku.inputs import files as input_files
 from gridwright.jobs.sudoku.inputs import spool as input_spool
 from gridwright.jobs.sudoku.inputs import stages as input_stages
-from gridwright.runtime.backend import Place
+from gridwright.runtime.settings import Place
 from gridwright.runtime.driver import InProcess
 from gridwright.runtime.run import run, run_here
 from gridwright.runtime.verify import verify

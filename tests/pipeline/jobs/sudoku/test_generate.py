@@ -9,7 +9,7 @@ from gridwright.dataset.folder import Dataset
 from gridwright.jobs.registry import parse_job
 from gridwright.jobs.sudoku.generate import stages as generate
 from gridwright.jobs.sudoku.generate.verify import broken_promises
-from gridwright.runtime.backend import Place
+from gridwright.runtime.settings import Place
 from gridwright.runtime.driver import InProcess
 from gridwright.runtime.run import run, run_here
 from gridwright.runtime.verify import verify

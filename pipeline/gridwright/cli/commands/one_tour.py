@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option
 
 from gridwright.cli.app import Json, knight
-from gridwright.cli.launch import JobOptions, answers, launch, with_options
+from gridwright.cli.jobs import JobOptions, answers, launch, with_options
 from gridwright.cli.options import Text, option
 from gridwright.cli.output import show, tell
 from gridwright_solvers.errors import BadInput
