@@ -19,17 +19,17 @@ MAX_ID = 2**63 - 1
 SIZES = tuple(sorted((9, *any_size.SIZES)))
 
 
-class Rows(NamedTuple):
+class CorpusRows(NamedTuple):
     puzzles: Grids  # (n, cells): each proven unique
     solutions: Grids
     minimal: NDArray[np.bool_]  # (n,): proven to need every clue
     minimal_under_symmetry: NDArray[np.bool_]  # (n,): needs every orbit of clues
 
     @classmethod
-    def blank(cls, count: int, size: int) -> "Rows":
+    def blank(cls, count: int, size: int) -> "CorpusRows":
         return cls(*np.zeros((2, count, size * size), np.uint8), *np.zeros((2, count), np.bool_))
 
-    def put(self, places: NDArray[np.intp], rows: "Rows") -> None:
+    def put(self, places: NDArray[np.intp], rows: "CorpusRows") -> None:
         for column, values in zip(self, rows, strict=True):
             column[places] = values
 
@@ -43,7 +43,9 @@ def check_size(size: Any, order: Order) -> int:
     return number
 
 
-def make(size: int, order: Order, seed: int, ids: Numbers, sampled: Sample | None = None) -> Rows:
+def make(
+    size: int, order: Order, seed: int, ids: Numbers, sampled: Sample | None = None
+) -> CorpusRows:
     """The rows with these ids, which must be consecutive unless the size is 9."""
     first = int(ids[0]) if len(ids) else 0
     if size != 9:
@@ -54,10 +56,10 @@ def make(size: int, order: Order, seed: int, ids: Numbers, sampled: Sample | Non
         puzzles, solutions = fill(order, seed, ids, sampled)
     orbits = orbits_of(order.symmetry)
     lean = is_minimal(puzzles, orbits) if order.tops_up else np.ones(len(ids), np.bool_)
-    return Rows(puzzles, solutions, is_minimal(puzzles) if order.symmetry else lean, lean)
+    return CorpusRows(puzzles, solutions, is_minimal(puzzles) if order.symmetry else lean, lean)
 
 
-def _make_other_size(size: int, seed: int, first: int, count: int) -> Rows:
+def _make_other_size(size: int, seed: int, first: int, count: int) -> CorpusRows:
     rows = any_size.generate(shape_of_size(size), seed, first, count)
     found = solving.solve(rows.puzzles)
     wrong = found.decided & ((found.counts != 1) | (found.first != rows.solutions).any(axis=1))
@@ -66,4 +68,4 @@ def _make_other_size(size: int, seed: int, first: int, count: int) -> Rows:
             f"Row {first + wrong.argmax()} of seed {seed} does not have its grid as its only "
             "solution. This is a fault in Gridwright or in the machine; please report it."
         )
-    return Rows(*rows, rows.minimal)
+    return CorpusRows(*rows, rows.minimal)

@@ -1,4 +1,4 @@
-"""`audit` for the layout `blocks`: each pattern is checked once, and each block as a whole."""
+"""Checks a tour that is stored as blocks: each pattern once, and each block as a whole."""
 
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
@@ -39,7 +39,7 @@ START, STOP, FIRST = 0, 1, 2
 """A segment as a row of numbers: its start, its stop, its first square, then its last square."""
 
 
-class Rows(NamedTuple):
+class BlockRows(NamedTuple):
     steps: Integers
     corners: Columns
     numbers: Integers
@@ -91,13 +91,13 @@ def pattern_faults(board: Board, patterns: Sequence[Pattern]) -> Iterator[str]:
             )
 
 
-def audit_blocks(
+def check_blocks(
     board: Board, tiling: Tiling, patterns: Sequence[Pattern], columns: Sequence[Integers]
 ) -> Findings:
-    """The columns of rows as `blocks` lays them out. The patterns must be sound."""
+    """The columns of rows as `plan.blocks` lays them out. The patterns must be sound."""
     steps, *others = as_columns(columns)
     numbers, *detours = others[board.axes :]
-    rows, count = Rows(steps, tuple(others[: board.axes]), numbers, tuple(detours)), len(steps)
+    rows, count = BlockRows(steps, tuple(others[: board.axes]), numbers, tuple(detours)), len(steps)
     segments = np.empty((count * (MOST_DETOURS + 1), FIRST + 2 * board.axes), np.int64)
     laid = Laid(np.zeros(count, np.uint8), np.empty_like(steps), np.empty_like(steps), segments)
     held = _lay(rows, Outlines.of(board, patterns), tiling.axes, laid)
@@ -146,7 +146,7 @@ def _joined_passes(board: Board, passes: Integers) -> tuple[list[str], list[Segm
 
 
 @kernel
-def _lay(rows: Rows, outlines: Outlines, axes: Axes, laid: Laid) -> int:
+def _lay(rows: BlockRows, outlines: Outlines, axes: Axes, laid: Laid) -> int:
     """Returns how many segments there are: a pass that plainly continues one is joined to it."""
     held = 0
     for row in range(len(rows.steps)):
@@ -192,7 +192,7 @@ def _runs(tiles: Integers, stamps: Integers, firsts: Integers, lengths: Integers
 
 
 @inline
-def _flaws(rows: Rows, row: int, outlines: Outlines) -> int:
+def _flaws(rows: BlockRows, row: int, outlines: Outlines) -> int:
     number = rows.numbers[row]
     if not 0 <= number < len(outlines.room):
         return UNKNOWN

@@ -23,27 +23,27 @@ class Claim(NamedTuple):
     spell: Callable[[Square], str] = name  # a square as the file writes it
 
 
-class Fault(NamedTuple):
+class TourFault(NamedTuple):
     step: int  # as the file counts
     squares: tuple[Square, ...]
     message: str
 
 
-class Verdict(NamedTuple):
-    faults: tuple[Fault, ...]  # the first of each kind, the earliest first
+class Judgement(NamedTuple):
+    faults: tuple[TourFault, ...]  # the first of each kind, the earliest first
     closed: bool = False
     symmetries: tuple[str, ...] = ()
 
 
-def judge(claim: Claim) -> Verdict:
+def judge(claim: Claim) -> Judgement:
     claim = _in_order(claim)
     jumps = list(_jumps(claim))
     claim = _without_return(claim)
     faults = [*_numbering(claim), *_strays(claim), *jumps, *_coverage(claim)]
     if faults:
-        return Verdict(tuple(sorted(faults, key=lambda fault: fault.step)))
+        return Judgement(tuple(sorted(faults, key=lambda fault: fault.step)))
     closed = claim.board.leap(minus(_square(claim, 0), _square(claim, -1))) is not None
-    return Verdict((), closed, _symmetries(claim, closed))
+    return Judgement((), closed, _symmetries(claim, closed))
 
 
 def _in_order(claim: Claim) -> Claim:
@@ -61,31 +61,31 @@ def _without_return(claim: Claim) -> Claim:
     return claim
 
 
-def _numbering(claim: Claim) -> Iterator[Fault]:
+def _numbering(claim: Claim) -> Iterator[TourFault]:
     steps = claim.steps
     if steps[0] < 0:
         where = _square(claim, 0)
         message = f"Square {claim.spell(where)} has step {steps[0]}, but steps count from 0 or 1."
-        yield Fault(int(steps[0]), (where,), message)
+        yield TourFault(int(steps[0]), (where,), message)
     if (at := _first((steps[:-1] == steps[1:]) & (steps[1:] >= 0))) is not None:
         times = np.count_nonzero(steps == steps[at])
         pair = _square(claim, at), _square(claim, at + 1)
         often = "twice," if times == 2 else f"{times:,} times, first"
         message = f"Step {steps[at]} appears {often} on {' and '.join(map(claim.spell, pair))}."
-        yield Fault(int(steps[at]), pair, message)
+        yield TourFault(int(steps[at]), pair, message)
     counted = np.insert(steps[steps > 0], 0, 0)
     if (at := _first(np.diff(counted) > 1)) is not None:
-        yield Fault(int(counted[at]) + 1, (), f"There is no step {counted[at] + 1}.")
+        yield TourFault(int(counted[at]) + 1, (), f"There is no step {counted[at] + 1}.")
 
 
-def _strays(claim: Claim) -> Iterator[Fault]:
+def _strays(claim: Claim) -> Iterator[TourFault]:
     if (at := _first(~_on_board(claim))) is not None:
         step, where = int(claim.steps[at]), _square(claim, at)
         message = f"Step {step}, on {claim.spell(where)}, is off the {claim.board} board."
-        yield Fault(step, (where,), message)
+        yield TourFault(step, (where,), message)
 
 
-def _jumps(claim: Claim) -> Iterator[Fault]:
+def _jumps(claim: Claim) -> Iterator[TourFault]:
     steps = claim.steps
     repeats = steps[:-1] == steps[1:]
     certain = (steps >= 0) & ~np.append(repeats, False) & ~np.insert(repeats, 0, False)
@@ -100,7 +100,7 @@ def _jumps(claim: Claim) -> Iterator[Fault]:
             f"Step {step} to {step + 1}, from {claim.spell(here)} to {claim.spell(there)}, "
             f"is {_jump_in_words(here, there)}, not a knight's move."
         )
-        yield Fault(step, (here, there), message)
+        yield TourFault(step, (here, there), message)
 
 
 def _are_moves(board: Board, differences: Integers) -> NDArray[np.bool_]:
@@ -126,7 +126,7 @@ def _jump_in_words(here: Square, there: Square) -> str:
     return f"a jump of {' by '.join(map(str, lengths))}"
 
 
-def _coverage(claim: Claim) -> Iterator[Fault]:
+def _coverage(claim: Claim) -> Iterator[TourFault]:
     """Sorting, not a map of the board: one wild coordinate can make the board enormous."""
     board, inside = claim.board, _on_board(claim)
     cells = _cells(board, claim.squares if inside.all() else claim.squares[inside])
@@ -139,16 +139,16 @@ def _coverage(claim: Claim) -> Iterator[Fault]:
         where = _square_of(board, len(visited) if gap is None else gap)
         others = f", one of {left:,} left out" if left > 1 else ""
         message = f"Square {claim.spell(where)} of the {board} board is never visited{others}."
-        yield Fault(int(claim.steps[-1]) + 1, (where,), message)
+        yield TourFault(int(claim.steps[-1]) + 1, (where,), message)
 
 
-def _second_visit(claim: Claim, steps: Integers, cells: Integers) -> Fault:
+def _second_visit(claim: Claim, steps: Integers, cells: Integers) -> TourFault:
     order = np.argsort(cells, kind="stable")
     again = order[1:][np.diff(cells[order]) == 0].min()
     step, earlier = int(steps[again]), steps[np.argmax(cells == cells[again])]
     where = _square_of(claim.board, cells[again])
     message = f"Step {step} returns to {claim.spell(where)}, which step {earlier} visited."
-    return Fault(step, (where,), message)
+    return TourFault(step, (where,), message)
 
 
 def _symmetries(claim: Claim, closed: bool) -> tuple[str, ...]:

@@ -30,7 +30,7 @@ class Findings(NamedTuple):
     marks: list[Marks]
 
 
-def audit_squares(tiling: Tiling, start: int, columns: Sequence[Integers]) -> Findings:
+def check_squares(tiling: Tiling, start: int, columns: Sequence[Integers]) -> Findings:
     """Rows that should be steps `start`, `start + 1`, ...: the step, then each coordinate."""
     steps, *squares = columns
     marks, off_board, not_moves = scan(squares, tiling)

@@ -1,4 +1,4 @@
-"""Sharing states out so that workers need not talk during a step.
+"""Dealing states out so that workers need not talk during a step.
 
 A step changes the degrees of a few squares only. Two states that differ in the degree of any
 other square, a bystander, cannot have a successor in common. So states are put in buckets by
@@ -40,7 +40,7 @@ class Bucketed(NamedTuple):
     states: States
 
 
-class Share(NamedTuple):
+class BucketRange(NamedTuple):
     """A range of buckets; or, of one bucket that is too large, one of several pieces."""
 
     first: int
@@ -49,28 +49,28 @@ class Share(NamedTuple):
     pieces: int = 1
 
 
-def shares(sizes: NDArray[np.int64], most: int) -> list[Share]:
-    """Divide buckets of these sizes into shares of about `most` states at most."""
-    dealt: list[Share] = []
+def bucket_ranges(sizes: NDArray[np.int64], most: int) -> list[BucketRange]:
+    """Divide buckets of these sizes into ranges of about `most` states at most."""
+    dealt: list[BucketRange] = []
     first = held = 0
     for bucket in np.flatnonzero(sizes).tolist():
         size = int(sizes[bucket])
         if held and held + size > most:
-            dealt.append(Share(first, bucket))
+            dealt.append(BucketRange(first, bucket))
             held = 0
         if size > most:
             pieces = -(-size // most)
-            dealt += [Share(bucket, bucket + 1, piece, pieces) for piece in range(pieces)]
+            dealt += [BucketRange(bucket, bucket + 1, piece, pieces) for piece in range(pieces)]
         else:
             first, held = first if held else bucket, held + size
-    return [*dealt, Share(first, len(sizes))] if held else dealt
+    return [*dealt, BucketRange(first, len(sizes))] if held else dealt
 
 
-def piece_of(bucket: States, share: Share, before: Step) -> Bucketed:
-    """The share's piece. It goes by the bystanders' mates, which a step seldom changes."""
+def piece_of(bucket: States, wanted: BucketRange, before: Step) -> Bucketed:
+    """The piece that a range names. It goes by the bystanders' mates, which a step seldom changes."""
     mates = bucket[:, MATES].view(np.uint64) & np.uint64(before.bystanders * 15)
     spread = mates * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(40)
-    states = bucket[spread % np.uint64(share.pieces) == share.piece]
+    states = bucket[spread % np.uint64(wanted.pieces) == wanted.piece]
     return Bucketed(np.array([0, len(states)]), states)
 
 

@@ -12,7 +12,7 @@ from gridwright_solvers.knight.board import Board, Square
 from gridwright_solvers.knight.searches.flood import new_flood
 from gridwright_solvers.knight.searches.graph import knight_graph
 from gridwright_solvers.knight.searches.guides import Strategy, guide_for
-from gridwright_solvers.knight.searches.walk import NOWHERE, Status, advance, begin
+from gridwright_solvers.knight.searches.walk import NOWHERE, WalkStatus, advance, begin
 
 MOST_SQUARES = 10_000_000
 MOST_AXES = 6
@@ -21,9 +21,9 @@ _EFFORT = 1 << 21  # the work between returns to Python, where Ctrl-C is noticed
 
 Outcome = Literal["found", "exhausted", "undecided"]
 _OUTCOMES: dict[int, Outcome] = {
-    Status.FOUND: "found",
-    Status.EXHAUSTED: "exhausted",
-    Status.PAUSED: "undecided",
+    WalkStatus.FOUND: "found",
+    WalkStatus.EXHAUSTED: "exhausted",
+    WalkStatus.PAUSED: "undecided",
 }
 
 _latest_graph = lru_cache(maxsize=1)(knight_graph)
@@ -66,13 +66,13 @@ def attempt(
     ends_on_goal = goal not in (None, start)  # a last move that the walk leaves to us
     budget -= ends_on_goal
     status = advance(graph, guide, walk, flood, budget, _EFFORT)
-    while status == Status.PAUSED and tally["nodes"] < budget:
+    while status == WalkStatus.PAUSED and tally["nodes"] < budget:
         checkpoint()
         status = advance(graph, guide, walk, flood, budget, _EFFORT)
 
     nodes, steps_back = int(tally["nodes"]), int(tally["steps_back"])
     cells, longest = np.empty(0, np.int32), int(tally["deepest"]) + 1
-    if status == Status.FOUND:
+    if status == WalkStatus.FOUND:
         cells, longest, nodes = walk.path, board.size, nodes + ends_on_goal
         if ends_on_goal:
             cells[-1] = walk.goal

@@ -20,7 +20,7 @@ SPARE_NODES = {"backtrack": 200_000_000, "warnsdorff": 20_000_000, "pruned": 5_0
 _SQUIRREL_FROM = 75  # Squirrel and Cull's rule fails on a side of 74, and on no other known
 
 
-class Found(NamedTuple):
+class FoundPath(NamedTuple):
     squares: NDArray[np.int64]  # (board.size, board.axes)
     nodes: int
     steps_back: int
@@ -36,7 +36,7 @@ def budget_of(request: Request) -> int:
     return request.budget or request.board.size + SPARE_NODES[request.method]
 
 
-def search_tour(request: Request) -> Found:
+def search_tour(request: Request) -> FoundPath:
     """A tour by the request's method. Impossible means that the search tried everything."""
     board = request.board
     check_supported(request)
@@ -47,7 +47,7 @@ def search_tour(request: Request) -> Found:
         result = attempt(board, _strategy(request, start, goal), start, goal, budget - nodes)
         nodes, steps_back = nodes + result.nodes, steps_back + result.steps_back
         if result.outcome == "found":
-            return Found(squares_of(board, _as_asked(request, result.cells)), nodes, steps_back)
+            return FoundPath(squares_of(board, _as_asked(request, result.cells)), nodes, steps_back)
         if result.outcome == "undecided":
             raise Undecided(
                 f"The {request.method} search spent its budget of {budget:,} nodes, with "

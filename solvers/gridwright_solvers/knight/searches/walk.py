@@ -44,7 +44,7 @@ class Pruning(IntEnum):
     FULL = 2  # that, or two squares must both be last, or the free squares fall apart
 
 
-class Status(IntEnum):
+class WalkStatus(IntEnum):
     PAUSED = 0
     FOUND = 1
     EXHAUSTED = 2
@@ -112,15 +112,15 @@ def advance(graph: Graph, guide: Guide, walk: Walk, flood: Flood, budget: int, e
         depth = tally["depth"]
         here = walk.path[depth]
         if depth == walk.last and (walk.goal == NOWHERE or _adjacent(graph, here, walk.goal)):
-            return Status.FOUND.value
+            return WalkStatus.FOUND.value
         key = _next_key(graph, guide, walk, here)
         if key == _NO_KEY:
             if depth == 0:
-                return Status.EXHAUSTED.value
+                return WalkStatus.EXHAUSTED.value
             _step_back(graph, walk, here)
             continue
         if tally["nodes"] >= budget or tally["nodes"] + flood.work[0] >= pause:
-            return Status.PAUSED.value
+            return WalkStatus.PAUSED.value
         move = guide.orders[tally["phase"], key & _PLACE_MASK]
         there = here + graph.jumps[graph.kind[here], move]
         walk.taken[depth] = key

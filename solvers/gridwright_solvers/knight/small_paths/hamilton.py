@@ -13,7 +13,7 @@ from typing import Any, TypeVar
 
 from gridwright_solvers.errors import Undecided
 from gridwright_solvers.knight.small_paths import kernel as warnsdorff
-from gridwright_solvers.knight.small_paths.kernel import EXHAUSTED, FOUND, Search
+from gridwright_solvers.knight.small_paths.kernel import EXHAUSTED, FOUND, PathSearch
 
 Vertex = TypeVar("Vertex", bound=Hashable)
 
@@ -72,7 +72,7 @@ def _restarting(
             break
         spent += nodes
         blank = [1] * size, [0] * size, [0] * size
-        state = Search(offsets, neighbours, needs, rank, exits.copy(), *blank)
+        state = PathSearch(offsets, neighbours, needs, rank, exits.copy(), *blank)
         if spent > INTERPRETED_NODES or compiled_search.cache_info().currsize:
             outcome, path = compiled_search()(state, nodes)
         else:
@@ -99,7 +99,7 @@ def _rankings(adjacent: list[list[int]], random: Random) -> Iterator[list[int]]:
 
 
 @cache
-def compiled_search() -> Callable[[Search, int], tuple[int, list[int]]]:
+def compiled_search() -> Callable[[PathSearch, int], tuple[int, list[int]]]:
     """Load the kernel. From then on this process interprets no search."""
     import numpy as np
 
@@ -109,9 +109,9 @@ def compiled_search() -> Callable[[Search, int], tuple[int, list[int]]]:
     inline(warnsdorff.next_vertex)
     search = kernel(warnsdorff.search)
 
-    def run(state: Search, nodes: int) -> tuple[int, list[int]]:
+    def run(state: PathSearch, nodes: int) -> tuple[int, list[int]]:
         arrays: list[Any] = [np.array(field, np.int64) for field in state]
-        state = Search(*arrays)
+        state = PathSearch(*arrays)
         return search(state, nodes), list(map(int, state.path))
 
     return run

@@ -13,7 +13,7 @@ NONE = -1
 Integers = MutableSequence[int]
 
 
-class Search(NamedTuple):
+class PathSearch(NamedTuple):
     """Vertices are numbers. The start is 0 and the end is the last."""
 
     offsets: Integers  # v's neighbours are neighbours[offsets[v]:offsets[v + 1]]
@@ -26,7 +26,7 @@ class Search(NamedTuple):
     tried: Integers  # for each step, the priority of the last move tried from there
 
 
-def search(state: Search, nodes: int) -> int:
+def search(state: PathSearch, nodes: int) -> int:
     """Fill `state.path`, visiting at most `nodes` vertices on the way."""
     last, step = len(state.path) - 1, 0
     mark(state, 0, -1)
@@ -48,14 +48,14 @@ def search(state: Search, nodes: int) -> int:
     return FOUND
 
 
-def mark(state: Search, vertex: int, change: int) -> None:
+def mark(state: PathSearch, vertex: int, change: int) -> None:
     """Take a vertex (-1) or give it back (+1)."""
     state.free[vertex] += change
     for edge in range(state.offsets[vertex], state.offsets[vertex + 1]):
         state.exits[state.neighbours[edge]] += change
 
 
-def next_vertex(state: Search, step: int) -> int:
+def next_vertex(state: PathSearch, step: int) -> int:
     """The untried neighbour with the fewest exits, or NONE if no move from here can succeed."""
     size, here = len(state.path), state.path[step]
     end = size - 1

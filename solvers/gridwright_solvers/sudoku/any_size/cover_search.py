@@ -17,7 +17,7 @@ from gridwright_solvers.sudoku.any_size.exact_cover import (
     FOUND,
     SOLUTIONS,
     STEPS,
-    Search,
+    CoverSearch,
 )
 from gridwright_solvers.sudoku.shapes import Grids, Shape
 
@@ -78,7 +78,7 @@ def try_clues(trials: Trials, shape: Shape, budget: int) -> None:
 
 @kernel
 def _count_some(
-    search: Search,
+    search: CoverSearch,
     puzzles: Grids,
     found: Solutions,
     bounds: tuple[int, int],
@@ -107,7 +107,7 @@ def _count_some(
 
 
 @kernel
-def _try_some(search: Search, trials: Trials, budget: int, turn: int) -> int:
+def _try_some(search: CoverSearch, trials: Trials, budget: int, turn: int) -> int:
     """Turns run through every row's `order`. Returns the next turn."""
     cells, allowance = trials.order.shape[1], STEPS_PER_CALL
     while turn < trials.order.size and allowance > 0:
@@ -131,7 +131,7 @@ def _try_some(search: Search, trials: Trials, budget: int, turn: int) -> int:
 
 
 @routine
-def _pose(search: Search, puzzle: Grids, hints: Grids, denied: int) -> None:
+def _pose(search: CoverSearch, puzzle: Grids, hints: Grids, denied: int) -> None:
     """Set the search a puzzle, in which the clue in cell `denied` must not hold.
 
     Each cell's hint is tried first: a second solution is seldom far from the first.
@@ -158,13 +158,13 @@ def _pose(search: Search, puzzle: Grids, hints: Grids, denied: int) -> None:
 
 
 @inline
-def _meets(search: Search, option: int, taken: NDArray[np.int32]) -> bool:
+def _meets(search: CoverSearch, option: int, taken: NDArray[np.int32]) -> bool:
     items = search.items_of
     return bool(taken[items[option, 1]] | taken[items[option, 2]] | taken[items[option, 3]])
 
 
 @inline
-def _read(search: Search, grid: Grids) -> None:
+def _read(search: CoverSearch, grid: Grids) -> None:
     size = search.options_of.shape[1]
     for cell in range(len(grid)):
         grid[cell] = exact_cover.chosen(search, cell) - cell * size + 1

@@ -30,7 +30,7 @@ _BLAME = 16
 _STEPS_PER_STRIKE = 8  # about what a strike and its undoing cost, if looking at an item costs one
 
 
-class Search(NamedTuple):
+class CoverSearch(NamedTuple):
     """One problem and the state of its search. `new_search` makes room for it."""
 
     items_of: NDArray[np.int32]  # (options, 4): the matrix, of which a problem uses some rows
@@ -49,11 +49,11 @@ class Search(NamedTuple):
 STEPS, SOLUTIONS, _DEPTH, _STRUCK, _OPEN, _STUCK, _DEAD_ENDS, _RESTART_AT = _SCALARS = range(8)
 
 
-def new_search(items_of: NDArray[np.int32]) -> Search:
+def new_search(items_of: NDArray[np.int32]) -> CoverSearch:
     """Room for problems drawn from a matrix, given as the four items of each option."""
     options, coverers = len(items_of), np.bincount(items_of.ravel())
     items = len(coverers)
-    return Search(
+    return CoverSearch(
         items_of=items_of,
         options_of=np.empty((items, coverers.max()), np.int32),
         lengths=np.empty(items, np.int32),
@@ -69,21 +69,21 @@ def new_search(items_of: NDArray[np.int32]) -> Search:
 
 
 @inline
-def forget(search: Search) -> None:
+def forget(search: CoverSearch) -> None:
     """Drop what earlier problems taught about the items. Needed before the first problem."""
     for item in range(len(search.blame)):
         search.blame[item] = _BLAME
 
 
 @inline
-def clear(search: Search) -> None:
+def clear(search: CoverSearch) -> None:
     """Begin a problem: `offer` its options, `start`, then `advance`."""
     for item in range(len(search.tally)):
         search.lengths[item] = search.tally[item] = 0
 
 
 @inline
-def offer(search: Search, option: int) -> None:
+def offer(search: CoverSearch, option: int) -> None:
     search.alive[option] = True
     for k in range(ITEMS_PER_OPTION):
         item = search.items_of[option, k]
@@ -93,7 +93,7 @@ def offer(search: Search, option: int) -> None:
 
 
 @routine
-def start(search: Search) -> None:
+def start(search: CoverSearch) -> None:
     """Take every option that is forced from the outset."""
     at, queued = search.at, 0
     for scalar in range(len(at)):
@@ -110,7 +110,7 @@ def start(search: Search) -> None:
 
 
 @routine
-def advance(search: Search, until: int) -> int:
+def advance(search: CoverSearch, until: int) -> int:
     """Search on to the next solution, to the end, or until `at[STEPS]` reaches `until`."""
     at = search.at
     while not (at[_STUCK] and at[_DEPTH] == 0):
@@ -131,7 +131,7 @@ def advance(search: Search, until: int) -> int:
 
 
 @inline
-def chosen(search: Search, item: int) -> int:
+def chosen(search: CoverSearch, item: int) -> int:
     """The option that covers an item in the solution just found."""
     return search.tally[item] >> _COUNT_BITS  # type: ignore[no-any-return]
 
@@ -142,12 +142,12 @@ def _entry(option: int) -> int:
 
 
 @inline
-def _count(search: Search, item: int) -> int:
+def _count(search: CoverSearch, item: int) -> int:
     return search.tally[item] & _COUNT_MASK  # type: ignore[no-any-return]
 
 
 @inline
-def _strike(search: Search, option: int, queued: int) -> int:
+def _strike(search: CoverSearch, option: int, queued: int) -> int:
     """Rule an option out. Like the other moves, it returns the queue's new length."""
     search.alive[option] = False
     search.trail[search.at[_STRUCK]] = option
@@ -161,7 +161,7 @@ def _strike(search: Search, option: int, queued: int) -> int:
 
 
 @inline
-def _take(search: Search, option: int, queued: int) -> int:
+def _take(search: CoverSearch, option: int, queued: int) -> int:
     """Strike out every option that shares an item with this one."""
     for k in range(ITEMS_PER_OPTION):
         item = search.items_of[option, k]
@@ -175,7 +175,7 @@ def _take(search: Search, option: int, queued: int) -> int:
 
 
 @routine
-def _propagate(search: Search, queued: int) -> None:
+def _propagate(search: CoverSearch, queued: int) -> None:
     """Take forced options until there are none, or an item is left with no option."""
     at, done = search.at, 0
     struck_before = at[_STRUCK]
@@ -190,7 +190,7 @@ def _propagate(search: Search, queued: int) -> None:
 
 
 @inline
-def _tightest_item(search: Search) -> int:
+def _tightest_item(search: CoverSearch) -> int:
     """The item to branch on, or -1 if every item has its one option."""
     best, best_blame, best_count = -1, 0, 1
     for place in range(search.at[_OPEN]):
@@ -204,7 +204,7 @@ def _tightest_item(search: Search) -> int:
 
 
 @inline
-def _guess(search: Search, item: int) -> int:
+def _guess(search: CoverSearch, item: int) -> int:
     place, depth = 0, search.at[_DEPTH]
     while not search.alive[search.options_of[item, place]]:
         place += 1
@@ -216,14 +216,14 @@ def _guess(search: Search, item: int) -> int:
 
 
 @inline
-def _refute_last_guess(search: Search) -> int:
+def _refute_last_guess(search: CoverSearch) -> int:
     depth = search.at[_DEPTH] - 1
     _back_to(search, depth)
     return _strike(search, search.guesses[depth, 0], 0)
 
 
 @inline
-def _restart(search: Search) -> None:
+def _restart(search: CoverSearch) -> None:
     """Take back all guesses. Each run is longer than the last, so one of them gets to the end."""
     if search.at[_DEPTH]:
         _back_to(search, 0)
@@ -231,7 +231,7 @@ def _restart(search: Search) -> None:
 
 
 @inline
-def _back_to(search: Search, depth: int) -> None:
+def _back_to(search: CoverSearch, depth: int) -> None:
     """Restore the state from just before guess number `depth`."""
     kept = search.guesses[depth, 1]
     for place in range(kept, search.at[_STRUCK]):

@@ -18,7 +18,7 @@ _ROUNDS_PER_CELL = 4
 _CELLS_PER_CALL = 1 << 14
 
 
-class _Walk(NamedTuple):
+class _RandomWalk(NamedTuple):
     shape: Shape
     units: NDArray[np.int32]
     units_of_cells: NDArray[np.int32]
@@ -31,15 +31,17 @@ def draw_grids(shape: Shape, seed: int, first: int, count: int) -> tuple[Grids, 
     grids = np.tile(shifted_grid(shape), (count, 1))
     order = np.tile(np.arange(shape.cells, dtype=np.int32), (count, 1))
     chain = np.empty(2 * shape.size, np.int32)
-    walk = _Walk(shape, units(shape), units_of_cells(shape), chain, new_stream())
+    walk = _RandomWalk(shape, units(shape), units_of_cells(shape), chain, new_stream())
     rows = max(1, _CELLS_PER_CALL // shape.cells)
     for at in range(0, count, rows):
-        _stir(walk, grids[at : at + rows], order[at : at + rows], seed, first + at)
+        _randomise(walk, grids[at : at + rows], order[at : at + rows], seed, first + at)
     return grids, order
 
 
 @kernel
-def _stir(walk: _Walk, grids: Grids, order: NDArray[np.int32], seed: int, first: int) -> None:
+def _randomise(
+    walk: _RandomWalk, grids: Grids, order: NDArray[np.int32], seed: int, first: int
+) -> None:
     for row in range(len(grids)):
         start_stream(walk.stream, seed, first + row, _PURPOSE)
         for _ in range(_ROUNDS_PER_CELL * grids.shape[1]):
@@ -52,7 +54,7 @@ def _stir(walk: _Walk, grids: Grids, order: NDArray[np.int32], seed: int, first:
 
 
 @inline
-def _swap_digits(walk: _Walk, grid: Grids) -> None:
+def _swap_digits(walk: _RandomWalk, grid: Grids) -> None:
     """Change one cell's digit, and swap the two digits wherever else they then clash."""
     walk.chain[0] = cell = below(walk.stream, len(grid))
     both = grid[cell] ^ (1 + below(walk.stream, walk.units.shape[1]))
@@ -70,7 +72,7 @@ def _swap_digits(walk: _Walk, grid: Grids) -> None:
 
 
 @inline
-def _swap_between_lines(walk: _Walk, grid: Grids, axis: int) -> None:
+def _swap_between_lines(walk: _RandomWalk, grid: Grids, axis: int) -> None:
     """Swap a pair of cells between two lines of a band, and as many more as mend both lines."""
     size, thickness = walk.units.shape[1], walk.shape[axis]
     line = below(walk.stream, size)
@@ -89,7 +91,7 @@ def _swap_between_lines(walk: _Walk, grid: Grids, axis: int) -> None:
 
 
 @inline
-def _shuffle_bands(walk: _Walk, grid: Grids, axis: int) -> None:
+def _shuffle_bands(walk: _RandomWalk, grid: Grids, axis: int) -> None:
     """Put the bands (or, along axis 1, the stacks) in random order, which no small move does."""
     size, thickness = walk.units.shape[1], walk.shape[axis]
     for band in range(1, size // thickness):

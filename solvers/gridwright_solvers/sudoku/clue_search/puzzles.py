@@ -30,7 +30,7 @@ class Outlook(NamedTuple):
     puzzles: float
 
 
-class Found(NamedTuple):
+class FoundPuzzles(NamedTuple):
     puzzles: Grids
     candidates: int  # sets of clues that hit every unavoidable set, and so were tested
 
@@ -72,10 +72,10 @@ class ClueSearch(NamedTuple):
             branches = self._branches_below(branches, depth)
         return _scattered(np.concatenate([*light, branches]), 0)
 
-    def puzzles(self, branches: Branches) -> Iterator[Found]:
+    def puzzles(self, branches: Branches) -> Iterator[FoundPuzzles]:
         """The unique puzzles on these branches, a fraction of a second's search at a time."""
         for hitting in descend(self.sets, branches, self.clues, self.clues):
-            yield Found(self._unique(hitting), len(hitting))
+            yield FoundPuzzles(self._unique(hitting), len(hitting))
 
     def _branches_below(self, roots: Branches, depth: int) -> Branches:
         """Those that have room for the other clues: the rest would crowd them out of a sample."""

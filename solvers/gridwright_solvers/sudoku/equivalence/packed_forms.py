@@ -1,4 +1,4 @@
-"""Canonical forms packed for sorting out: which were seen before, and where each one belongs.
+"""Packs canonical forms, finds those that came before, and deals them into buckets and splits.
 
 A hash only ever chooses a bucket or a split. Whether two puzzles are equivalent is decided by
 comparing their whole forms.
@@ -12,26 +12,26 @@ from numpy.typing import NDArray
 from gridwright_solvers.accelerate.streams import mix
 from gridwright_solvers.sudoku.shapes import Grids
 
-SIGHTING = np.dtype([("form", "V41"), ("place", "<i8")])
+PLACED_FORM = np.dtype([("form", "V41"), ("place", "<i8")])
 """A form, two cells to a byte, and the place in some sequence at which it was seen."""
 
-Sightings = NDArray[np.void]
+PlacedForms = NDArray[np.void]
 
 
-def sightings_of(forms: Grids, places: NDArray[np.int64]) -> Sightings:
-    sightings = np.empty(len(forms), SIGHTING)
-    sightings["form"], sightings["place"] = _packed(forms), places
-    return sightings
+def placed_forms(forms: Grids, places: NDArray[np.int64]) -> PlacedForms:
+    placed = np.empty(len(forms), PLACED_FORM)
+    placed["form"], placed["place"] = _packed(forms), places
+    return placed
 
 
-def first_places(sightings: Sightings) -> NDArray[np.int64]:
-    """For each of the sightings, the place of the first in the array that has its form."""
-    _, first, group = np.unique(sightings["form"], return_index=True, return_inverse=True)
-    return np.asarray(sightings["place"][first][group])
+def first_places(placed: PlacedForms) -> NDArray[np.int64]:
+    """For each entry, the place of the first entry in the array that has the same form."""
+    _, first, group = np.unique(placed["form"], return_index=True, return_inverse=True)
+    return np.asarray(placed["place"][first][group])
 
 
-def bucket_of(sightings: Sightings, buckets: int) -> NDArray[np.int64]:
-    return (_hashes(sightings["form"], 0) % np.uint64(buckets)).astype(np.int64)
+def bucket_of(placed: PlacedForms, buckets: int) -> NDArray[np.int64]:
+    return (_hashes(placed["form"], 0) % np.uint64(buckets)).astype(np.int64)
 
 
 def split_of(forms: Grids, shares: Sequence[float], seed: int) -> NDArray[np.int64]:

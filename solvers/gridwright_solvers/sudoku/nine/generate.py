@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from gridwright_solvers.accelerate.jit import kernel
 from gridwright_solvers.accelerate.streams import shuffle, start_stream
 from gridwright_solvers.errors import JobFailed
-from gridwright_solvers.sudoku.nine.grids import Easel, draw_grid
+from gridwright_solvers.sudoku.nine.grids import GridScratch, draw_grid
 from gridwright_solvers.sudoku.nine.minimal import UNTIED, Cells, minimise
 from gridwright_solvers.sudoku.nine.solve import solve
 from gridwright_solvers.sudoku.shapes import Grids, to_text
@@ -47,7 +47,7 @@ def draw(seed: int, ids: Numbers, attempts: Numbers, orbits: Cells = UNTIED) -> 
     """A grid and an order for each id. Every attempt at an id has a stream of its own."""
     grids, orders = np.empty((2, len(ids), 81), np.uint8)
     draws = Draws(grids, orders, np.empty(len(ids), np.uint64))
-    _draw(Easel.new(), int(seed), ids, attempts, draws)
+    _draw(GridScratch.new(), int(seed), ids, attempts, draws)
     if not np.array_equal(orbits, UNTIED):
         # Each orbit takes the turn of the cell that it is numbered after.
         turns = np.argsort(orders, axis=1, kind="stable").astype(np.uint8)
@@ -67,11 +67,11 @@ def confirm(puzzles: Grids, solutions: Grids) -> None:
 
 
 @kernel
-def _draw(easel: Easel, seed: int, ids: Numbers, attempts: Numbers, draws: Draws) -> None:
+def _draw(scratch: GridScratch, seed: int, ids: Numbers, attempts: Numbers, draws: Draws) -> None:
     for n in range(len(ids)):
         stream = draws.streams[n : n + 1]
         start_stream(stream, seed, ids[n], attempts[n])
-        draw_grid(stream, easel, draws.grids[n])
+        draw_grid(stream, scratch, draws.grids[n])
         for cell in range(81):
             draws.orders[n, cell] = cell
         shuffle(stream, draws.orders[n])

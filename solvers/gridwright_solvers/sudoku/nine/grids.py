@@ -28,7 +28,7 @@ _OTHER_ORDERS = np.array(
 )
 
 
-class Easel(NamedTuple):
+class GridScratch(NamedTuple):
     """Scratch space for drawing a grid."""
 
     digits: Grids  # (9,)
@@ -36,33 +36,33 @@ class Easel(NamedTuple):
     columns: Grids  # (27,): at 3 * digit + row, the digit's column in that row of the band
 
     @classmethod
-    def new(cls) -> "Easel":
+    def new(cls) -> "GridScratch":
         return cls(*(np.zeros(size, np.uint8) for size in (9, 81, 27)))
 
 
 @routine
-def draw_grid(stream: Stream, easel: Easel, grid: Grids) -> None:
+def draw_grid(stream: Stream, scratch: GridScratch, grid: Grids) -> None:
     """Fill `grid`, of shape (81,), with digits from 1 to 9."""
     for stack in range(3):
-        _sketch_stack(stream, easel, stack)
+        _sketch_stack(stream, scratch, stack)
     for _ in range(_COLOURINGS):
         for top in range(0, 81, 27):
-            _settle_rows(stream, easel.sketch[top:], easel.columns, grid[top:])
+            _settle_rows(stream, scratch.sketch[top:], scratch.columns, grid[top:])
         for row in range(9):
             for column in range(9):
-                easel.sketch[9 * column + row] = grid[9 * row + column]
+                scratch.sketch[9 * column + row] = grid[9 * row + column]
     # Rows and columns were not made alike, so either may be the one that runs across.
-    drawn = easel.sketch if below(stream, 2) else grid
+    drawn = scratch.sketch if below(stream, 2) else grid
     for cell in range(81):
         grid[cell] = drawn[cell] + 1
 
 
 @inline
-def _sketch_stack(stream: Stream, easel: Easel, stack: int) -> None:
+def _sketch_stack(stream: Stream, scratch: GridScratch, stack: int) -> None:
     """Deal the digits to the stack's columns in each band, each way being equally likely."""
     for digit in range(9):
-        easel.digits[digit] = digit
-    shuffle(stream, easel.digits)
+        scratch.digits[digit] = digit
+    shuffle(stream, scratch.digits)
     # From one band to the next, each column sends the same number of digits to its right, and the
     # rest to its left. There are 1, 27, 27 and 1 ways to send none, one, two and all.
     way = below(stream, 56)
@@ -72,7 +72,7 @@ def _sketch_stack(stream: Stream, easel: Easel, stack: int) -> None:
         for column in range(3):
             for band in range(3):
                 cell = 27 * band + 9 * row + 3 * stack + (column + band * shift) % 3
-                easel.sketch[cell] = easel.digits[3 * column + row]
+                scratch.sketch[cell] = scratch.digits[3 * column + row]
 
 
 @inline

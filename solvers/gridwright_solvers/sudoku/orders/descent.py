@@ -28,7 +28,7 @@ STEPS = 200
 _ABREAST = 256
 
 
-class _Walk(NamedTuple):
+class _Descent(NamedTuple):
     puzzles: Grids  # (n, 81)
     streams: NDArray[np.uint64]  # (n,)
     partners: Cells  # (81,): the next cell of each cell's orbit, round and round
@@ -36,7 +36,7 @@ class _Walk(NamedTuple):
 
 def descend(puzzles: Grids, streams: NDArray[np.uint64], most: int, symmetry: str | None) -> int:
     """Walk minimal puzzles, in place, towards `most` clues. Return how many steps they took."""
-    walk = _Walk(puzzles, streams, images_under(symmetry))
+    walk = _Descent(puzzles, streams, images_under(symmetry))
     steps = 0
     for _ in range(STEPS):
         walkers = np.flatnonzero(np.count_nonzero(puzzles, axis=1) > most)
@@ -48,7 +48,7 @@ def descend(puzzles: Grids, streams: NDArray[np.uint64], most: int, symmetry: st
     return steps
 
 
-def _step(walk: _Walk, walkers: NDArray[np.intp], orbits: Cells) -> None:
+def _step(walk: _Descent, walkers: NDArray[np.intp], orbits: Cells) -> None:
     traded = np.repeat(walk.puzzles[walkers], TRADES, axis=0)
     _trade(walk, walkers, traded)
     unique = count_solutions(traded) == 1
@@ -60,7 +60,7 @@ def _step(walk: _Walk, walkers: NDArray[np.intp], orbits: Cells) -> None:
 
 
 @kernel
-def _trade(walk: _Walk, walkers: NDArray[np.intp], copies: Grids) -> None:
+def _trade(walk: _Descent, walkers: NDArray[np.intp], copies: Grids) -> None:
     """In each of every walker's copies, blank one orbit and fill one with digits that fit."""
     for n in range(len(copies)):
         puzzle, walker = copies[n], walkers[n // TRADES]

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from gridwright_solvers.knight.board import Board, plus
 from gridwright_solvers.knight.check import plans as proof
 from gridwright_solvers.knight.construct import sub_board as subboard
-from gridwright_solvers.knight.construct.king.cuts import Cut, Grid
+from gridwright_solvers.knight.construct.king.cuts import Grid, SideCut
 from gridwright_solvers.knight.construct.king.follow import plan_rectangle, sub_boards
 from gridwright_solvers.knight.construct.king.route import Repeat, round_trip, walk
 from gridwright_solvers.knight.plan import as_json as stored
@@ -144,7 +144,7 @@ def test_the_route_lists_just_the_sub_boards_that_the_plan_needs():
 
 def test_sides_are_cut_into_sixes_sevens_and_eights():
     for side in range(6, 100):
-        cut = Cut.of(side)
+        cut = SideCut.of(side)
         lengths = [8] * cut.usual + list(cut.others)
         assert sum(lengths) == side
         assert set(lengths) <= {6, 7, 8} or side in (9, 10, 11, 17)

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from gridwright_solvers.errors import BadInput
 from gridwright_solvers.knight.board import Board
-from gridwright_solvers.knight.counting.buckets import advance_all, piece_of, shares
+from gridwright_solvers.knight.counting.buckets import advance_all, bucket_ranges, piece_of
 from gridwright_solvers.knight.counting.count import beginning, count_tours, effort
 from gridwright_solvers.knight.counting.listing import numbered_tours
 from gridwright_solvers.knight.counting.states import LIMB_BITS, advance, total_ways
@@ -105,9 +105,9 @@ def test_buckets_keep_together_the_states_that_merge():
 @given(st.lists(st.integers(0, 30), max_size=20), st.integers(1, 40))
 def test_shares_cover_each_bucket_once_and_are_not_too_large(sizes, most):
     covered = np.zeros(len(sizes))
-    for share in shares(np.array(sizes, np.int64), most):
-        covered[share.first : share.stop] += 1 / share.pieces
-        assert 0 < sum(sizes[share.first : share.stop]) <= most * share.pieces
+    for one in bucket_ranges(np.array(sizes, np.int64), most):
+        covered[one.first : one.stop] += 1 / one.pieces
+        assert 0 < sum(sizes[one.first : one.stop]) <= most * one.pieces
     assert covered[np.flatnonzero(sizes)] == pytest.approx(1)
 
 
@@ -115,8 +115,8 @@ def test_the_pieces_of_a_bucket_hold_each_state_once():
     steps, current = sweep(Tours(Board((6, 6)), closed=True))[:8], beginning()
     for step in steps:
         current = advance_all([current], step)
-    dealt = shares(np.array([len(current.states)]), len(current.states) // 3 + 1)
-    pieces = [piece_of(current.states, share, steps[-1]).states for share in dealt]
+    dealt = bucket_ranges(np.array([len(current.states)]), len(current.states) // 3 + 1)
+    pieces = [piece_of(current.states, one, steps[-1]).states for one in dealt]
     assert all(len(piece) for piece in pieces)
     assert sorted(np.concatenate(pieces).tolist()) == sorted(current.states.tolist())
 

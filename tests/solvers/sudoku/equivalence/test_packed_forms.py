@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from gridwright_solvers.sudoku.equivalence.packed_forms import (
     bucket_of,
     first_places,
-    sightings_of,
+    placed_forms,
     split_of,
 )
 
@@ -18,12 +18,12 @@ def test_forms_that_differ_in_one_cell_are_told_apart(changes):
     for form, (cell, digit) in zip(forms, changes, strict=True):
         form[cell] = digit
     texts = [form.tobytes() for form in forms]
-    found = first_places(sightings_of(forms, np.arange(len(forms)) - 5))
+    found = first_places(placed_forms(forms, np.arange(len(forms)) - 5))
     assert found.tolist() == [texts.index(text) - 5 for text in texts]
 
 
 def test_buckets_and_splits_are_even():
-    assert np.ptp(np.bincount(bucket_of(sightings_of(FORMS, 0), 8))) < 250
+    assert np.ptp(np.bincount(bucket_of(placed_forms(FORMS, 0), 8))) < 250
     shares = np.bincount(split_of(FORMS, [0.8, 0.15, 0.05], 0)) / len(FORMS)
     assert np.allclose(shares, [0.8, 0.15, 0.05], atol=0.01)
 

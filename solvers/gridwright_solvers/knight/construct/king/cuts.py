@@ -11,7 +11,7 @@ SHORTEST_SIDE = 6
 USUAL = 8
 
 
-class Cut(NamedTuple):
+class SideCut(NamedTuple):
     """One side of the board: `usual` lengths of 8, then up to four others.
 
     Only the last length can be odd. So every sub-board starts on the same colour, and at most
@@ -22,7 +22,7 @@ class Cut(NamedTuple):
     others: tuple[int, ...]
 
     @classmethod
-    def of(cls, side: int) -> "Cut":
+    def of(cls, side: int) -> "SideCut":
         odd = (7,) * (side % 2)
         for sixes in range(4):
             usual, left_over = divmod(side - sum(odd) - 6 * sixes, USUAL)
@@ -46,12 +46,12 @@ class Cut(NamedTuple):
 
 
 class Grid(NamedTuple):
-    rows: Cut
-    cols: Cut
+    rows: SideCut
+    cols: SideCut
 
     @classmethod
     def of(cls, sides: tuple[int, ...]) -> "Grid":
-        return cls(*map(Cut.of, sides))
+        return cls(*map(SideCut.of, sides))
 
     @property
     def area(self) -> Box:

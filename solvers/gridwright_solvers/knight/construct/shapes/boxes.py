@@ -77,7 +77,7 @@ def _search(sides: Sides, start: Square, ends: list[Square], seed: int) -> Plan 
 # Even boxes
 
 
-class Cut(NamedTuple):
+class Slabs(NamedTuple):
     """`count` slabs of one `thickness` along an axis, then one that is `last` thick unless 0."""
 
     axis: int
@@ -105,7 +105,7 @@ def _cycle(sides: Sides, seed: int) -> Plan | None:
     return joined(board, stack, moved(last, _with(corner, cut.axis, cut.count * cut.thickness)))
 
 
-def _cuts(sides: Sides) -> Iterator[Cut]:
+def _cuts(sides: Sides) -> Iterator[Slabs]:
     """Ways to cut a box into slabs with closed tours. Only blocks of three short sides have none.
 
     Short axes come first, so that all but three of them are cut into single layers.
@@ -114,7 +114,7 @@ def _cuts(sides: Sides) -> Iterator[Cut]:
         for thickness in range(1, min(sides[axis] // 2, 4) + 1):
             count, spare = divmod(sides[axis], thickness)
             if all(_has_cycle(_with(sides, axis, thickness + more)) for more in (0, spare)):
-                yield Cut(axis, thickness, count - (spare > 0), spare and thickness + spare)
+                yield Slabs(axis, thickness, count - (spare > 0), spare and thickness + spare)
 
 
 def _has_cycle(sides: Sides) -> bool:

@@ -56,7 +56,7 @@ class Node(NamedTuple):
     """If not 0, the node was reached by repeating this many squares before its parent."""
 
 
-class Verdict(NamedTuple):
+class Conclusion(NamedTuple):
     plan: Plan | None
 
 
@@ -91,13 +91,13 @@ class Automaton:
         self.first = tuple(map(self._first_mark, range(self.reach)))
         self._known_options: dict[int, dict[int, list[int]]] = {}
 
-    def search(self) -> Iterator[Verdict | None]:
-        """Depth first. Yields None for each frontier expanded, then a verdict if it has one."""
+    def search(self) -> Iterator[Conclusion | None]:
+        """Depth first. Yields None for each frontier expanded, then a conclusion if it has one."""
         stack, expanded, exhaustive = [Node(0, self.first)], set(), True
         while stack:
             node = stack.pop()
             if node.square == self.size:
-                yield Verdict(trace(_bands(node), self.width, self.reach, self.ends[0]))
+                yield Conclusion(trace(_bands(node), self.width, self.reach, self.ends[0]))
                 return
             if (node.square, node.frontier) not in expanded:
                 expanded.add((node.square, node.frontier))
@@ -105,9 +105,9 @@ class Automaton:
                     exhaustive = False
                 stack += [skip] if skip else sorted(self._children(node), key=_promise)
                 yield None
-        yield from [Verdict(None)] if exhaustive else self._refute()
+        yield from [Conclusion(None)] if exhaustive else self._refute()
 
-    def _refute(self) -> Iterator[Verdict | None]:
+    def _refute(self) -> Iterator[Conclusion | None]:
         """Breadth first, skipping whole periods of the set of frontiers, which loses none."""
         square, frontiers = 0, frozenset([self.first])
         met: dict[tuple[range, int, frozenset[Frontier]], int] = {}
@@ -122,7 +122,7 @@ class Automaton:
                 yield None
             square, frontiers = square + 1, frozenset(following)
         if not frontiers:
-            yield Verdict(None)
+            yield Conclusion(None)
 
     def _alike(self, square: int) -> range:
         """The squares around this one that the automaton cannot tell from those two rows on."""
