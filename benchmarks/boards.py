@@ -13,7 +13,7 @@ from unittest.mock import patch
 from benchmarks.harness import Bench, benchmark
 from gridwright_solvers.errors import Impossible
 from gridwright_solvers.knight.board import Board, Square, colour
-from gridwright_solvers.knight.construct import sub_board as subboard
+from gridwright_solvers.knight.construct import sub_board
 from gridwright_solvers.knight.construct.choose import make_plan
 from gridwright_solvers.knight.request import Request
 from gridwright_solvers.knight.small_paths import hamilton
@@ -49,7 +49,7 @@ def requests(board: Board, random: Random) -> Iterator[Request]:
 
 def planning_seconds(request: Request) -> float:
     """CPU time for a plan or a refusal, with no sub-board solved beforehand."""
-    subboard.solve.cache_clear()
+    sub_board.solve.cache_clear()
     with TemporaryDirectory() as empty, patch.dict(os.environ, GRIDWRIGHT_CACHE=empty):
         began = time.process_time()
         with suppress(Impossible):
@@ -60,7 +60,7 @@ def planning_seconds(request: Request) -> float:
 def load_kernel() -> None:
     """A running process has the search compiled already."""
     hamilton.compiled_search()
-    subboard.search(subboard.SubBoard((6, 6), (0, 0), (0, 1)))
+    sub_board.search(sub_board.SubBoard((6, 6), (0, 0), (0, 1)))
 
 
 def timings(family: str, boards: int) -> dict[Request, float]:

@@ -18,7 +18,7 @@ from gridwright.runtime.driver import InProcess
 from gridwright.runtime.run import run
 from gridwright.runtime.verify import verify
 from gridwright.storage import Store
-from gridwright_solvers.knight.construct import sub_board as subboard
+from gridwright_solvers.knight.construct import sub_board
 
 GIANT = "100_000_000x123_456_789"
 WIDE = "100_000x100_000"
@@ -28,7 +28,7 @@ MILLION = 10**6
 @benchmark("tour-lookups")
 def lookups(bench: Bench) -> None:
     """Planning a giant tour, its lookups, and its squares in memory."""
-    subboard.solve.cache_clear()
+    sub_board.solve.cache_clear()
     with patch.dict(os.environ, GRIDWRIGHT_CACHE=str(bench.folder)):
         first = cpu_seconds(lambda: knight.tour(GIANT).square_at(10**15))
     bench.report("plan and answer, no sub-board solved beforehand", first, "s")

@@ -31,7 +31,7 @@ from benchmarks.harness import REFERENCE, Bench, benchmark, cpu_seconds
 from gridwright import sudoku
 from gridwright_solvers.sudoku import solving
 from gridwright_solvers.sudoku.any_size import cover_search
-from gridwright_solvers.sudoku.any_size import generate as any_size
+from gridwright_solvers.sudoku.any_size.generate import generate_any_size
 from gridwright_solvers.sudoku.nine.minimal import is_minimal
 from gridwright_solvers.sudoku.shapes import CLASSIC, Grids, from_text, to_text
 
@@ -85,7 +85,7 @@ LANES = {
     "minimal": lambda puzzles: is_minimal(puzzles[sudoku.count_solutions(puzzles) == 1]),
 }
 EXACT_COVER = {
-    "generate": lambda count: any_size.generate(CLASSIC, 7, 0, count).puzzles > 0,
+    "generate": lambda count: generate_any_size(CLASSIC, 7, 0, count).puzzles > 0,
     "count": lambda puzzles: _cover_count(puzzles).counts,
     "minimal": _cover_minimal,
 }

@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from gridwright_solvers.errors import BadInput
 from gridwright_solvers.knight.board import Board, Square, Vector, minus, name
-from gridwright_solvers.knight.check import plans as proof
 from gridwright_solvers.knight.notation import as_square
 from gridwright_solvers.knight.plan import lookup
+from gridwright_solvers.knight.plan.moves import differences
 from gridwright_solvers.knight.plan.nodes import Box, Plan
 from gridwright_solvers.knight.request import Request, check_square
 
@@ -139,7 +139,7 @@ class PlannedTour(Tour):
         return expand(self.plan, start, stop, order=order)
 
     def _differences(self) -> dict[Vector, int]:
-        return proof.differences(self.plan)
+        return differences(self.plan)
 
 
 class SearchedTour(Tour):
@@ -178,8 +178,8 @@ class SearchedTour(Tour):
         sides = np.array(self.board.sides)
         numbers = np.ravel_multi_index(tuple((np.diff(self.path, axis=0) + sides).T), 2 * sides)
         found, counts = np.unique(numbers, return_counts=True)
-        differences = np.transpose(np.unravel_index(found, 2 * sides)) - sides
-        return dict(zip(map(tuple, differences.tolist()), counts.tolist(), strict=True))
+        gaps = np.transpose(np.unravel_index(found, 2 * sides)) - sides
+        return dict(zip(map(tuple, gaps.tolist()), counts.tolist(), strict=True))
 
 
 def describe(board: Board, facts: dict[str, Any]) -> str:

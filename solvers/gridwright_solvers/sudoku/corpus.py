@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from gridwright_solvers.errors import BadInput, JobFailed
 from gridwright_solvers.numerals import whole_number
 from gridwright_solvers.sudoku import solving
-from gridwright_solvers.sudoku.any_size import generate as any_size
+from gridwright_solvers.sudoku.any_size.generate import generate_any_size
 from gridwright_solvers.sudoku.nine.generate import Numbers, generate
 from gridwright_solvers.sudoku.nine.minimal import is_minimal
 from gridwright_solvers.sudoku.orders.fill import Sample, fill
@@ -16,7 +16,7 @@ from gridwright_solvers.sudoku.orders.order import Order, orbits_of
 from gridwright_solvers.sudoku.shapes import Grids, shape_of_size
 
 MAX_ID = 2**63 - 1
-SIZES = tuple(sorted((9, *any_size.SIZES)))
+SIZES = (4, 6, 9, 16, 25)
 
 
 class CorpusRows(NamedTuple):
@@ -60,7 +60,7 @@ def make(
 
 
 def _make_other_size(size: int, seed: int, first: int, count: int) -> CorpusRows:
-    rows = any_size.generate(shape_of_size(size), seed, first, count)
+    rows = generate_any_size(shape_of_size(size), seed, first, count)
     found = solving.solve(rows.puzzles)
     wrong = found.decided & ((found.counts != 1) | (found.first != rows.solutions).any(axis=1))
     if wrong.any():

@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from gridwright_solvers.errors import BadInput
 from gridwright_solvers.sudoku import solving
 from gridwright_solvers.sudoku.any_size import cover_search, sat
-from gridwright_solvers.sudoku.any_size.generate import generate
+from gridwright_solvers.sudoku.any_size.generate import generate_any_size
 from gridwright_solvers.sudoku.any_size.random_grids import draw_grids
 from gridwright_solvers.sudoku.shapes import CLASSIC, Shape, from_text, parse_shape, to_text
 from gridwright_solvers.sudoku.solving import Budget, minimality, minimise, solve
@@ -126,7 +126,7 @@ def test_stripping_matches_the_oracle(shape, budget):
 
 def test_a_spent_budget_is_undecided_and_never_a_verdict():
     shape = Shape(4, 4)
-    puzzles, grids, _ = generate(shape, 1, 0, 1)
+    puzzles, grids, _ = generate_any_size(shape, 1, 0, 1)
     assert not solve(puzzles * 0, shape, budget=NOTHING).decided[0]
     verdict = minimality(puzzles, grids, shape, NOTHING)
     assert (verdict.minimal[0], verdict.decided[0]) == (False, False)

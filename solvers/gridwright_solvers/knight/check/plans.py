@@ -9,7 +9,6 @@ exactly if its sum is 1 + x + ... + x^(size - 1), which is decided with whole nu
 takes too many terms, as on odd boxes of seven axes, the two are compared at a random x instead.
 """
 
-from collections import Counter
 from collections.abc import Callable, Iterator
 from itertools import islice, pairwise, starmap
 from math import prod
@@ -20,16 +19,13 @@ from gridwright_solvers.errors import Undecided
 from gridwright_solvers.knight.board import Board, Square, Vector, minus, name, plus
 from gridwright_solvers.knight.check.series import Residue, Series, limited
 from gridwright_solvers.knight.plan.lookup import square_at
+from gridwright_solvers.knight.plan.moves import UnevenJunction, junctions
 from gridwright_solvers.knight.plan.nodes import Loop, Piece, Plan, Run, nodes
 from gridwright_solvers.knight.request import Symmetry
 
 Sum = TypeVar("Sum", Series, Residue)
 
 MOST_FAULTS = 5
-
-
-class UnevenJunction(ValueError):
-    """Two runs of a loop meet differently from turn to turn, so not always by one move."""
 
 
 def faults(plan: Plan, board: Board, closed: bool = False) -> list[str]:
@@ -45,54 +41,6 @@ def faults(plan: Plan, board: Board, closed: bool = False) -> list[str]:
     return found + list(_wrong_coverage(plan, board))
 
 
-def differences(plan: Plan) -> Counter[Vector]:
-    """How often each difference between consecutive squares occurs."""
-    counts: dict[Plan, Counter[Vector]] = {}
-    for node in nodes(plan):
-        total = counts[node] = Counter[Vector]()
-        for difference, _, times in _junctions(node):
-            total[difference] += times
-        if isinstance(node, Loop):
-            for run in node.runs:
-                for difference, times in counts[run.plan].items():
-                    total[difference] += times * _all_copies(run, node.turns)
-    return counts[plan]
-
-
-def _all_copies(run: Run, turns: int) -> int:
-    return (run.copies(0) + run.copies(turns - 1)) * turns // 2
-
-
-def _junctions(node: Plan) -> Iterator[tuple[Vector, int, int]]:
-    """The moves that a node itself adds: the difference, one step that makes it, and how many."""
-    if isinstance(node, Piece):
-        for step, (one, other) in enumerate(pairwise(node.squares)):
-            yield minus(other, one), step, 1
-        return
-    for index, run in enumerate(node.runs):
-        if between_copies := _all_copies(run, node.turns) - node.turns:
-            turn = 0 if run.count > 1 else node.turns - 1
-            step = _run_start(node, turn, index) + run.plan.length - 1
-            yield minus(plus(run.plan.first, run.stride), run.plan.last), step, between_copies
-        carry, following = divmod(index + 1, len(node.runs))
-        if times := node.turns - carry:
-            # The gap is linear in the turn: if its first and last values agree, all do.
-            gap, last_gap = (_gap(run, node.runs[following], t, t + carry) for t in (0, times - 1))
-            if gap != last_gap:
-                raise UnevenJunction
-            yield gap, _run_start(node, carry, following) - 1, times
-
-
-def _gap(run: Run, following: Run, turn: int, next_turn: int) -> Vector:
-    leaves = plus(run.plan.last, run.place(turn, run.copies(turn) - 1))
-    return minus(plus(following.plan.first, following.place(next_turn, 0)), leaves)
-
-
-def _run_start(loop: Loop, turn: int, index: int) -> int:
-    before = (run.copies(turn) * run.plan.length for run in loop.runs[:index])
-    return loop.steps_before(turn) + sum(before)
-
-
 def _wrong_moves(plan: Plan, board: Board) -> Iterator[str]:
     first_step = {plan: 0}
     for node in reversed(nodes(plan)):
@@ -102,7 +50,7 @@ def _wrong_moves(plan: Plan, board: Board) -> Iterator[str]:
                 first_step.setdefault(run.plan, start)
                 start += run.count * run.plan.length
         try:
-            steps = [step for gap, step, _ in _junctions(node) if not board.leap(gap)]
+            steps = [step for gap, step, _ in junctions(node) if not board.leap(gap)]
         except UnevenJunction:
             yield f"The runs of the loop at step {first_step[node]} drift apart as it turns."
             continue

@@ -11,8 +11,8 @@ from dataclasses import replace
 from gridwright_solvers.errors import BadInput, Impossible
 from gridwright_solvers.knight import rules
 from gridwright_solvers.knight.board import Board, Square
-from gridwright_solvers.knight.construct.king import follow as king
 from gridwright_solvers.knight.construct.king.cuts import SHORTEST_SIDE
+from gridwright_solvers.knight.construct.king.follow import plan_rectangle
 from gridwright_solvers.knight.construct.l_strips import plan_l_strips
 from gridwright_solvers.knight.construct.shapes.boxes import plan_box
 from gridwright_solvers.knight.construct.shapes.strips import plan_strip
@@ -74,7 +74,7 @@ def make_plan(request: Request) -> Plan:
     rules.check_ends(request)
     rules.check_colours(request)
     if method == "king":
-        return king.plan_rectangle(request)
+        return plan_rectangle(request)
     if method == "symmetric":
         return _from_given_end(request, plan_symmetric(request, make_plan))
     if method == "box" and 1 in request.board.sides:

@@ -12,8 +12,7 @@ from gridwright_solvers.accelerate.folders import cache_folder, save_entry
 from gridwright_solvers.errors import Impossible
 from gridwright_solvers.knight.board import Board, Square, name
 from gridwright_solvers.knight.plan.nodes import Piece, piece
-from gridwright_solvers.knight.small_paths import hamilton
-from gridwright_solvers.knight.small_paths import kernel as warnsdorff
+from gridwright_solvers.knight.small_paths import hamilton, kernel
 
 
 class SubBoard(NamedTuple):
@@ -88,5 +87,5 @@ def _seal(entry: Path, text: bytes) -> bytes:
 @cache
 def _search_version() -> bytes:
     """Another search may find other paths, so its sources are part of every key."""
-    files = hamilton.__file__, warnsdorff.__file__, __file__
+    files = hamilton.__file__, kernel.__file__, __file__
     return hashlib.sha256(b"".join(Path(str(file)).read_bytes() for file in files)).digest()

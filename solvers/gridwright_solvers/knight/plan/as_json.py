@@ -1,4 +1,4 @@
-"""Plans as JSON. Reading checks the form only; whether a plan is a tour is for `proof`.
+"""Plans as JSON. Reading checks the form only; `check.plans` decides whether a plan is a tour.
 
     {"format": "gridwright.plan", "version": 1, "axes": 2, "nodes": [
         {"squares": [0, 0, 1, 2, ...]},

@@ -9,7 +9,7 @@ A plan is a `Piece`, which lists its squares, or a `Loop`, which lays down small
 
 Nearly every loop has one turn; more are for spirals, whose arms shrink from turn to turn.
 Constructions make plans with `piece`, `chain`, `repeat` and `moved`, and reshape them with
-`reshape`. Nothing here knows how a knight moves: `proof` decides whether a plan is a tour.
+`reshape`. Nothing here knows how a knight moves: `check.plans` decides whether a plan is a tour.
 """
 
 from collections.abc import Iterable, Iterator

@@ -12,8 +12,14 @@ from random import Random
 from typing import Any, TypeVar
 
 from gridwright_solvers.errors import Undecided
-from gridwright_solvers.knight.small_paths import kernel as warnsdorff
-from gridwright_solvers.knight.small_paths.kernel import EXHAUSTED, FOUND, PathSearch
+from gridwright_solvers.knight.small_paths.kernel import (
+    EXHAUSTED,
+    FOUND,
+    PathSearch,
+    mark,
+    next_vertex,
+    search,
+)
 
 Vertex = TypeVar("Vertex", bound=Hashable)
 
@@ -76,7 +82,7 @@ def _restarting(
         if spent > INTERPRETED_NODES or compiled_search.cache_info().currsize:
             outcome, path = compiled_search()(state, nodes)
         else:
-            outcome, path = warnsdorff.search(state, nodes), list(state.path)
+            outcome, path = search(state, nodes), list(state.path)
         if outcome in (FOUND, EXHAUSTED):
             return path if outcome == FOUND else None
     raise Undecided(f"The search of a sub-board used its {budget:,} nodes without an answer.")
@@ -105,13 +111,13 @@ def compiled_search() -> Callable[[PathSearch, int], tuple[int, list[int]]]:
 
     from gridwright_solvers.accelerate.jit import inline, kernel
 
-    inline(warnsdorff.mark)
-    inline(warnsdorff.next_vertex)
-    search = kernel(warnsdorff.search)
+    inline(mark)
+    inline(next_vertex)
+    compiled = kernel(search)
 
     def run(state: PathSearch, nodes: int) -> tuple[int, list[int]]:
         arrays: list[Any] = [np.array(field, np.int64) for field in state]
         state = PathSearch(*arrays)
-        return search(state, nodes), list(map(int, state.path))
+        return compiled(state, nodes), list(map(int, state.path))
 
     return run

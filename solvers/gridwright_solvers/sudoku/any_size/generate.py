@@ -13,8 +13,6 @@ from gridwright_solvers.sudoku.any_size.cover_search import Trials, try_clues
 from gridwright_solvers.sudoku.any_size.random_grids import draw_grids
 from gridwright_solvers.sudoku.shapes import Grids, Shape
 
-SIZES = (4, 6, 16, 25)
-
 _STEPS_PER_CLUE = (1_000_000, 8_000_000)
 """A quick round first, so that the long trials are spent on the clues that are really in doubt."""
 
@@ -25,7 +23,7 @@ class Generated(NamedTuple):
     minimal: NDArray[np.bool_]  # (n,): False where the budget kept a clue that might have gone
 
 
-def generate(shape: Shape, seed: int, first: int, count: int) -> Generated:
+def generate_any_size(shape: Shape, seed: int, first: int, count: int) -> Generated:
     """The puzzles with ids from `first` to `first + count - 1`."""
     solutions, order = draw_grids(shape, seed, first, count)
     trials = Trials(solutions.copy(), solutions, order, solutions > 0, one_spare_is_enough=False)

@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from gridwright_solvers.knight.board import Board
-from gridwright_solvers.knight.check import foreign as judging
+from gridwright_solvers.knight.check import foreign
 from gridwright_solvers.knight.check.foreign import Claim, judge
 from gridwright_solvers.knight.request import Request
 from gridwright_solvers.knight.searches.tour import search_tour
@@ -101,7 +101,7 @@ def test_a_closed_tour_may_repeat_its_start_but_an_open_one_may_not():
 
 @pytest.mark.parametrize("step", range(1, 29))
 def test_a_jump_is_found_wherever_the_chunks_meet(step, monkeypatch):
-    monkeypatch.setattr(judging, "_CHUNK", 7)
+    monkeypatch.setattr(foreign, "_CHUNK", 7)
     path = tour_of(Board((5, 6)))
     path[step] = path[step - 1]
     jump, again, *_ = verdict_on(Board((5, 6)), path).faults

@@ -6,8 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gridwright_solvers.knight.board import Board, minus
-from gridwright_solvers.knight.check import plans as proof
+from gridwright_solvers.knight.check.plans import faults
 from gridwright_solvers.knight.construct.choose import make_plan
+from gridwright_solvers.knight.plan.moves import differences
 from gridwright_solvers.knight.plan.nodes import Loop, Piece, chain, nodes, piece, repeat, run
 from gridwright_solvers.knight.request import Request
 from tests.oracles.plans import is_tour, unrolled
@@ -43,13 +44,13 @@ def test_the_proof_agrees_with_a_plain_check_of_altered_plans(request, data):
         runs[index] = runs[index]._replace(**{field: minus(getattr(runs[index], field), (0, 1))})
         altered = Loop(tuple(runs), node.turns)
     plan = replaced(plan, node, altered)
-    assert (not proof.faults(plan, request.board)) == is_tour(unrolled(plan), request.board.sides)
+    assert (not faults(plan, request.board)) == is_tour(unrolled(plan), request.board.sides)
 
 
 @pytest.mark.parametrize("request_", REQUESTS)
 def test_differences_are_counted_exactly(request_):
     plan = make_plan(request_)
-    assert proof.differences(plan) == Counter(minus(b, a) for a, b in pairwise(unrolled(plan)))
+    assert differences(plan) == Counter(minus(b, a) for a, b in pairwise(unrolled(plan)))
 
 
 def test_a_repeated_square_is_named_though_every_step_is_a_move():
@@ -57,31 +58,29 @@ def test_a_repeated_square_is_named_though_every_step_is_a_move():
     plan = make_plan(Request(board))
     last = [node for node in nodes(plan) if isinstance(node, Piece)][-1]
     doubled_back = piece([*last.squares[:-1], last.squares[-3]])
-    faults = proof.faults(replaced(plan, last, doubled_back), board)
-    assert len(faults) == 2
-    assert "is visited 2 times" in "".join(faults)
-    assert f"The square {plan.last[0]},{plan.last[1]} is never visited." in faults
+    found = faults(replaced(plan, last, doubled_back), board)
+    assert len(found) == 2
+    assert "is visited 2 times" in "".join(found)
+    assert f"The square {plan.last[0]},{plan.last[1]} is never visited." in found
 
 
 def test_a_wrong_move_is_named_with_its_step():
     plan = chain(repeat(piece([(0, 0)]), 3, (1, 2)), piece([(2, 5)]))
-    assert "Step 2 to 3, from 2,4 to 2,5, is not a knight's move." in proof.faults(
-        plan, Board((8, 8))
-    )
+    assert "Step 2 to 3, from 2,4 to 2,5, is not a knight's move." in faults(plan, Board((8, 8)))
 
 
 def test_wrong_boards_and_open_ends_are_faults():
     plan = make_plan(Request(Board((8, 8))))
-    assert "off the 8x7 board" in proof.faults(plan, Board((8, 7)))[0]
-    assert "axes" in proof.faults(plan, Board((8, 8, 1)))[0]
-    assert "not a move from the start" in proof.faults(plan, Board((8, 8)), closed=True)[0]
+    assert "off the 8x7 board" in faults(plan, Board((8, 7)))[0]
+    assert "axes" in faults(plan, Board((8, 8, 1)))[0]
+    assert "not a move from the start" in faults(plan, Board((8, 8)), closed=True)[0]
 
 
 def test_a_plan_too_intricate_for_whole_numbers_is_still_decided(monkeypatch):
     monkeypatch.setattr("gridwright_solvers.knight.check.series.MOST_TERMS", 2000)
     board = Board((1001, 1001))
-    assert proof.faults(make_plan(Request(board, start=(500, 500))), board) == []
+    assert faults(make_plan(Request(board, start=(500, 500))), board) == []
     plan = piece([(0, 0)])
     for level in range(35):
         plan = Loop((run(plan, count=2, stride=(0, 3**level)),))
-    assert "too intricate to say which" in proof.faults(plan, Board((1, 3**36)))[-1]
+    assert "too intricate to say which" in faults(plan, Board((1, 3**36)))[-1]

@@ -6,14 +6,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from gridwright_solvers.knight.board import Board
-from gridwright_solvers.knight.check import blocks as block_audit
 from gridwright_solvers.knight.check import coverage
-from gridwright_solvers.knight.check import rows as audit
-from gridwright_solvers.knight.construct import choose as construct
+from gridwright_solvers.knight.check.blocks import check_blocks, pattern_faults
+from gridwright_solvers.knight.check.rows import Segment, check_squares, whole_faults
+from gridwright_solvers.knight.construct import choose
 from gridwright_solvers.knight.plan.blocks import Blocks
 from gridwright_solvers.knight.request import Request
 
-find_tour = cache(construct.find_tour)
+find_tour = cache(choose.find_tour)
 
 REQUESTS = [
     Request(Board((30, 27)), start=(12, 12), closed=True),
@@ -36,17 +36,17 @@ def verdict(request, findings):
     segments = [one for found in findings for one in found.segments]
     return [
         *(fault for found in findings for fault in found.faults),
-        *audit.whole_faults(request, range(request.board.size), segments),
+        *whole_faults(request, range(request.board.size), segments),
         *repeated,
     ]
 
 
-def audit_squares(request, squares, cut):
+def faults_of_squares(request, squares, cut):
     pieces = [(0, squares[:cut]), (cut, squares[cut:])]
     return verdict(
         request,
         [
-            audit.audit_squares(tiling(request), start, [start + np.arange(len(rows)), *rows.T])
+            check_squares(tiling(request), start, [start + np.arange(len(rows)), *rows.T])
             for start, rows in pieces
         ],
     )
@@ -59,9 +59,9 @@ def test_a_square_put_in_twice_is_named(request, data):
     cut, one, other = data.draw(
         st.lists(st.integers(1, len(squares) - 1), min_size=3, max_size=3, unique=True)
     )
-    assert audit_squares(request, squares, cut) == []
+    assert faults_of_squares(request, squares, cut) == []
     squares[one] = squares[other]
-    assert tuple(squares[other]) in audit_squares(request, squares, cut)
+    assert tuple(squares[other]) in faults_of_squares(request, squares, cut)
 
 
 @given(st.sampled_from(REQUESTS), st.data())
@@ -75,10 +75,10 @@ def test_any_change_to_a_block_is_found(request, data):
         parts = (part.T.copy() for part in (rows[:cut], rows[cut:]) if len(part))
         return verdict(
             request,
-            [block_audit.audit_blocks(request.board, tiling(request), patterns, p) for p in parts],
+            [check_blocks(request.board, tiling(request), patterns, p) for p in parts],
         )
 
-    assert [*block_audit.pattern_faults(request.board, patterns), *faults()] == []
+    assert [*pattern_faults(request.board, patterns), *faults()] == []
     row, column = (data.draw(st.integers(0, size - 1)) for size in rows.shape)
     rows[row, column] += data.draw(st.sampled_from([-1, 1, 8, -(2**62), 2**62]))
     assert faults()
@@ -96,7 +96,7 @@ def test_any_change_to_a_block_is_found(request, data):
 )
 def test_faults_between_parts(segments, fault):
     request = Request(Board((8, 8)), start=(0, 0), closed=True)
-    (found,) = audit.whole_faults(request, range(64), [audit.Segment(*one) for one in segments])
+    (found,) = whole_faults(request, range(64), [Segment(*one) for one in segments])
     assert fault in found
 
 
@@ -125,5 +125,5 @@ def test_a_run_of_blocks_that_doubles_back_repeats_a_square(cols):
     board, zeros = Board((8, 40)), np.zeros(len(cols), np.int64)
     tiling = coverage.Tiling.of(board)
     columns = [np.arange(len(cols)), zeros, np.array(cols), zeros, zeros, zeros]
-    found = block_audit.audit_blocks(board, tiling, [(((0, 0),),)], columns)
+    found = check_blocks(board, tiling, [(((0, 0),),)], columns)
     assert coverage.merge(found.marks, tiling)[1] == [(0, cols[-1])]

@@ -7,18 +7,18 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from gridwright_solvers.knight.board import Board, plus
-from gridwright_solvers.knight.check import plans as proof
-from gridwright_solvers.knight.construct import sub_board as subboard
+from gridwright_solvers.knight.check.plans import faults
+from gridwright_solvers.knight.construct import sub_board
 from gridwright_solvers.knight.construct.king.cuts import Grid, SideCut
 from gridwright_solvers.knight.construct.king.follow import plan_rectangle, sub_boards
 from gridwright_solvers.knight.construct.king.route import Repeat, round_trip, walk
-from gridwright_solvers.knight.plan import as_json as stored
+from gridwright_solvers.knight.plan import as_json
 from gridwright_solvers.knight.plan.blocks import Blocks
 from gridwright_solvers.knight.plan.nodes import Box
 from gridwright_solvers.knight.request import Request
 from tests.oracles.plans import all_squares, colours_allow, is_move, is_tour, unrolled
 
-solve = cache(subboard.search)
+solve = cache(sub_board.search)
 
 SHAPES_OF_CASE = [
     *[(6, 6), (7, 7), (9, 10), (11, 11)],  # one sub-board
@@ -114,9 +114,9 @@ def requests(draw, longest):
 @given(requests(3 * 10**9))
 def test_giant_plans_are_small_and_proven(request):
     plan = plan_rectangle(request, solve)
-    assert proof.faults(plan, request.board) == []
+    assert faults(plan, request.board) == []
     assert (plan.first, plan.last) == (request.start, request.end)
-    assert len(stored.dumps(plan)) < 40_000
+    assert len(as_json.dumps(plan)) < 40_000
 
 
 @settings(max_examples=20)

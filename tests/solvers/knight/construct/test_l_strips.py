@@ -4,7 +4,7 @@ import pytest
 
 from gridwright_solvers.errors import BadInput
 from gridwright_solvers.knight.board import Board
-from gridwright_solvers.knight.check import plans as proof
+from gridwright_solvers.knight.check.plans import faults
 from gridwright_solvers.knight.construct.l_strips import plan_l_strips
 from gridwright_solvers.knight.plan.lookup import square_at, step_at
 from gridwright_solvers.knight.plan.nodes import nodes
@@ -40,7 +40,7 @@ def test_it_starts_in_any_corner(side):
 def test_a_giant_plan_is_small_and_proven(side):
     plan = plan_of(side)
     assert len(nodes(plan)) < 20
-    assert proof.faults(plan, Board((side, side))) == []
+    assert faults(plan, Board((side, side))) == []
     for step in 0, 10**9, plan.length // 3, plan.length - 1:
         assert step_at(plan, square_at(plan, step)) == step
 

@@ -5,7 +5,7 @@ import pytest
 
 from gridwright_solvers.errors import BadInput, Impossible
 from gridwright_solvers.knight.board import Board
-from gridwright_solvers.knight.check import plans as proof
+from gridwright_solvers.knight.check.plans import faults, keeps_symmetry
 from gridwright_solvers.knight.construct.choose import make_plan
 from gridwright_solvers.knight.request import Request
 from tests.oracles.plans import is_move, is_tour, symmetries, unrolled
@@ -66,8 +66,8 @@ def test_giant_boards_are_proven(sides, symmetry):
     board = Board(sides)
     plan = make_plan(Request(board, start=(2, 3), symmetry=symmetry))
     assert plan.first == (2, 3)
-    assert proof.faults(plan, board, closed=True) == []
-    assert proof.keeps_symmetry(plan, board, symmetry)
+    assert faults(plan, board, closed=True) == []
+    assert keeps_symmetry(plan, board, symmetry)
 
 
 @pytest.mark.parametrize("sides", [(6, 6), (10, 7), (7, 10), (22, 22), (42, 37)], ids=str)
@@ -75,7 +75,7 @@ def test_the_proof_of_symmetry_agrees_with_a_plain_check(sides):
     board = Board(sides)
     for made in None, *(symmetry for symmetry in SYMMETRIES if exists(sides, symmetry)):
         plan = make_plan(Request(board, closed=True, symmetry=made))
-        proven = {one for one in SYMMETRIES if proof.keeps_symmetry(plan, board, one)}
+        proven = {one for one in SYMMETRIES if keeps_symmetry(plan, board, one)}
         assert proven == symmetries(unrolled(plan), sides)
 
 

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from gridwright_solvers.knight.check.plans import series
 from gridwright_solvers.knight.check.series import Residue, Series
-from gridwright_solvers.knight.plan import as_json as stored
+from gridwright_solvers.knight.plan import as_json
 from gridwright_solvers.knight.plan.blocks import Blocks
 from gridwright_solvers.knight.plan.expand import expand
 from gridwright_solvers.knight.plan.lookup import square_at, step_at
@@ -102,7 +102,7 @@ def test_blocks_spell_out_the_plan(plan, data):
 
 @given(plans)
 def test_storing_keeps_a_plan(plan):
-    assert stored.loads(stored.dumps(plan)) == plan
+    assert as_json.loads(as_json.dumps(plan)) == plan
 
 
 def document(*nodes, **changes):
@@ -140,5 +140,5 @@ def loop(node=0, count=1, growth=0, stride=1, turns=1):
     ids=lambda value: value if isinstance(value, str) else "",
 )
 def test_a_damaged_plan_is_named(text, complaint):
-    with pytest.raises(stored.DamagedPlan, match=complaint):
-        stored.loads(text)
+    with pytest.raises(as_json.DamagedPlan, match=complaint):
+        as_json.loads(text)

@@ -4,8 +4,7 @@ from itertools import islice
 import numpy as np
 import pytest
 
-from gridwright_solvers.sudoku.any_size import generate as any_size
-from gridwright_solvers.sudoku.any_size.generate import generate
+from gridwright_solvers.sudoku.any_size.generate import generate_any_size
 from gridwright_solvers.sudoku.any_size.random_grids import draw_grids
 from gridwright_solvers.sudoku.shapes import Shape, shape_of_size
 from gridwright_solvers.sudoku.solving import Budget, minimality, solve
@@ -16,7 +15,7 @@ SAT_ALONE = Budget(steps=0, propagations=10**9)
 
 @pytest.mark.parametrize("shape", [Shape(2, 2), Shape(2, 3)])
 def test_small_puzzles_are_unique_and_minimal(shape):
-    for puzzle, solution, minimal in zip(*generate(shape, 7, 0, 15), strict=True):
+    for puzzle, solution, minimal in zip(*generate_any_size(shape, 7, 0, 15), strict=True):
         assert minimal
         assert list(solutions(puzzle, *shape)) == [tuple(solution)]
         for cell in np.flatnonzero(puzzle):
@@ -25,7 +24,7 @@ def test_small_puzzles_are_unique_and_minimal(shape):
 
 
 def test_the_sat_solver_confirms_a_16x16():
-    puzzles, grids, minimal = generate(Shape(4, 4), 7, 0, 1)
+    puzzles, grids, minimal = generate_any_size(Shape(4, 4), 7, 0, 1)
     found = solve(puzzles, budget=SAT_ALONE)
     assert (found.counts[0], minimal[0]) == (1, True)
     assert np.array_equal(found.first, grids)
@@ -33,8 +32,8 @@ def test_the_sat_solver_confirms_a_16x16():
 
 
 def test_a_clue_kept_for_want_of_budget_is_owned_up_to(monkeypatch):
-    monkeypatch.setattr(any_size, "_STEPS_PER_CLUE", (10_000,))
-    puzzles, _, minimal = generate(Shape(5, 5), 7, 0, 1)
+    monkeypatch.setattr("gridwright_solvers.sudoku.any_size.generate._STEPS_PER_CLUE", (10_000,))
+    puzzles, _, minimal = generate_any_size(Shape(5, 5), 7, 0, 1)
     assert not minimal[0]
     assert solve(puzzles, budget=SAT_ALONE).counts[0] == 1
 
@@ -42,9 +41,9 @@ def test_a_clue_kept_for_want_of_budget_is_owned_up_to(monkeypatch):
 @pytest.mark.parametrize(("size", "count"), [(4, 1100), (6, 20), (16, 3)])
 def test_a_row_is_a_function_of_seed_and_id(size, count):
     shape = shape_of_size(size)
-    whole, last = generate(shape, 7, 0, count), generate(shape, 7, count - 1, 1)
+    whole, last = generate_any_size(shape, 7, 0, count), generate_any_size(shape, 7, count - 1, 1)
     assert all(np.array_equal(a[-1:], b) for a, b in zip(whole, last, strict=True))
-    assert (generate(shape, 8, 0, 2).puzzles != whole.puzzles[:2]).any(axis=1).all()
+    assert (generate_any_size(shape, 8, 0, 2).puzzles != whole.puzzles[:2]).any(axis=1).all()
 
 
 @pytest.mark.parametrize(
@@ -57,7 +56,7 @@ def test_a_row_is_a_function_of_seed_and_id(size, count):
     ],
 )
 def test_stored_corpora_can_be_made_again(size, digest):
-    puzzles, grids, _ = generate(shape_of_size(size), 7, 0, 1)
+    puzzles, grids, _ = generate_any_size(shape_of_size(size), 7, 0, 1)
     assert hashlib.sha256(puzzles.tobytes()).hexdigest()[:12] == digest
     assert np.array_equal(solve(puzzles).first, grids)
 

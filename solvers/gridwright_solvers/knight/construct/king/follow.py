@@ -15,7 +15,7 @@ from math import prod
 
 from gridwright_solvers.errors import Impossible, Undecided
 from gridwright_solvers.knight.board import Square, Vector, colour, minus, plus
-from gridwright_solvers.knight.construct import sub_board as subboard
+from gridwright_solvers.knight.construct import sub_board
 from gridwright_solvers.knight.construct.king.cuts import Grid
 from gridwright_solvers.knight.construct.king.route import (
     STRAIGHT,
@@ -37,7 +37,7 @@ Crossing = tuple[Square, Square]
 VARIANTS = 4
 
 
-def plan_rectangle(request: Request, solve: Solver = subboard.solve) -> Plan:
+def plan_rectangle(request: Request, solve: Solver = sub_board.solve) -> Plan:
     """A tour between any ends that the colours allow."""
     grid = Grid.of(request.board.sides)
     start, end = _ends(request, grid)

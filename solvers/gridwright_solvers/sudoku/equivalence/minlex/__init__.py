@@ -1,1 +1,1 @@
-"""The search for a 9×9 puzzle's least form. `sudoku.canonical` is its front door."""
+"""The search for a 9×9 puzzle's least form. Callers use `equivalence.canonical`."""
