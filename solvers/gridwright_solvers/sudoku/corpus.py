@@ -1,22 +1,19 @@
 """The rows of a corpus, of any size and to any order, each from the generator that suits it."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from gridwright_solvers.errors import BadInput, JobFailed
-from gridwright_solvers.numerals import whole_number
+from gridwright_solvers.errors import JobFailed
 from gridwright_solvers.sudoku import solving
 from gridwright_solvers.sudoku.any_size.generate import generate_any_size
 from gridwright_solvers.sudoku.nine.generate import Numbers, generate
 from gridwright_solvers.sudoku.nine.minimal import is_minimal
 from gridwright_solvers.sudoku.orders.fill import Sample, fill
-from gridwright_solvers.sudoku.orders.order import Order, orbits_of
+from gridwright_solvers.sudoku.orders.order import Order
+from gridwright_solvers.sudoku.orders.symmetries import orbits_of
 from gridwright_solvers.sudoku.shapes import Grids, shape_of_size
-
-MAX_ID = 2**63 - 1
-SIZES = (4, 6, 9, 16, 25)
 
 
 class CorpusRows(NamedTuple):
@@ -32,15 +29,6 @@ class CorpusRows(NamedTuple):
     def put(self, places: NDArray[np.intp], rows: "CorpusRows") -> None:
         for column, values in zip(self, rows, strict=True):
             column[places] = values
-
-
-def check_size(size: Any, order: Order) -> int:
-    number = whole_number(size)
-    if number not in SIZES:
-        raise BadInput(f"Puzzles are generated in sizes {', '.join(map(str, SIZES))}, not {size}.")
-    if number != 9 and order != Order():
-        raise BadInput("Only 9×9 puzzles are made to order. Drop the size or the conditions.")
-    return number
 
 
 def make(

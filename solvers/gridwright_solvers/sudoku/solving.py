@@ -15,13 +15,12 @@ from numpy.typing import NDArray
 from gridwright_solvers.errors import BadInput
 from gridwright_solvers.sudoku.any_size import cover_search, sat
 from gridwright_solvers.sudoku.any_size.cover_search import Solutions, Trials
+from gridwright_solvers.sudoku.limits import LARGEST_LIMIT
 from gridwright_solvers.sudoku.nine import minimal as nine_minimal
 from gridwright_solvers.sudoku.nine import solve as nine
 from gridwright_solvers.sudoku.shapes import CLASSIC, Grids, Shape, as_batch, shape_of_cells
 
 __all__ = ["Budget", "Minimality", "Minimised", "Solutions", "minimality", "minimise", "solve"]
-
-LARGEST_LIMIT = 10**12
 
 
 class Budget(NamedTuple):

@@ -7,8 +7,9 @@ for a closed tour with no ends, or an open one with no end, a start, or both.
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from functools import lru_cache
 
-from gridwright_solvers.errors import BadInput, Impossible
+from gridwright_solvers.errors import BadInput, Impossible, Undecided
 from gridwright_solvers.knight import rules
 from gridwright_solvers.knight.board import Board, Square
 from gridwright_solvers.knight.construct.king.cuts import SHORTEST_SIDE
@@ -96,6 +97,18 @@ def check_exists(request: Request) -> None:
         check_supported(request)
     elif method != "king":
         make_plan(request)
+
+
+@lru_cache(maxsize=1)
+def tour_exists(request: Request) -> bool | None:
+    """Whether the constructions, which owe nothing to the searches, find a tour; None if unsure."""
+    try:
+        make_plan(request)
+    except Impossible:
+        return False
+    except (BadInput, Undecided):
+        return None
+    return True
 
 
 def _with_usual_ends(request: Request, construct: Construction) -> Plan:

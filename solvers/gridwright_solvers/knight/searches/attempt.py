@@ -7,15 +7,12 @@ from typing import Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from gridwright_solvers.errors import BadInput
 from gridwright_solvers.knight.board import Board, Square
 from gridwright_solvers.knight.searches.flood import new_flood
 from gridwright_solvers.knight.searches.graph import knight_graph
 from gridwright_solvers.knight.searches.guides import Strategy, guide_for
+from gridwright_solvers.knight.searches.limits import check_size
 from gridwright_solvers.knight.searches.walk import NOWHERE, WalkStatus, advance, begin
-
-MOST_SQUARES = 10_000_000
-MOST_AXES = 6
 
 _EFFORT = 1 << 21  # the work between returns to Python, where Ctrl-C is noticed
 
@@ -36,14 +33,6 @@ class Attempt(NamedTuple):
     first_try: int  # squares on the path at the first step back, or at the end if there was none
     longest: int  # squares on the longest path
     cells: NDArray[np.int32]  # the tour in row-major indices; empty unless found
-
-
-def check_size(board: Board) -> None:
-    if board.size > MOST_SQUARES or board.axes > MOST_AXES:
-        raise BadInput(
-            f"A search holds the whole path, so its limit is {MOST_SQUARES:,} squares and "
-            f"{MOST_AXES} axes; {board} is past it. The method auto has no such limit."
-        )
 
 
 def attempt(

@@ -3,16 +3,14 @@
 from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 from itertools import accumulate, count, pairwise
 from math import fsum, gcd
 from operator import mul
 from statistics import fmean
 from typing import NamedTuple
 
-from gridwright_solvers.errors import BadInput, Impossible, Undecided
 from gridwright_solvers.knight.board import Board, Square
-from gridwright_solvers.knight.construct.choose import make_plan
 from gridwright_solvers.knight.request import Request
 from gridwright_solvers.knight.searches.attempt import Attempt, attempt
 from gridwright_solvers.knight.searches.guides import Strategy, squirrel_applies
@@ -42,9 +40,10 @@ class Trial(NamedTuple):
         goal = self.start if self.closed else None
         return attempt(self.board, self.strategy, self.start, goal, self.budget, checkpoint)
 
-    def tour_exists(self) -> bool | None:
-        """What the constructions say, which owe nothing to these searches; None if they cannot."""
-        return _exists(Request(self.board, None if self.closed else self.start, None, self.closed))
+    @property
+    def request(self) -> Request:
+        """The tour that the trial looks for. A closed tour is the same from any start."""
+        return Request(self.board, None if self.closed else self.start, None, self.closed)
 
 
 @dataclass(frozen=True)
@@ -102,14 +101,3 @@ class Comparison:
             strides = count(round(board.size * _GOLDEN_SECTION))
             stride = next(stride for stride in strides if gcd(stride, board.size) == 1)
         return divmod(number * stride % board.size, board.sides[1])
-
-
-@lru_cache(maxsize=1)
-def _exists(request: Request) -> bool | None:
-    try:
-        make_plan(request)
-    except Impossible:
-        return False
-    except (BadInput, Undecided):
-        return None
-    return True

@@ -11,8 +11,9 @@ from gridwright_solvers.errors import Impossible, Undecided
 from gridwright_solvers.knight.board import Square, colour
 from gridwright_solvers.knight.request import Request
 from gridwright_solvers.knight.rules import check_ends
-from gridwright_solvers.knight.searches.attempt import attempt, cell_of, check_size, squares_of
+from gridwright_solvers.knight.searches.attempt import attempt, cell_of, squares_of
 from gridwright_solvers.knight.searches.guides import Strategy, check_squirrel, squirrel_applies
+from gridwright_solvers.knight.searches.limits import check_size
 
 SPARE_NODES = {"backtrack": 200_000_000, "warnsdorff": 20_000_000, "pruned": 5_000_000}
 """The default budget beyond one node a square."""

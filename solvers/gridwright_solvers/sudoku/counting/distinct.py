@@ -9,8 +9,6 @@ from gridwright_solvers.sudoku.counting.orbits import Indices, orbit_leaders, po
 from gridwright_solvers.sudoku.counting.symmetries import generators
 from gridwright_solvers.sudoku.shapes import Grids, Shape
 
-LISTABLE_SIZES = (4, 6)
-
 
 @cache
 def distinct_grids(shape: Shape) -> Grids:

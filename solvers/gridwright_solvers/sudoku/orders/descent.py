@@ -20,7 +20,7 @@ from gridwright_solvers.accelerate.streams import Stream, below
 from gridwright_solvers.sudoku.nine.boards import PEERS
 from gridwright_solvers.sudoku.nine.minimal import Cells, minimise
 from gridwright_solvers.sudoku.nine.solve import count_solutions
-from gridwright_solvers.sudoku.orders.order import images_under, orbits_of
+from gridwright_solvers.sudoku.orders.symmetries import images_under, orbits_of
 from gridwright_solvers.sudoku.shapes import Grids
 
 TRADES = 256

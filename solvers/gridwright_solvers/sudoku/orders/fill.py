@@ -18,7 +18,8 @@ from gridwright_solvers.sudoku.nine.generate import Draws, Numbers, Puzzles, con
 from gridwright_solvers.sudoku.nine.minimal import Cells, minimise
 from gridwright_solvers.sudoku.nine.solve import solve
 from gridwright_solvers.sudoku.orders.descent import descend
-from gridwright_solvers.sudoku.orders.order import Order, orbits_of
+from gridwright_solvers.sudoku.orders.order import Order
+from gridwright_solvers.sudoku.orders.symmetries import orbits_of
 from gridwright_solvers.sudoku.rating.ladder import rate
 from gridwright_solvers.sudoku.shapes import Grids
 

@@ -5,9 +5,6 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-LONGEST_ROUND = 2**31
-"""The most that the shares may add up to, so that a product of two fits in 64 bits."""
-
 
 def deal(shares: Sequence[int], ids: NDArray[np.int64]) -> Iterator[NDArray[np.intp]]:
     """For each share, where in `ids` its rows are.

@@ -1,24 +1,13 @@
-"""What may be asked of a puzzle, and which requests contradict themselves. No Numba here."""
+"""What may be asked of a puzzle, and which requests contradict themselves. No NumPy here."""
 
 from typing import NamedTuple
-
-import numpy as np
-from numpy.typing import NDArray
 
 from gridwright_solvers.errors import BadInput, Impossible
 from gridwright_solvers.sudoku.rating.techniques import LEVELS, Technique
 
 FEWEST_CLUES = 17
 
-_CELLS = np.arange(81, dtype=np.uint8).reshape(9, 9)
-
-SYMMETRIES = {
-    "half-turn": np.rot90(_CELLS, 2).ravel(),
-    "quarter-turn": np.rot90(_CELLS).ravel(),
-    "mirror": np.fliplr(_CELLS).ravel(),
-    "diagonal": _CELLS.T.ravel(),
-}
-"""Where each symmetry takes each cell. It binds the places of clues, not their digits."""
+SYMMETRIES = ("half-turn", "quarter-turn", "mirror", "diagonal")
 
 # A hidden single has its two ratings and none between. Wherever direct claiming would place a
 # digit, an easier step places it first.
@@ -57,12 +46,12 @@ class Order(NamedTuple):
         return self.clues is not None and self.clues[0] >= 27
 
     def __str__(self) -> str:
-        wishes = [
+        conditions = [
             self.clues and f"{_span(self.clues)} clues",
             self.symmetry and f"{self.symmetry} symmetry",
             *self._difficulties(),
         ]
-        return ", ".join(filter(None, wishes)) or "no conditions"
+        return ", ".join(filter(None, conditions)) or "no conditions"
 
     def refuse_if_impossible(self) -> None:
         if self.clues:
@@ -101,18 +90,6 @@ class Order(NamedTuple):
         if self.technique is not None:
             words += [f"hardest step {self.technique.label} ({_span(self.technique.ratings)})"]
         return words
-
-
-def images_under(symmetry: str | None) -> NDArray[np.uint8]:
-    return SYMMETRIES[symmetry] if symmetry else _CELLS.ravel()
-
-
-def orbits_of(symmetry: str | None) -> NDArray[np.uint8]:
-    """For each cell, the lowest cell to which the symmetry takes it, however often applied."""
-    lowest = _CELLS.ravel()
-    for _ in range(3):
-        lowest = np.minimum(lowest, lowest[images_under(symmetry)])
-    return lowest
 
 
 def _span(ends: tuple[float, float]) -> str:

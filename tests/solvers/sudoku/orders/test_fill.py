@@ -8,7 +8,8 @@ from gridwright_solvers.sudoku.nine.generate import generate
 from gridwright_solvers.sudoku.nine.minimal import is_minimal
 from gridwright_solvers.sudoku.orders import fill as filling
 from gridwright_solvers.sudoku.orders.fill import fill, sample
-from gridwright_solvers.sudoku.orders.order import Order, orbits_of
+from gridwright_solvers.sudoku.orders.order import Order
+from gridwright_solvers.sudoku.orders.symmetries import orbits_of
 from gridwright_solvers.sudoku.rating.ladder import rate
 from gridwright_solvers.sudoku.rating.techniques import Technique
 from tests.oracles import nine as oracle
