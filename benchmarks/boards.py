@@ -42,7 +42,7 @@ def requests(board: Board, random: Random) -> Iterator[Request]:
     squares = [some_square(board, random) for _ in range(12)]
     yield Request(board, squares[0])
     pairs = product(squares[:6], squares[6:]) if board.axes == 2 else ()
-    allowed = [(a, b) for a, b in pairs if colour(a) + colour(b) == 1 - board.size % 2]
+    allowed = [(a, b) for a, b in pairs if colour(a) + colour(b) == 1 - board.square_count % 2]
     for start, end in random.sample(allowed, min(len(allowed), 3)):
         yield Request(board, start, end)
 

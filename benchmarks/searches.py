@@ -23,7 +23,9 @@ TIES = "order", "lookahead", "random", "outward"
 
 def first_tries(side: int, ties: str, starts: int = 200) -> float:
     board = Board((side, side))
-    comparison = Comparison([board], [Strategy("warnsdorff", ties)], starts, budget=board.size)
+    comparison = Comparison(
+        [board], [Strategy("warnsdorff", ties)], starts, budget=board.square_count
+    )
     results = [trial.run(lambda: None) for trial in comparison.trials(range(len(comparison)))]
     return sum(result.steps_back == 0 for result in results) / len(results)
 

@@ -22,7 +22,7 @@ def last_squares(board, start):
     """Where the tours from `start` end, by trying every path."""
     moves = moves_of(board)
     paths = {(frozenset([start]), start)}
-    for _ in range(board.size - 1):
+    for _ in range(board.square_count - 1):
         paths = {(seen | {to}, to) for seen, at in paths for to in moves[at] if to not in seen}
     return {at for _, at in paths}
 

@@ -17,14 +17,20 @@ Topology = Literal["plane", "cylinder", "torus"]
 
 MOST_SQUARES = 2**63 - 1
 MOST_AXES = 8
+KNIGHT = (1, 2)
 
 
 @dataclass(frozen=True)
 class Board:
-    """A box of squares. On a cylinder the columns wrap round; on a torus the rows do too."""
+    """A box of squares, and the moves between them.
+
+    On a cylinder the columns wrap round; on a torus the rows do too. A move goes the two lengths
+    of `leaper`, the shorter first, along two different axes.
+    """
 
     sides: tuple[int, ...]
     topology: Topology = "plane"
+    leaper: tuple[int, int] = KNIGHT
 
     def __post_init__(self) -> None:
         if self.topology not in get_args(Topology):
@@ -33,10 +39,12 @@ class Board:
             raise BadInput(f"A board has 2 to {MOST_AXES} sides, as in 8x8; not {self.axes}.")
         if min(self.sides) < 1:
             raise BadInput(f"Every side of a board must be at least 1, unlike those of {self}.")
-        if self.size > MOST_SQUARES:
+        if self.cells > MOST_SQUARES:
             raise BadInput(f"The board has more than the limit of 2^63 - 1 squares: {self}.")
         if self.topology != "plane" and self.axes != 2:
             raise BadInput(f"A {self.topology} has two sides, as in 8x8; not {self.axes}.")
+        if not 0 < self.leaper[0] < self.leaper[1]:
+            raise BadInput(f"A leap is two lengths from 1, the shorter first, not {self.leaper}.")
 
     def __str__(self) -> str:
         sides = "x".join(map(str, self.sides))
@@ -52,8 +60,19 @@ class Board:
         return len(self.sides)
 
     @property
-    def size(self) -> int:
+    def cells(self) -> int:
+        """The product of the sides, which bounds the index of a square."""
         return prod(self.sides)
+
+    @property
+    def square_count(self) -> int:
+        """How many squares a tour visits."""
+        return self.cells
+
+    @property
+    def reach(self) -> int:
+        """The farthest that a move goes along one axis."""
+        return self.leaper[1]
 
     @cached_property
     def wraps(self) -> tuple[bool, ...]:
@@ -64,21 +83,21 @@ class Board:
     @property
     def has_colours(self) -> bool:
         """Whether every move changes colour. One across the seam of an odd side does not."""
-        return not any(
+        return sum(self.leaper) % 2 == 1 and not any(
             wraps and side % 2 for side, wraps in zip(self.sides, self.wraps, strict=True)
         )
 
     @cached_property
     def leaps(self) -> list[Vector]:
-        """The knight's moves: two along one axis and one along another."""
-        axes = range(self.axes)
+        """Every move, as the difference of the squares that it joins."""
+        axes, (near, far) = range(self.axes), self.leaper
         return [
-            tuple(two * (axis == long) + one * (axis == short) for axis in axes)
+            tuple(along * (axis == long) + aside * (axis == short) for axis in axes)
             for long in axes
             for short in axes
             if long != short
-            for two in (-2, 2)
-            for one in (-1, 1)
+            for along in (-far, far)
+            for aside in (-near, near)
         ]
 
     def wrapped(self, square: Square) -> Square:
@@ -89,8 +108,8 @@ class Board:
         )
 
     def leap(self, difference: Vector) -> Vector | None:
-        """A knight's move that joins two squares this far apart, or None if there is none."""
-        if sorted(filter(None, map(abs, difference))) == [1, 2]:
+        """A move that joins two squares this far apart, or None if there is none."""
+        if tuple(sorted(filter(None, map(abs, difference)))) == self.leaper:
             return difference
         return self._wrapped_leaps.get(self.wrapped(difference)) if any(difference) else None
 

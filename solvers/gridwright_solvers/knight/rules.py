@@ -11,9 +11,9 @@ ALTERNATION = "Every move changes colour"
 
 def check_ends(request: Request) -> None:
     board, start, end = request.board, request.start, request.end
-    if board.size == 1 and request.closed:
+    if board.square_count == 1 and request.closed:
         raise Impossible(f"A knight has no move on the {board} board, so no tour of it is closed.")
-    if start is None or end is None or board.size == 1:
+    if start is None or end is None or board.square_count == 1:
         return
     if start == end:
         advice = " A closed tour ends one move from its start." if request.closed else ""
@@ -31,7 +31,7 @@ def check_colours(request: Request) -> None:
     board, start, end = request.board, request.start, request.end
     if not board.has_colours:
         return
-    if board.size % 2 == 0:
+    if board.square_count % 2 == 0:
         if start and end and colour(start) == colour(end):
             raise Impossible(
                 f"{ALTERNATION} and the {board} board has an even number of squares, so a tour's "

@@ -35,7 +35,7 @@ class Tour(ABC):
         self.request, self.board, self.method = request, request.board, method
 
     def __len__(self) -> int:
-        return self.board.size
+        return self.board.square_count
 
     def __iter__(self) -> Iterator[Square]:
         for start in range(0, len(self), SQUARES_AT_A_TIME):

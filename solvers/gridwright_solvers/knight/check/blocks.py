@@ -5,7 +5,6 @@ from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from gridwright_solvers.accelerate.jit import inline, kernel
 from gridwright_solvers.knight.board import Board, minus, name
@@ -14,7 +13,9 @@ from gridwright_solvers.knight.check.coverage import (
     TILE_BITS,
     Axes,
     Columns,
+    Flaws,
     Integers,
+    Leaper,
     Marks,
     Tiling,
     as_columns,
@@ -68,7 +69,7 @@ class Outlines(NamedTuple):
 
 
 class Laid(NamedTuple):
-    flaws: NDArray[np.uint8]
+    flaws: Flaws
     tiles: Integers  # of the blocks' corners
     stamps: Integers  # pattern and place in the tile: blocks that share both mark the same bits
     segments: Integers
@@ -100,7 +101,7 @@ def check_blocks(
     rows, count = BlockRows(steps, tuple(others[: board.axes]), numbers, tuple(detours)), len(steps)
     segments = np.empty((count * (MOST_DETOURS + 1), FIRST + 2 * board.axes), np.int64)
     laid = Laid(np.zeros(count, np.uint8), np.empty_like(steps), np.empty_like(steps), segments)
-    held = _lay(rows, Outlines.of(board, patterns), tiling.axes, laid)
+    held = _lay(rows, Outlines.of(board, patterns), tiling.axes, board.leaper, laid)
     if laid.flaws.any():
         faults = [
             f"The block at step {step} {complaint}."
@@ -124,9 +125,9 @@ def _joined_passes(board: Board, passes: Integers) -> tuple[list[str], list[Segm
     """`join` for many segments at once, each a column: start, stop, first square, last square."""
     passes = passes[:, np.argsort(passes[0], kind="stable")]
     (starts, stops), (firsts, lasts) = passes[:2], np.split(passes[2:], 2)
-    gaps = np.minimum(np.abs(firsts[:, 1:] - lasts[:, :-1]), 3)
+    gaps, (short, long) = np.abs(firsts[:, 1:] - lasts[:, :-1]), board.leaper
     follows = starts[1:] == stops[:-1]
-    plain = (gaps.sum(axis=0) == 3) & (gaps.max(axis=0) == 2)
+    plain = (gaps == short).any(axis=0) & (gaps == long).any(axis=0) & ((gaps > 0).sum(axis=0) == 2)
     # Moves that wrap are few in kind, so they are judged one kind at a time.
     doubtful = np.flatnonzero(follows & ~plain)
     kinds, kind = np.unique(
@@ -146,7 +147,7 @@ def _joined_passes(board: Board, passes: Integers) -> tuple[list[str], list[Segm
 
 
 @kernel
-def _lay(rows: BlockRows, outlines: Outlines, axes: Axes, laid: Laid) -> int:
+def _lay(rows: BlockRows, outlines: Outlines, axes: Axes, leaper: Leaper, laid: Laid) -> int:
     """Returns how many segments there are: a pass that plainly continues one is joined to it."""
     held = 0
     for row in range(len(rows.steps)):
@@ -165,7 +166,7 @@ def _lay(rows: BlockRows, outlines: Outlines, axes: Axes, laid: Laid) -> int:
             segment[START] = step
             for axis in range(len(axes)):
                 segment[FIRST + axis] = rows.corners[axis][row] + ends[0, axis]
-            if held and _continues(laid.segments[held - 1], segment, len(axes)):
+            if held and _continues(laid.segments[held - 1], segment, len(axes), leaper):
                 segment = laid.segments[held - 1]
             else:
                 held += 1
@@ -208,10 +209,11 @@ def _flaws(rows: BlockRows, row: int, outlines: Outlines) -> int:
 
 
 @inline
-def _continues(before: Integers, after: Integers, axes: int) -> bool:
-    """With the next step, and by a move that does not wrap."""
-    total = longest = 0
+def _continues(before: Integers, after: Integers, axes: int, leaper: Leaper) -> bool:
+    """Whether a segment follows another with the next step, by a move that does not wrap."""
+    total = longest = moving = 0
     for axis in range(axes):
-        gap = min(abs(after[FIRST + axis] - before[FIRST + axes + axis]), 3)
-        total, longest = total + gap, max(longest, gap)
-    return bool(before[STOP] == after[START]) and total == 3 and longest == 2
+        gap = abs(after[FIRST + axis] - before[FIRST + axes + axis])
+        total, longest, moving = total + gap, max(longest, gap), moving + (gap != 0)
+    is_move = moving == 2 and longest == leaper[1] and total - longest == leaper[0]
+    return bool(before[STOP] == after[START]) and is_move

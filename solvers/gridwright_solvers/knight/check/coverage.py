@@ -19,6 +19,8 @@ from gridwright_solvers.knight.board import Board, Square
 Integers = NDArray[np.int64]
 Columns = tuple[Integers, ...]
 Axes = tuple[tuple[int, int, int, int], ...]
+Leaper = tuple[int, int]
+Flaws = NDArray[np.uint8]
 
 TILE_BITS = 6
 REGION_BITS = 26
@@ -59,6 +61,7 @@ class Tiling(NamedTuple):
     wraps: Integers
     bits: Integers
     weights: Integers
+    leaper: Leaper
 
     @classmethod
     def of(cls, board: Board, tile_bits: int = TILE_BITS, along: int = -1) -> "Tiling":
@@ -68,13 +71,13 @@ class Tiling(NamedTuple):
         order = sorted(axes, key=lambda axis: axis != axes[along])
         counts = (((board.sides[axis] - 1) >> bits[axis]) + 1 for axis in order)
         weights = dict(zip(order, accumulate(counts, mul, initial=1), strict=False))
-        fields = board.sides, board.wraps, bits, [weights[axis] for axis in axes]
-        return cls(*(np.array(field, np.int64) for field in fields))
+        fields = [board.sides, board.wraps, bits, [weights[axis] for axis in axes]]
+        return cls._make([*np.array(fields, np.int64), board.leaper])
 
     @property
     def axes(self) -> Axes:
-        """The fields, axis by axis. A tuple's length is known when compiling, so loops unroll."""
-        return tuple(zip(*(field.tolist() for field in self), strict=True))
+        """The arrays, axis by axis. A tuple's length is known when compiling, so loops unroll."""
+        return tuple(zip(*(field.tolist() for field in self[:4]), strict=True))
 
     def locate(self, squares: Integers) -> tuple[Integers, Integers]:
         """The tile and the bit of each square in an array shaped (axes, squares)."""
@@ -88,7 +91,7 @@ class Tiling(NamedTuple):
         """The inverse of `locate`."""
         squares = np.empty((len(self.sides), len(tiles)), np.int64)
         for axis in reversed(range(len(self.sides))):
-            side, _, bits, weight = (field[axis] for field in self)
+            side, _, bits, weight = (field[axis] for field in self[:4])
             along = tiles // weight % (((side - 1) >> bits) + 1)
             squares[axis] = (along << bits) | (places & ((1 << bits) - 1))
             places = places >> bits
@@ -115,7 +118,8 @@ def scan(squares: Iterable[Integers], tiling: Tiling) -> Scan:
     count = len(columns[0])
     marks = Marks.empty(count)
     flaws = np.zeros(count, np.uint8)
-    marked = _scan(columns, tiling.axes, np.full(OPEN_TILES, -1, np.int64), marks, flaws)
+    recent = np.full(OPEN_TILES, -1, np.int64)
+    marked = _scan(columns, tiling.axes, tiling.leaper, recent, marks, flaws)
     flawed = np.flatnonzero(flaws != 0)
     off_board, not_moves = (flawed[flaws[flawed] & bit > 0][:MOST_NAMED] for bit in (1, 2))
     return Scan(marks.head(marked), off_board.tolist(), (not_moves - 1).tolist())
@@ -213,7 +217,7 @@ def _append(marks: Marks, count: int, start: int, stop: int, mask: np.uint64) ->
 
 @kernel
 def _scan(
-    squares: Columns, axes: Axes, recent: Integers, marks: Marks, flaws: NDArray[np.uint8]
+    squares: Columns, axes: Axes, leaper: Leaper, recent: Integers, marks: Marks, flaws: Flaws
 ) -> int:
     """`recent` remembers, by a hash of the tile, which mark to add to. Returns how many marks."""
     marked = 0
@@ -221,7 +225,7 @@ def _scan(
         on_board = True
         for axis in range(len(axes)):
             on_board &= (squares[axis][index] >= 0) & (squares[axis][index] < axes[axis][0])
-        if index and not _is_move(squares, index, axes):
+        if index and not _is_move(squares, index, axes, leaper):
             flaws[index] = 2
         if not on_board:
             flaws[index] |= 1
@@ -251,12 +255,13 @@ def tile_and_place(squares: Columns, index: int, axes: Axes) -> tuple[int, int]:
 
 
 @inline
-def _is_move(squares: Columns, index: int, axes: Axes) -> bool:
-    ones = twos = moving = 0
+def _is_move(squares: Columns, index: int, axes: Axes, leaper: Leaper) -> bool:
+    short, long = leaper
+    shorts = longs = moving = 0
     for axis in range(len(axes)):
         gap = abs(squares[axis][index] - squares[axis][index - 1])
-        ones, twos, moving = ones + (gap == 1), twos + (gap == 2), moving + (gap != 0)
-    if (ones == 1) & (twos == 1) & (moving == 2):
+        shorts, longs, moving = shorts + (gap == short), longs + (gap == long), moving + (gap != 0)
+    if (shorts == 1) & (longs == 1) & (moving == 2):
         return True
     if not axes[1][1]:  # whatever else wraps, the columns do
         return False
@@ -264,8 +269,8 @@ def _is_move(squares: Columns, index: int, axes: Axes) -> bool:
         squares[0][index] - squares[0][index - 1],
         squares[1][index] - squares[1][index - 1],
     )
-    return (_spans(down, 1, axes[0]) and _spans(across, 2, axes[1])) or (
-        _spans(down, 2, axes[0]) and _spans(across, 1, axes[1])
+    return (_spans(down, short, axes[0]) and _spans(across, long, axes[1])) or (
+        _spans(down, long, axes[0]) and _spans(across, short, axes[1])
     )
 
 

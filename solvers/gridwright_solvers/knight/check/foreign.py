@@ -55,7 +55,7 @@ def _in_order(claim: Claim) -> Claim:
 
 def _without_return(claim: Claim) -> Claim:
     """Many write the first square of a closed tour again at its end."""
-    whole = len(claim.steps) == claim.board.size + 1 == claim.steps[-1] - claim.steps[0] + 1
+    whole = len(claim.steps) == claim.board.square_count + 1 == claim.steps[-1] - claim.steps[0] + 1
     if whole and _square(claim, 0) == _square(claim, -1):
         return claim._replace(steps=claim.steps[:-1], squares=claim.squares[:-1])
     return claim
@@ -105,8 +105,9 @@ def _jumps(claim: Claim) -> Iterator[TourFault]:
 
 def _are_moves(board: Board, differences: Integers) -> NDArray[np.bool_]:
     if not any(board.wraps):
-        lengths = np.abs(differences).T
-        return np.asarray((sum(lengths) == 3) & (sum(lengths**2) == 5))
+        lengths, (short, long) = np.abs(differences.T, order="C"), board.leaper
+        has_both = (lengths == short).any(axis=0) & (lengths == long).any(axis=0)
+        return np.asarray(has_both & (lengths.sum(axis=0) == short + long))
     legal = np.zeros(len(differences), np.bool_)
     for leap in board.leaps:
         miss = differences - leap
@@ -134,7 +135,7 @@ def _coverage(claim: Claim) -> Iterator[TourFault]:
     if (repeats := visited[:-1] == visited[1:]).any():
         yield _second_visit(claim, claim.steps[inside], cells)
         visited = visited[np.append(~repeats, True)]
-    if (left := board.size - len(visited)) > 0:
+    if (left := board.square_count - len(visited)) > 0:
         gap = _first(visited != np.arange(len(visited), dtype=visited.dtype))
         where = _square_of(board, len(visited) if gap is None else gap)
         others = f", one of {left:,} left out" if left > 1 else ""
@@ -153,8 +154,8 @@ def _second_visit(claim: Claim, steps: Integers, cells: Integers) -> TourFault:
 
 def _symmetries(claim: Claim, closed: bool) -> tuple[str, ...]:
     """A map of a tour onto itself shifts or reverses its steps; an open tour allows no shift."""
-    size = claim.board.size
-    numbers = np.empty(size, np.int32)
+    size = claim.board.square_count
+    numbers = np.empty(claim.board.cells, np.int32)
     numbers[_cells(claim.board, claim.squares)] = np.arange(size, dtype=np.int32)
     numbers = numbers.reshape(claim.board.sides)
 
@@ -184,7 +185,7 @@ def _on_board(claim: Claim) -> NDArray[np.bool_]:
 
 
 def _cells(board: Board, squares: Integers) -> Integers:
-    narrowest: Any = np.int32 if board.size < 2**31 else np.int64
+    narrowest: Any = np.int32 if board.cells < 2**31 else np.int64
     cells: Integers = np.zeros(len(squares), narrowest)
     for places, side in zip(squares.T, board.sides, strict=True):
         cells *= side

@@ -5,7 +5,7 @@ at its junctions. Each must be a knight's move.
 
 Coverage: number the squares row by row, and write the square numbered k as x^k. A plan is then a
 sum of powers, and a run a geometric series with a closed form. The plan covers the board once
-exactly if its sum is 1 + x + ... + x^(size - 1), which is decided with whole numbers. Where that
+exactly if its sum is 1 + x + ... + x^(cells - 1), which is decided with whole numbers. Where that
 takes too many terms, as on odd boxes of seven axes, the two are compared at a random x instead.
 """
 
@@ -63,13 +63,13 @@ def not_a_move(step: int, one: Square, other: Square) -> str:
 
 
 def _wrong_coverage(plan: Plan, board: Board) -> Iterator[str]:
-    if plan.length != board.size:
-        yield f"The plan has {plan.length} steps and the board has {board.size} squares."
+    if plan.length != board.square_count:
+        yield f"The plan has {plan.length} steps and the board has {board.square_count} squares."
     weights = [prod(board.sides[axis + 1 :]) for axis in range(board.axes)]
 
     def excess(kind: type[Sum]) -> Sum:
         visits = series(plan, lambda vector: sum(map(mul, vector, weights)), kind)
-        return visits - kind.of([0]).repeated(board.size, 1)
+        return visits - kind.of([0]).repeated(board.cells, 1)
 
     try:
         terms = list(islice(excess(Series).terms(), MOST_FAULTS))
@@ -111,19 +111,19 @@ def _run_series(one: Sum, run: Run, turns: int, number: Callable[[Vector], int])
 def keeps_symmetry(plan: Plan, board: Board, symmetry: Symmetry) -> bool:
     """Whether a closed tour's moves, as pairs of squares, are the same set as their images."""
     rows, cols = board.sides
-    last = board.size - 1
+    last = board.cells - 1
     # The image of (row, col) is the square numbered a * row + b * col + c.
     images = {
         "half-turn": [(-cols, -1, last)],
         "quarter-turn": [(-1, cols, cols - 1)] if rows == cols else [],
-        "mirror": [(cols, -1, cols - 1), (-cols, 1, board.size - cols)],
+        "mirror": [(cols, -1, cols - 1), (-cols, 1, board.cells - cols)],
     }
-    moves = _move_series(plan, (cols, 1, 0), board.size)
-    differences = (moves - _move_series(plan, image, board.size) for image in images[symmetry])
+    moves = _move_series(plan, (cols, 1, 0), board.cells)
+    differences = (moves - _move_series(plan, image, board.cells) for image in images[symmetry])
     return any(next(difference.terms(), None) is None for difference in differences)
 
 
-def _move_series(plan: Plan, numbering: tuple[int, int, int], size: int) -> Series:
+def _move_series(plan: Plan, numbering: tuple[int, int, int], cells: int) -> Series:
     """The sum of one power for each move of a closed tour, from which both its squares follow."""
 
     def number(vector: Vector) -> int:
@@ -131,7 +131,7 @@ def _move_series(plan: Plan, numbering: tuple[int, int, int], size: int) -> Seri
 
     def move(one: Square, other: Square) -> Series:
         ends = number(one) + number(other) + 2 * numbering[2]
-        return Series.of([ends + 2 * size * abs(number(one) - number(other))])
+        return Series.of([ends + 2 * cells * abs(number(one) - number(other))])
 
     def of_run(run: Run) -> Series:
         between = move(run.plan.last, plus(run.plan.first, run.stride))

@@ -74,5 +74,5 @@ def whole_faults(request: Request, steps: range, segments: Iterable[Segment]) ->
         reached = max(reached, stop)
     if joined:
         first = joined[0].first if joined[0].start == 0 else None
-        last = joined[-1].last if joined[-1].stop == request.board.size else None
+        last = joined[-1].last if joined[-1].stop == request.board.square_count else None
         yield from end_faults(request, first, last)

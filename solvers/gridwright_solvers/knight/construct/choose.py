@@ -11,7 +11,7 @@ from functools import lru_cache
 
 from gridwright_solvers.errors import BadInput, Impossible, Undecided
 from gridwright_solvers.knight import rules
-from gridwright_solvers.knight.board import Board, Square
+from gridwright_solvers.knight.board import KNIGHT, Board, Square
 from gridwright_solvers.knight.construct.king.cuts import SHORTEST_SIDE
 from gridwright_solvers.knight.construct.king.follow import plan_rectangle
 from gridwright_solvers.knight.construct.l_strips import plan_l_strips
@@ -51,6 +51,8 @@ def plan_tour(request: Request) -> PlannedTour:
 def choose_method(request: Request) -> str:
     """The name of the construction or search that serves a request."""
     board, method = request.board, request.method
+    if board.leaper != KNIGHT and method not in SEARCHES:
+        raise BadInput(f"The constructions are for the knight, not for the leap {board.leaper}.")
     roomy = board.axes == 2 and board.topology == "plane" and min(board.sides) >= SHORTEST_SIDE
     if method == "king" and not roomy:
         raise BadInput(

@@ -103,7 +103,7 @@ def _check_exists(board: Board, symmetry: Symmetry, plan_rectangle: Planner) -> 
             f"{refusal}. The turn changes each square's colour, so a quarter of the tour must be "
             "an odd number of moves: the side must be 6, 10, 14, ..."
         )
-    if symmetry == "mirror" and board.size % 4 != 2:
+    if symmetry == "mirror" and board.square_count % 4 != 2:
         raise Impossible(
             f"{refusal}. A mirror can leave at most two of a tour's squares in place, so it must "
             "halve an even side. That changes each square's colour, so half of the tour must be "
@@ -172,7 +172,7 @@ class _Core:
         motion, corner = self.motion, self.corner
         odd_side = any(side % 2 for side in motion.sides)
         # Beside an odd side a half turn changes colours, so half the tour must be odd to follow it.
-        may_follow = not odd_side or self.board.size % 4 == 2
+        may_follow = not odd_side or self.board.square_count % 4 == 2
         if may_follow and (path := self._path(corner, self.graph[corner][0], seed)):
             for turn in range(1, motion.order, 2):
                 if motion.of_square(corner, turn) in self.graph[path[-1]]:

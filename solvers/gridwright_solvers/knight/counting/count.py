@@ -41,11 +41,13 @@ def beginning() -> Bucketed:
 def evident_count(tours: Tours) -> int | None:
     """The count, where it takes no sweep however large the board."""
     board, closed, start = tours
-    if board.size == 1:
+    if board.square_count == 1:
         return 0 if closed else 1
-    if min(board.sides) <= 2:  # the board falls apart: a move skips a line, or there is none
+    if min(board.sides) <= board.reach:  # it falls apart: every move skips a line, or there is none
         return 0
-    if board.size % 2 and (closed or (start and colour(start))):  # the colours must alternate
+    if board.square_count % 2 and (
+        closed or (start and colour(start))
+    ):  # the colours must alternate
         return 0
     return None
 
@@ -62,7 +64,7 @@ def effort(tours: Tours) -> Effort:
         )
     in_a_row = 21_000 * 25.5 ** (width - 5) * (1 if tours.closed else 6 if tours.start else 12)
     full_rows = length - 7 if length > 7 else 0.4 ** (8 - length)  # few states at top and bottom
-    limbs = 1 + tours.board.size * width // 8 // LIMB_BITS
+    limbs = 1 + tours.board.square_count * width // 8 // LIMB_BITS
     return Effort(
         states=round(in_a_row * full_rows),
         peak_states=round(in_a_row * min(full_rows, 1) / 4),

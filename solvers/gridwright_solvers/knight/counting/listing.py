@@ -50,7 +50,7 @@ def numbered_tours(tours: Tours, numbers: Numbers) -> Squares:
     to the lower of its neighbours.
     """
     board = tours.board
-    joined = np.full((len(numbers), board.size, 2), _NOWHERE, np.int16)
+    joined = np.full((len(numbers), board.cells, 2), _NOWHERE, np.int16)
     for layer, visit in zip(_layers(tours), visits(tours), strict=True):
         taken = np.searchsorted(layer.firsts, numbers, side="right") - 1
         numbers, entered = numbers + layer.shifts[taken], layer.entered[taken]
@@ -58,7 +58,7 @@ def numbered_tours(tours: Tours, numbers: Numbers) -> Squares:
             ends = np.ravel_multi_index(np.transpose([visit.square, onward]), board.sides)
             _add_move(entered >> 4 * slot & 1, ends[0], ends[1], joined)
     start = np.ravel_multi_index(tours.start, board.sides) if tours.start else _NOWHERE
-    paths = np.empty((len(numbers), board.size), np.int16)
+    paths = np.empty((len(numbers), board.square_count), np.int16)
     _walk(joined, 0 if tours.closed else int(start), paths)
     return paths
 

@@ -11,6 +11,7 @@ into the frontier goes first. That keeps it at two rows' worth: 16 squares at a 
 """
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -92,7 +93,7 @@ def visits(tours: Tours) -> list[Visit]:
 
 
 def _upright(tours: Tours) -> Tours:
-    board = Board((max(tours.board.sides), min(tours.board.sides)))
+    board = replace(tours.board, sides=(max(tours.board.sides), min(tours.board.sides)))
     return Tours(board, tours.closed, tours.start and _stood_up(tours.start, tours))
 
 

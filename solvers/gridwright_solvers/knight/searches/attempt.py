@@ -48,7 +48,7 @@ def attempt(
     `checkpoint` is called every second or sooner, and may raise to stop the search.
     """
     check_size(board)
-    graph = _latest_graph(board.sides, board.wraps)
+    graph = _latest_graph(board)
     guide = guide_for(strategy, board, start, goal)
     walk = begin(graph, guide, cell_of(board, start), cell_of(board, goal))
     flood, tally = new_flood(graph), walk.tally[0]
@@ -62,7 +62,7 @@ def attempt(
     nodes, steps_back = int(tally["nodes"]), int(tally["steps_back"])
     cells, longest = np.empty(0, np.int32), int(tally["deepest"]) + 1
     if status == WalkStatus.FOUND:
-        cells, longest, nodes = walk.path, board.size, nodes + ends_on_goal
+        cells, longest, nodes = walk.path, board.square_count, nodes + ends_on_goal
         if ends_on_goal:
             cells[-1] = walk.goal
     first_try = int(tally["first_try"]) + 1 if steps_back else longest

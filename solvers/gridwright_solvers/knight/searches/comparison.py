@@ -67,7 +67,7 @@ class Comparison:
             yield Trial(board, square, strategies[strategy], self.closed, self.budget_for(board))
 
     def budget_for(self, board: Board) -> int:
-        return self.budget or board.size + SPARE_NODES
+        return self.budget or board.square_count + SPARE_NODES
 
     def seconds(self) -> float:
         """A rough guess of the CPU time that all trials take."""
@@ -75,9 +75,9 @@ class Comparison:
         return fsum(map(mul, counts, map(self.trial_seconds, self.boards)))
 
     def trial_seconds(self, board: Board) -> float:
-        spare = max(self.budget_for(board) - board.size, 0)
+        spare = max(self.budget_for(board) - board.square_count, 0)
         costs = (_COSTS[strategy.method] for strategy in self.strategies)
-        mean = fmean(node * (board.size + failures * spare) for node, failures in costs)
+        mean = fmean(node * (board.square_count + failures * spare) for node, failures in costs)
         return _SETUP_SECONDS + mean
 
     @cached_property
@@ -92,12 +92,12 @@ class Comparison:
         return [strategy for strategy in self.strategies if strategy.ties != "squirrel"]
 
     def _starts_on(self, board: Board) -> int:
-        return min(self.starts or board.size, board.size)
+        return min(self.starts or board.square_count, board.square_count)
 
     def _start(self, board: Board, number: int) -> Square:
         """A sample begins in the corner and strides by the golden section, which spreads it."""
         stride = 1
-        if self._starts_on(board) < board.size:
-            strides = count(round(board.size * _GOLDEN_SECTION))
-            stride = next(stride for stride in strides if gcd(stride, board.size) == 1)
-        return divmod(number * stride % board.size, board.sides[1])
+        if self._starts_on(board) < board.square_count:
+            strides = count(round(board.cells * _GOLDEN_SECTION))
+            stride = next(stride for stride in strides if gcd(stride, board.cells) == 1)
+        return divmod(number * stride % board.cells, board.sides[1])

@@ -31,7 +31,7 @@ def guide_for(strategy: Strategy, board: Board, start: Square, goal: Square | No
         pruning=Pruning.NONE.value,
         seed=strategy.seed,
         rank=np.empty(0, np.int64),
-        orders=np.arange(len(move_order(board.axes)), dtype=np.uint8).reshape(1, -1),
+        orders=np.arange(len(board.leaps), dtype=np.uint8).reshape(1, -1),
         switches=np.array([NOWHERE], np.int32),
     )
     pruned = plain._replace(pruning=Pruning.FULL.value)
@@ -74,9 +74,10 @@ def _with_squirrel(guide: Guide, board: Board, start: Square) -> Guide:
     """The rule is made for a start at the top left; for others it is reflected to face them."""
     check_squirrel(board)
     flipped = _far_half(board, start)
-    moves = move_order(2).tolist()
-    reflected = [moves.index(move) for move in np.where(flipped, -move_order(2), moves).tolist()]
-    cells = np.flip(np.arange(board.size, dtype=np.int32).reshape(board.sides), _axes(flipped))
+    order = move_order(board)
+    moves = order.tolist()
+    reflected = [moves.index(move) for move in np.where(flipped, -order, moves).tolist()]
+    cells = np.flip(np.arange(board.cells, dtype=np.int32).reshape(board.sides), _axes(flipped))
     phases = squirrel.phases(board.sides[0])
     orders = [[reflected[int(digit) - 1] for digit in phase.order] for phase in phases]
     squares = [tuple(at - 1 for at in phase.until or ()) for phase in phases]

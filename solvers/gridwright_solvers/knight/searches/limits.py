@@ -8,7 +8,7 @@ MOST_AXES = 6
 
 
 def check_size(board: Board) -> None:
-    if board.size > MOST_SQUARES or board.axes > MOST_AXES:
+    if board.cells > MOST_SQUARES or board.axes > MOST_AXES:
         raise BadInput(
             f"A search holds the whole path, so its limit is {MOST_SQUARES:,} squares and "
             f"{MOST_AXES} axes; {board} is past it. The method auto has no such limit."

@@ -22,7 +22,7 @@ _SQUIRREL_FROM = 75  # Squirrel and Cull's rule fails on a side of 74, and on no
 
 
 class FoundPath(NamedTuple):
-    squares: NDArray[np.int64]  # (board.size, board.axes)
+    squares: NDArray[np.int64]  # (board.square_count, board.axes)
     nodes: int
     steps_back: int
 
@@ -34,7 +34,7 @@ def check_supported(request: Request) -> None:
 
 
 def budget_of(request: Request) -> int:
-    return request.budget or request.board.size + SPARE_NODES[request.method]
+    return request.budget or request.board.square_count + SPARE_NODES[request.method]
 
 
 def search_tour(request: Request) -> FoundPath:
@@ -53,7 +53,7 @@ def search_tour(request: Request) -> FoundPath:
             raise Undecided(
                 f"The {request.method} search spent its budget of {budget:,} nodes, with "
                 f"{steps_back:,} steps back; its longest path covered {result.longest:,} of "
-                f"{board.size:,} squares. A tour may still exist: raise the budget, or use the "
+                f"{board.square_count:,} squares. A tour may still exist: raise the budget, or use the "
                 "method auto."
             )
     raise Impossible(
@@ -77,7 +77,7 @@ def _ends(request: Request) -> Iterator[tuple[Square, Square | None]]:
         yield given[0], None
     else:  # reflections carry the starts of one corner's share of the board to all others
         starts = product(*(range((side + 1) // 2) for side in board.sides))
-        any_colour = board.size % 2 == 0 or any(board.wraps)
+        any_colour = board.square_count % 2 == 0 or any(board.wraps)
         yield from ((start, None) for start in starts if any_colour or colour(start) == 0)
 
 

@@ -26,7 +26,7 @@ def verdict_on(board, squares):
 def all_tours(board, start):
     moves = moves_of(board)
     paths = [[start]]
-    for _ in range(board.size - 1):
+    for _ in range(board.square_count - 1):
         paths = [[*path, to] for path in paths for to in moves[path[-1]] if to not in path]
     return paths
 
@@ -48,7 +48,7 @@ def plain_symmetries(board, path, closed):
 @given(st.sampled_from(BOARDS), st.data())
 def test_it_agrees_with_the_oracle_on_damaged_tours(board, data):
     path = list(map(tuple, tour_of(board, closed=True).tolist()))
-    a, b = sorted(data.draw(st.tuples(*[st.integers(0, board.size - 1)] * 2)))
+    a, b = sorted(data.draw(st.tuples(*[st.integers(0, board.square_count - 1)] * 2)))
     elsewhere = data.draw(st.tuples(*(st.integers(-1, side) for side in board.sides)))
     damaged = data.draw(
         st.sampled_from(

@@ -36,7 +36,7 @@ def verdict(request, findings):
     segments = [one for found in findings for one in found.segments]
     return [
         *(fault for found in findings for fault in found.faults),
-        *whole_faults(request, range(request.board.size), segments),
+        *whole_faults(request, range(request.board.square_count), segments),
         *repeated,
     ]
 

@@ -43,7 +43,7 @@ def solve(sides, method, topology="plane", **options):
 @quick
 @given(boards)
 def test_the_graph_holds_each_move_of_the_board_once(board):
-    graph = knight_graph(board.sides, board.wraps)
+    graph = knight_graph(board)
     squares = list(oracle.moves_of(board))
     for cell, square in enumerate(squares):
         reached = [squares[cell + jump] for jump in graph.jumps[graph.kind[cell]] if jump]
@@ -53,8 +53,8 @@ def test_the_graph_holds_each_move_of_the_board_once(board):
 @quick
 @given(boards, st.integers(0, 2**32))
 def test_floods_agree_with_a_search_of_the_whole_board(board, seed):
-    graph, moves = knight_graph(board.sides, board.wraps), oracle.moves_of(board)
-    is_free, flood = np.random.default_rng(seed).random(board.size) < 0.6, new_flood(graph)
+    graph, moves = knight_graph(board), oracle.moves_of(board)
+    is_free, flood = np.random.default_rng(seed).random(board.cells) < 0.6, new_flood(graph)
     free = {square for square, flag in zip(moves, is_free, strict=True) if flag}
     for cell, square in list(enumerate(moves))[:12]:
         if square not in free:
@@ -76,7 +76,7 @@ def test_floods_agree_with_a_search_of_the_whole_board(board, seed):
 )
 def test_every_search_decides_every_pair_of_ends(board):
     squares = list(oracle.moves_of(board))
-    for start in squares[: board.size // 2 + 1]:
+    for start in squares[: board.square_count // 2 + 1]:
         ends = oracle.last_squares(board, start)
         exists = {goal: goal in ends for goal in squares}
         exists |= {None: bool(ends), start: bool(ends & set(board.neighbours(start)))}
@@ -88,7 +88,7 @@ def test_every_search_decides_every_pair_of_ends(board):
                 assert oracle.is_tour(board, path, closed=goal == start)
                 assert path[0] == start
                 assert goal in (None, start, path[-1])
-                assert result.nodes - result.steps_back == board.size - 1
+                assert result.nodes - result.steps_back == board.square_count - 1
             else:
                 assert result.nodes == result.steps_back
 
@@ -106,8 +106,8 @@ def test_the_first_try_is_warnsdorffs_rule(data, ties):
     board = Board(data.draw(st.tuples(st.integers(5, 16), st.integers(5, 16))))
     start = data.draw(st.sampled_from(list(oracle.moves_of(board))))
     path = oracle.warnsdorff(board.sides, start, ties)
-    result = attempt(board, Strategy("warnsdorff", ties), start, None, board.size)
-    if len(path) == board.size:
+    result = attempt(board, Strategy("warnsdorff", ties), start, None, board.square_count)
+    if len(path) == board.square_count:
         assert (path_of(board, result), result.steps_back) == (path, 0)
     else:
         assert result.steps_back > 0
@@ -149,7 +149,7 @@ def test_boards_on_which_others_hang(method):
         assert oracle.is_tour(Board((side, side)), solve((side, side), method).squares)
     for board in Board((5, 5)), Board((6, 6)), Board((8, 8)):
         for start in oracle.moves_of(board):
-            if board.size % 2 == 0 or colour(start) == 0:
+            if board.square_count % 2 == 0 or colour(start) == 0:
                 assert oracle.is_tour(board, solve(board.sides, method, start=start).squares)
 
 
@@ -236,7 +236,7 @@ def test_pruned_search_agrees_with_the_reference(reference_data):
     for board in map(Board, [(3, 7), (3, 8), (3, 9), (3, 10), (4, 6), (5, 5), (5, 6)]):
         for start, end in product(oracle.moves_of(board), repeat=2):
             colours = colour(start) + colour(end)
-            if start < end and colours == (board.size + 1) % 2:
+            if start < end and colours == (board.square_count + 1) % 2:
                 outcome = attempt(board, Strategy("pruned"), start, end, PLENTY).outcome
                 listed = (*board.sides, *start, *end) in impossible
                 assert outcome == ("exhausted" if listed else "found")

@@ -69,7 +69,7 @@ def _ends(request: Request, grid: Grid) -> tuple[Square, Square]:
     elif request.closed:
         other = board.neighbours(given)[-1]
     else:
-        wanted = (colour(given) + board.size - 1) % 2
+        wanted = (colour(given) + board.square_count - 1) % 2
         corners = product(*((0, 1, side - 2, side - 1) for side in board.sides))
         other = max(
             (square for square in corners if colour(square) == wanted),

@@ -40,7 +40,7 @@ def plan_box(request: Request) -> Plan:
         raise BadInput(
             f"Both ends cannot be chosen on a box such as {board}. Give the start or the end."
         )
-    if board.size % 2:
+    if board.square_count % 2:
         return _odd_tour(board, start or (0,) * board.axes)
     cycle = _closed_tour(board.sides)
     return starting_at(cycle, start) if start else cycle

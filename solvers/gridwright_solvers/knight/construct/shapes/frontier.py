@@ -81,12 +81,12 @@ class Automaton:
     """The frontiers of one board with two given ends, and the ways from each to the next."""
 
     def __init__(self, board: Board, ends: tuple[Square, Square], part: Partition) -> None:
-        self.board, self.size, self.width = board, board.size, board.sides[1]
+        self.board, self.cells, self.width = board, board.cells, board.sides[1]
         self.ends = tuple(map(self._number, ends))
         self.wanted = [part(divmod(n, self.width)) == part(ends[0]) for n in range(2 * self.width)]
-        self.reach = 3 * self.width - 1  # the longest move, if the columns wrap
+        self.reach = (board.reach + 1) * self.width - 1  # the longest move, if the columns wrap
         # Where the rows stop being alike: an end, or the bottom, comes into the frontier.
-        bottom = self.size - 2 * self.width  # as `_stranded` looks two moves ahead
+        bottom = self.cells - board.reach * self.width  # as `_stranded` looks two moves ahead
         self.changes = [square - self.reach for square in (*self.ends, bottom) if square <= bottom]
         self.first = tuple(map(self._first_mark, range(self.reach)))
         self._known_options: dict[int, dict[int, list[int]]] = {}
@@ -96,7 +96,7 @@ class Automaton:
         stack, expanded, exhaustive = [Node(0, self.first)], set(), True
         while stack:
             node = stack.pop()
-            if node.square == self.size:
+            if node.square == self.cells:
                 yield Conclusion(trace(_bands(node), self.width, self.reach, self.ends[0]))
                 return
             if (node.square, node.frontier) not in expanded:
@@ -111,7 +111,7 @@ class Automaton:
         """Breadth first, skipping whole periods of the set of frontiers, which loses none."""
         square, frontiers = 0, frozenset([self.first])
         met: dict[tuple[range, int, frozenset[Frontier]], int] = {}
-        while frontiers and square < self.size:
+        while frontiers and square < self.cells:
             alike = self._alike(square)
             period = square - met.setdefault((alike, square % len(self.wanted), frontiers), square)
             if period and square in alike:
@@ -135,7 +135,7 @@ class Automaton:
         options = self._options(square)
         for moves in combinations(options, MISSING.get(marks[0], 1)):
             after = list(marks)
-            joined = all(_join(after, move, self.size - square) for move in moves)
+            joined = all(_join(after, move, self.cells - square) for move in moves)
             if joined and not any(_stranded(after, *option) for option in options.items()):
                 yield Node(square + 1, tuple(after[1:]), node, moves)
 
@@ -170,7 +170,7 @@ class Automaton:
     def _first_mark(self, square: int) -> int:
         if square in self.ends:
             return TAIL
-        return FREE if square >= self.size or self.wanted[square % len(self.wanted)] else FULL
+        return FREE if square >= self.cells or self.wanted[square % len(self.wanted)] else FULL
 
     def _number(self, square: Square) -> int:
         return square[0] * self.width + square[1]

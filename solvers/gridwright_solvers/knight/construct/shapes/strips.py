@@ -22,7 +22,7 @@ def plan_strip(request: Request) -> Plan:
     board = request.board
     if request.closed:
         _check_schwenk(board)
-    if board.size == 1:
+    if board.square_count == 1:
         return piece([(0, 0)])
     _check_connected(board)
     check_four_lines(board, request.start, request.end)
@@ -125,7 +125,7 @@ def _pairs_of_ends(request: Request) -> Iterator[tuple[Square, Square]]:
         return
     for start in [request.start] if request.start else _possible_ends(board, corner):
         for end in [request.end] if request.end else _possible_ends(board, start):
-            if start != end and (colour(start) == colour(end)) == board.size % 2:
+            if start != end and (colour(start) == colour(end)) == board.square_count % 2:
                 yield start, end
 
 
@@ -134,7 +134,7 @@ def _possible_ends(board: Board, near: Square) -> Iterator[Square]:
     rows, cols = board.sides
     corners = [(row, col) for row in (0, rows - 1) for col in (0, cols - 1)]
     yield from sorted(corners, key=lambda at: abs(at[0] - near[0]) + abs(at[1] - near[1]))
-    for square in (divmod(number, cols) for number in range(board.size)):
-        off_colour = board.size % 2 and colour(square)
+    for square in (divmod(number, cols) for number in range(board.cells)):
+        off_colour = board.square_count % 2 and colour(square)
         if square not in corners and not off_colour and not _middle_lines(board, square):
             yield square

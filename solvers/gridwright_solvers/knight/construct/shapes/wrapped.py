@@ -41,7 +41,7 @@ MOST_SEARCHED = 40
 def plan_wrapped(request: Request) -> Plan:
     """The request must have passed `rules`."""
     board, start, end = request.board, request.start, request.end
-    if board.size == 1:
+    if board.square_count == 1:
         return piece([CORNER])
     _check_rules(request)
     if start and end:
@@ -106,7 +106,7 @@ def _ring(board: Board) -> Plan:
 
 
 def _open_on_four_rows(board: Board, start: Square) -> Plan | None:
-    if board.size > MOST_SEARCHED:
+    if board.square_count > MOST_SEARCHED:
         return plan_strip(Request(Board(board.sides), start))
     ends = product((0, 3), range(board.sides[1]))
     paths = (_path(board, start, end) for end in ends if colour(end) != colour(start))
@@ -118,7 +118,7 @@ def _path(board: Board, start: Square, end: Square) -> Plan | None:
     rows, cols = board.sides
     if board.topology == "cylinder" and cols <= WIDEST_TUBE:
         return find_path(board, start, end)
-    if board.size <= MOST_SEARCHED:
+    if board.square_count <= MOST_SEARCHED:
         squares: list[Square] = list(product(range(rows), range(cols)))
         path = hamilton.find_path({at: board.neighbours(at) for at in squares}, start, end)
         return piece(path) if path else None
@@ -160,7 +160,7 @@ def _open_path(opened: Board, start: Square, end: Square) -> Plan | None:
         return None
     if opened.sides[0] == 4 and end[0] in MIDDLE:
         return _path_to_middle_row(opened.sides[1], start, end)
-    if opened.has_colours and colour(start) + colour(end) != 1 - opened.size % 2:
+    if opened.has_colours and colour(start) + colour(end) != 1 - opened.square_count % 2:
         return None
     if opened.topology == "cylinder":
         return find_path(opened, start, end)

@@ -21,7 +21,7 @@ def proven(sides, start=None, end=None, closed=False, topology="plane"):
     assert faults(plan, board, closed) == []
     assert start in (None, plan.first)
     assert end in (None, plan.last)
-    if board.size <= MOST_WALKED:
+    if board.square_count <= MOST_WALKED:
         assert is_tour(expand(plan).tolist(), sides, topology, closed)
     return plan
 
