@@ -18,7 +18,7 @@ def as_request(board: Any, start: Any, end: Any, topology: Topology, **options: 
     sides = as_sides(board)
     start, end = (None if square is None else as_square(square, sides) for square in (start, end))
     if options.get("closed", False) not in (True, False):
-        raise BadInput(f"closed is {options['closed']!r:.60}. It must be True or False.")
+        raise BadInput(f"`closed` is {options['closed']!r:.60}. It must be True or False.")
     if options.get("ties") == "random" and options.get("seed") is None:
         options["seed"] = secrets.randbits(32)
     for key in "seed", "budget":

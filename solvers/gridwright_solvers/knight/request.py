@@ -42,15 +42,17 @@ class Request:
 
     def _check_search_options(self) -> None:
         if self.ties is not None and self.method != "warnsdorff":
-            raise BadInput("Ties are for the method warnsdorff. Choose it, or leave out the ties.")
+            raise BadInput(
+                "`ties` is for the method warnsdorff. Choose that `method`, or leave out `ties`."
+            )
         if self.seed is not None and self.ties != "random":
-            raise BadInput("A seed is for random ties. Choose them, or leave out the seed.")
+            raise BadInput("`seed` is for random ties. Choose those `ties`, or leave out `seed`.")
         if self.seed is not None and not 0 <= self.seed < 2**63:
-            raise BadInput(f"The seed is {self.seed}. It must be from 0 to 2^63 - 1.")
+            raise BadInput(f"`seed` is {self.seed}. It must be from 0 to 2^63 - 1.")
         if self.budget is not None and self.method not in SEARCHES:
-            raise BadInput(f"A budget is for the methods that search: {', '.join(SEARCHES)}.")
+            raise BadInput(f"`budget` is for the methods that search: {', '.join(SEARCHES)}.")
         if self.budget is not None and not 0 < self.budget < 2**63:
-            raise BadInput(f"The budget is {self.budget}. It must be from 1 to 2^63 - 1 nodes.")
+            raise BadInput(f"`budget` is {self.budget}. It must be from 1 to 2^63 - 1 nodes.")
 
 
 def check_square(board: Board, square: Square, what: str = "square") -> None:

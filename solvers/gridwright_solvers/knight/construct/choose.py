@@ -57,11 +57,11 @@ def choose_method(request: Request) -> str:
     if method == "king" and not roomy:
         raise BadInput(
             f"The method king is for plane rectangles with both sides at least {SHORTEST_SIDE}, "
-            f"and {board} is not one. Use the method auto."
+            f"and {board} is not one. Use `method` auto."
         )
     if request.symmetry:
         if method not in ("auto", "king"):
-            raise BadInput(f"The method {method} cannot keep a symmetry. Use the method auto.")
+            raise BadInput(f"The method {method} cannot keep a symmetry. Use `method` auto.")
         return "symmetric"
     if method != "auto":
         return method

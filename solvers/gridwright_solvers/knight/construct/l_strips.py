@@ -41,12 +41,12 @@ def _checked_side(request: Request) -> int:
     if request.board != Board((side, side)) or side < WIDTH:
         raise BadInput(
             f"The method l-strips is for square, plane boards from 5x5 up, and {request.board} "
-            "is not one. Use the method auto."
+            "is not one. Use `method` auto."
         )
     if request.closed or request.end or not set(request.start or ()) <= {0, side - 1}:
         raise BadInput(
             "The method l-strips makes open tours with one end in a corner and the other free. "
-            "For other ends or a closed tour, use the method auto."
+            "For other ends or a closed tour, use `method` auto."
         )
     return side
 

@@ -66,7 +66,7 @@ def check_squirrel(board: Board) -> None:
     if not squirrel_applies(board):
         raise BadInput(
             f"Squirrel and Cull's rule is for square, plane boards, and {board} is not one. "
-            "Choose other ties, such as outward."
+            "Choose other `ties`, such as outward."
         )
 
 

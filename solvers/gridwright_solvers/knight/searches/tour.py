@@ -53,8 +53,8 @@ def search_tour(request: Request) -> FoundPath:
             raise Undecided(
                 f"The {request.method} search spent its budget of {budget:,} nodes, with "
                 f"{steps_back:,} steps back; its longest path covered {result.longest:,} of "
-                f"{board.square_count:,} squares. A tour may still exist: raise the budget, or use the "
-                "method auto."
+                f"{board.square_count:,} squares. A tour may still exist: raise `budget`, or use "
+                "`method` auto."
             )
     raise Impossible(
         f"There is no such tour of the {board} board: an exhaustive search tried every path, "

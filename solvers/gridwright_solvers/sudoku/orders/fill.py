@@ -67,7 +67,7 @@ def _first_hits(order: Order, seed: int, ids: Numbers, sampled: Sample) -> Grids
         if tried * effort > ROW_EFFORT * attempts:
             raise Undecided(
                 f"None of {tried:,} attempts at row {ids[waiting[0]]} had {order}. "
-                "Ask for less, or try another seed."
+                "Ask for less, or try another `seed`."
             )
         # A few attempts at each id keep the lanes full. Those past its first hit are wasted.
         each = max(1, min(attempts // hits // 4, at_once // len(waiting)))

@@ -75,7 +75,7 @@ class Order(NamedTuple):
     def _check_ratings(self, lowest: float, highest: float) -> None:
         bottom, top = Technique.LAST_CELL.ratings[0], Technique.BEYOND.ratings[1]
         if lowest > top:
-            raise BadInput(f"Gridwright rates up to {top}. Start the range lower.")
+            raise BadInput(f"Gridwright rates up to {top}. Start the range of `rating` lower.")
         if lowest > highest:
             raise Impossible(f"No puzzle has {' and '.join(self._difficulties())} at once.")
         if lowest > 0 and not any(low <= highest and lowest <= high for low, high in _STEP_RATINGS):

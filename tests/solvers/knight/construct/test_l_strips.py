@@ -58,5 +58,5 @@ def test_a_giant_plan_is_small_and_proven(side):
     ],
 )
 def test_what_it_cannot_do_is_not_called_impossible(unsupported):
-    with pytest.raises(BadInput, match="method auto"):
+    with pytest.raises(BadInput, match="`method` auto"):
         plan_l_strips(unsupported)
