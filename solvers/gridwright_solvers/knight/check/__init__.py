@@ -1,1 +1,1 @@
-"""Checkers of plans, of stored rows and of foreign tours. None shares logic with a builder."""
+"""Checkers of plans, of stored rows and of foreign tours. None uses a construction or a search."""

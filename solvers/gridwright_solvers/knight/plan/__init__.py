@@ -1,1 +1,1 @@
-"""Plans: tours of any length in a few kilobytes, and what can be done with one."""
+"""Plans, which hold a tour of any length in a few kilobytes, and ways to read and reshape them."""

@@ -1,1 +1,1 @@
-"""The classic searches for a tour: backtracking, pruning and Warnsdorff's rule."""
+"""The classic searches (backtracking, pruning and Warnsdorff's rule), alone or compared."""

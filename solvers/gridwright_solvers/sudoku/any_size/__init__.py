@@ -1,1 +1,1 @@
-"""Solving and generating Sudoku of any size, by exact cover and by SAT."""
+"""Sudoku of any size: exact cover, SAT and its encodings, random grids and the generator."""

@@ -1,1 +1,1 @@
-"""Equivalent 9×9 puzzles: their canonical form, and random disguises of them."""
+"""Equivalent 9×9 puzzles: their canonical form, duplicates among them, and random disguises."""
