@@ -12,14 +12,8 @@ from random import Random
 from typing import Any, TypeVar
 
 from gridwright_solvers.errors import Undecided
-from gridwright_solvers.knight.small_paths.kernel import (
-    EXHAUSTED,
-    FOUND,
-    PathSearch,
-    mark,
-    next_vertex,
-    search,
-)
+from gridwright_solvers.knight.small_paths import kernel
+from gridwright_solvers.knight.small_paths.kernel import EXHAUSTED, FOUND, PathSearch
 
 Vertex = TypeVar("Vertex", bound=Hashable)
 
@@ -82,7 +76,7 @@ def _restarting(
         if spent > INTERPRETED_NODES or compiled_search.cache_info().currsize:
             outcome, path = compiled_search()(state, nodes)
         else:
-            outcome, path = search(state, nodes), list(state.path)
+            outcome, path = kernel.search(state, nodes), list(state.path)
         if outcome in (FOUND, EXHAUSTED):
             return path if outcome == FOUND else None
     raise Undecided(f"The search of a sub-board used its {budget:,} nodes without an answer.")
@@ -109,11 +103,11 @@ def compiled_search() -> Callable[[PathSearch, int], tuple[int, list[int]]]:
     """Load the kernel. From then on this process interprets no search."""
     import numpy as np
 
-    from gridwright_solvers.accelerate.jit import inline, kernel
+    from gridwright_solvers.accelerate import jit
 
-    inline(mark)
-    inline(next_vertex)
-    compiled = kernel(search)
+    jit.inline(kernel.mark)
+    jit.inline(kernel.next_vertex)
+    compiled = jit.kernel(kernel.search)
 
     def run(state: PathSearch, nodes: int) -> tuple[int, list[int]]:
         arrays: list[Any] = [np.array(field, np.int64) for field in state]
