@@ -7,12 +7,13 @@ for a closed tour with no ends, or an open one with no end, a start, or both.
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from functools import lru_cache
 
-from gridwright_solvers.errors import BadInput, Impossible
+from gridwright_solvers.errors import BadInput, Impossible, Undecided
 from gridwright_solvers.knight import rules
-from gridwright_solvers.knight.board import Board, Square
-from gridwright_solvers.knight.construct.king import follow as king
+from gridwright_solvers.knight.board import KNIGHT, Board, Square
 from gridwright_solvers.knight.construct.king.cuts import SHORTEST_SIDE
+from gridwright_solvers.knight.construct.king.follow import plan_rectangle
 from gridwright_solvers.knight.construct.l_strips import plan_l_strips
 from gridwright_solvers.knight.construct.shapes.boxes import plan_box
 from gridwright_solvers.knight.construct.shapes.strips import plan_strip
@@ -50,15 +51,17 @@ def plan_tour(request: Request) -> PlannedTour:
 def choose_method(request: Request) -> str:
     """The name of the construction or search that serves a request."""
     board, method = request.board, request.method
+    if board.leaper != KNIGHT and method not in SEARCHES:
+        raise BadInput(f"The constructions are for the knight, not for the leap {board.leaper}.")
     roomy = board.axes == 2 and board.topology == "plane" and min(board.sides) >= SHORTEST_SIDE
     if method == "king" and not roomy:
         raise BadInput(
             f"The method king is for plane rectangles with both sides at least {SHORTEST_SIDE}, "
-            f"and {board} is not one. Use the method auto."
+            f"and {board} is not one. Use `method` auto."
         )
     if request.symmetry:
         if method not in ("auto", "king"):
-            raise BadInput(f"The method {method} cannot keep a symmetry. Use the method auto.")
+            raise BadInput(f"The method {method} cannot keep a symmetry. Use `method` auto.")
         return "symmetric"
     if method != "auto":
         return method
@@ -74,7 +77,7 @@ def make_plan(request: Request) -> Plan:
     rules.check_ends(request)
     rules.check_colours(request)
     if method == "king":
-        return king.plan_rectangle(request)
+        return plan_rectangle(request)
     if method == "symmetric":
         return _from_given_end(request, plan_symmetric(request, make_plan))
     if method == "box" and 1 in request.board.sides:
@@ -96,6 +99,18 @@ def check_exists(request: Request) -> None:
         check_supported(request)
     elif method != "king":
         make_plan(request)
+
+
+@lru_cache(maxsize=1)
+def tour_exists(request: Request) -> bool | None:
+    """Whether the constructions, which owe nothing to the searches, find a tour; None if unsure."""
+    try:
+        make_plan(request)
+    except Impossible:
+        return False
+    except (BadInput, Undecided):
+        return None
+    return True
 
 
 def _with_usual_ends(request: Request, construct: Construction) -> Plan:

@@ -11,8 +11,9 @@ from gridwright_solvers.errors import Impossible, Undecided
 from gridwright_solvers.knight.board import Square, colour
 from gridwright_solvers.knight.request import Request
 from gridwright_solvers.knight.rules import check_ends
-from gridwright_solvers.knight.searches.attempt import attempt, cell_of, check_size, squares_of
+from gridwright_solvers.knight.searches.attempt import attempt, cell_of, squares_of
 from gridwright_solvers.knight.searches.guides import Strategy, check_squirrel, squirrel_applies
+from gridwright_solvers.knight.searches.limits import check_size
 
 SPARE_NODES = {"backtrack": 200_000_000, "warnsdorff": 20_000_000, "pruned": 5_000_000}
 """The default budget beyond one node a square."""
@@ -20,8 +21,8 @@ SPARE_NODES = {"backtrack": 200_000_000, "warnsdorff": 20_000_000, "pruned": 5_0
 _SQUIRREL_FROM = 75  # Squirrel and Cull's rule fails on a side of 74, and on no other known
 
 
-class Found(NamedTuple):
-    squares: NDArray[np.int64]  # (board.size, board.axes)
+class FoundPath(NamedTuple):
+    squares: NDArray[np.int64]  # (board.square_count, board.axes)
     nodes: int
     steps_back: int
 
@@ -33,10 +34,10 @@ def check_supported(request: Request) -> None:
 
 
 def budget_of(request: Request) -> int:
-    return request.budget or request.board.size + SPARE_NODES[request.method]
+    return request.budget or request.board.square_count + SPARE_NODES[request.method]
 
 
-def search_tour(request: Request) -> Found:
+def search_tour(request: Request) -> FoundPath:
     """A tour by the request's method. Impossible means that the search tried everything."""
     board = request.board
     check_supported(request)
@@ -47,13 +48,13 @@ def search_tour(request: Request) -> Found:
         result = attempt(board, _strategy(request, start, goal), start, goal, budget - nodes)
         nodes, steps_back = nodes + result.nodes, steps_back + result.steps_back
         if result.outcome == "found":
-            return Found(squares_of(board, _as_asked(request, result.cells)), nodes, steps_back)
+            return FoundPath(squares_of(board, _as_asked(request, result.cells)), nodes, steps_back)
         if result.outcome == "undecided":
             raise Undecided(
                 f"The {request.method} search spent its budget of {budget:,} nodes, with "
                 f"{steps_back:,} steps back; its longest path covered {result.longest:,} of "
-                f"{board.size:,} squares. A tour may still exist: raise the budget, or use the "
-                "method auto."
+                f"{board.square_count:,} squares. A tour may still exist: raise `budget`, or use "
+                "`method` auto."
             )
     raise Impossible(
         f"There is no such tour of the {board} board: an exhaustive search tried every path, "
@@ -76,7 +77,7 @@ def _ends(request: Request) -> Iterator[tuple[Square, Square | None]]:
         yield given[0], None
     else:  # reflections carry the starts of one corner's share of the board to all others
         starts = product(*(range((side + 1) // 2) for side in board.sides))
-        any_colour = board.size % 2 == 0 or any(board.wraps)
+        any_colour = board.square_count % 2 == 0 or any(board.wraps)
         yield from ((start, None) for start in starts if any_colour or colour(start) == 0)
 
 

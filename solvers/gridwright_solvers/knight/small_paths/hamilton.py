@@ -12,8 +12,8 @@ from random import Random
 from typing import Any, TypeVar
 
 from gridwright_solvers.errors import Undecided
-from gridwright_solvers.knight.small_paths import kernel as warnsdorff
-from gridwright_solvers.knight.small_paths.kernel import EXHAUSTED, FOUND, Search
+from gridwright_solvers.knight.small_paths import kernel
+from gridwright_solvers.knight.small_paths.kernel import EXHAUSTED, FOUND, PathSearch
 
 Vertex = TypeVar("Vertex", bound=Hashable)
 
@@ -72,11 +72,11 @@ def _restarting(
             break
         spent += nodes
         blank = [1] * size, [0] * size, [0] * size
-        state = Search(offsets, neighbours, needs, rank, exits.copy(), *blank)
+        state = PathSearch(offsets, neighbours, needs, rank, exits.copy(), *blank)
         if spent > INTERPRETED_NODES or compiled_search.cache_info().currsize:
             outcome, path = compiled_search()(state, nodes)
         else:
-            outcome, path = warnsdorff.search(state, nodes), list(state.path)
+            outcome, path = kernel.search(state, nodes), list(state.path)
         if outcome in (FOUND, EXHAUSTED):
             return path if outcome == FOUND else None
     raise Undecided(f"The search of a sub-board used its {budget:,} nodes without an answer.")
@@ -99,19 +99,19 @@ def _rankings(adjacent: list[list[int]], random: Random) -> Iterator[list[int]]:
 
 
 @cache
-def compiled_search() -> Callable[[Search, int], tuple[int, list[int]]]:
+def compiled_search() -> Callable[[PathSearch, int], tuple[int, list[int]]]:
     """Load the kernel. From then on this process interprets no search."""
     import numpy as np
 
-    from gridwright_solvers.accelerate.jit import inline, kernel
+    from gridwright_solvers.accelerate import jit
 
-    inline(warnsdorff.mark)
-    inline(warnsdorff.next_vertex)
-    search = kernel(warnsdorff.search)
+    jit.inline(kernel.mark)
+    jit.inline(kernel.next_vertex)
+    compiled = jit.kernel(kernel.search)
 
-    def run(state: Search, nodes: int) -> tuple[int, list[int]]:
+    def run(state: PathSearch, nodes: int) -> tuple[int, list[int]]:
         arrays: list[Any] = [np.array(field, np.int64) for field in state]
-        state = Search(*arrays)
-        return search(state, nodes), list(map(int, state.path))
+        state = PathSearch(*arrays)
+        return compiled(state, nodes), list(map(int, state.path))
 
     return run

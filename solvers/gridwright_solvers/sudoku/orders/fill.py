@@ -18,7 +18,8 @@ from gridwright_solvers.sudoku.nine.generate import Draws, Numbers, Puzzles, con
 from gridwright_solvers.sudoku.nine.minimal import Cells, minimise
 from gridwright_solvers.sudoku.nine.solve import solve
 from gridwright_solvers.sudoku.orders.descent import descend
-from gridwright_solvers.sudoku.orders.order import Order, orbits_of
+from gridwright_solvers.sudoku.orders.order import Order
+from gridwright_solvers.sudoku.orders.symmetries import orbits_of
 from gridwright_solvers.sudoku.rating.ladder import rate
 from gridwright_solvers.sudoku.shapes import Grids
 
@@ -66,7 +67,7 @@ def _first_hits(order: Order, seed: int, ids: Numbers, sampled: Sample) -> Grids
         if tried * effort > ROW_EFFORT * attempts:
             raise Undecided(
                 f"None of {tried:,} attempts at row {ids[waiting[0]]} had {order}. "
-                "Ask for less, or try another seed."
+                "Ask for less, or try another `seed`."
             )
         # A few attempts at each id keep the lanes full. Those past its first hit are wasted.
         each = max(1, min(attempts // hits // 4, at_once // len(waiting)))

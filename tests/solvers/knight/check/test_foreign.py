@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from gridwright_solvers.knight.board import Board
-from gridwright_solvers.knight.check import foreign as judging
+from gridwright_solvers.knight.check import foreign
 from gridwright_solvers.knight.check.foreign import Claim, judge
 from gridwright_solvers.knight.request import Request
 from gridwright_solvers.knight.searches.tour import search_tour
@@ -26,7 +26,7 @@ def verdict_on(board, squares):
 def all_tours(board, start):
     moves = moves_of(board)
     paths = [[start]]
-    for _ in range(board.size - 1):
+    for _ in range(board.square_count - 1):
         paths = [[*path, to] for path in paths for to in moves[path[-1]] if to not in path]
     return paths
 
@@ -48,7 +48,7 @@ def plain_symmetries(board, path, closed):
 @given(st.sampled_from(BOARDS), st.data())
 def test_it_agrees_with_the_oracle_on_damaged_tours(board, data):
     path = list(map(tuple, tour_of(board, closed=True).tolist()))
-    a, b = sorted(data.draw(st.tuples(*[st.integers(0, board.size - 1)] * 2)))
+    a, b = sorted(data.draw(st.tuples(*[st.integers(0, board.square_count - 1)] * 2)))
     elsewhere = data.draw(st.tuples(*(st.integers(-1, side) for side in board.sides)))
     damaged = data.draw(
         st.sampled_from(
@@ -101,7 +101,7 @@ def test_a_closed_tour_may_repeat_its_start_but_an_open_one_may_not():
 
 @pytest.mark.parametrize("step", range(1, 29))
 def test_a_jump_is_found_wherever_the_chunks_meet(step, monkeypatch):
-    monkeypatch.setattr(judging, "_CHUNK", 7)
+    monkeypatch.setattr(foreign, "_CHUNK", 7)
     path = tour_of(Board((5, 6)))
     path[step] = path[step - 1]
     jump, again, *_ = verdict_on(Board((5, 6)), path).faults
