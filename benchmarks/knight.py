@@ -13,9 +13,9 @@ from benchmarks.harness import Bench, benchmark, cpu_seconds
 from gridwright import knight
 from gridwright.dataset.parts import PartWriter
 from gridwright.jobs.knight.tour.stages import ROW_GROUP, TourJob
-from gridwright.runtime.settings import Place
 from gridwright.runtime.driver import InProcess
 from gridwright.runtime.run import run
+from gridwright.runtime.settings import Backend
 from gridwright.runtime.verify import verify
 from gridwright.storage import Store
 from gridwright_solvers.knight.construct import sub_board
@@ -102,7 +102,7 @@ def _write_and_verify(
     bench: Bench, job: TourJob, name: str, **rivals: Callable[[], None]
 ) -> dict[str, float]:
     """The CPU seconds of each, taking turns."""
-    place = Place(executor=InProcess())
+    place = Backend(cluster=InProcess())
     stores: list[Store] = []
 
     def write() -> None:

@@ -9,11 +9,11 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from gridwright.cli.main import execute
-from gridwright.runtime import run as launch
+from gridwright.runtime import run as running
 from gridwright.runtime import verify as verification
-from gridwright.runtime.settings import Place
 from gridwright.runtime.driver import InProcess
 from gridwright.runtime.request import parse_request
+from gridwright.runtime.settings import Backend
 from gridwright.storage import Store
 
 settings.register_profile(
@@ -51,8 +51,8 @@ def client():
         yield client
 
 
-def _place(client):
-    return Place(client=client) if client else Place(executor=InProcess())
+def _backend(client):
+    return Backend(client=client) if client else Backend(cluster=InProcess())
 
 
 @pytest.fixture(scope="session")
@@ -60,7 +60,7 @@ def run_job():
     """`run_job(settings, out)` runs a job in this process; with `client=`, on that cluster."""
 
     def run(settings, out, client=None):
-        return launch.run(parse_request(settings).job, Store.at(out), _place(client))
+        return running.run(parse_request(settings).job, Store.at(out), _backend(client))
 
     return run
 
@@ -70,7 +70,7 @@ def verify_dataset():
     """`verify_dataset(out)` gives the verdict on a dataset, likewise."""
 
     def verify(out, client=None, repair=False):
-        return verification.verify(Store.at(out), _place(client), repair)
+        return verification.verify(Store.at(out), _backend(client), repair)
 
     return verify
 
@@ -91,13 +91,13 @@ def cli(capsys, monkeypatch, request):
 
     Where the command would start a cluster of its own, it is lent the shared one.
     """
-    reach = Place.reach
+    connect = Backend.connect
 
-    def reach_shared(place):
-        own = place.executor or place.client or place.scheduler
-        return reach(place if own else Place(client=request.getfixturevalue("client")))
+    def connect_shared(backend):
+        own = backend.cluster or backend.client or backend.scheduler
+        return connect(backend if own else Backend(client=request.getfixturevalue("client")))
 
-    monkeypatch.setattr(Place, "reach", reach_shared)
+    monkeypatch.setattr(Backend, "connect", connect_shared)
 
     def run(*arguments):
         capsys.readouterr()

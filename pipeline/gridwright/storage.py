@@ -8,7 +8,6 @@ import errno
 import os
 import shutil
 import time
-import uuid
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from contextlib import suppress
@@ -18,6 +17,7 @@ from pathlib import Path
 from typing import IO, Any, ParamSpec, Self, TypeVar, cast
 from urllib.parse import urlsplit
 
+from gridwright_solvers.atomic import atomic_write
 from gridwright_solvers.errors import BadInput
 
 Content = bytes | bytearray | memoryview
@@ -202,27 +202,16 @@ class DiskStore(Store):
 
     @_patient
     def publish(self, name: str, content: Content, *, exclusive: bool = False) -> None:
-        path = self._own_path(name)
-        draft = DiskStore(self.root)._own_path(f"{DRAFTS}/{uuid.uuid4().hex}.tmp")
+        path, drafts = self._own_path(name), DiskStore(self.root)._own_path(f"{DRAFTS}/.tmp").parent
         try:
-            draft.parent.mkdir(parents=True, exist_ok=True)
-            with draft.open("xb") as file:
+            for folder in drafts, path.parent:
+                folder.mkdir(parents=True, exist_ok=True)
+            with atomic_write(path, drafts, exclusive=exclusive) as file:
                 file.write(content)
-                file.flush()
-                os.fsync(file.fileno())
-            path.parent.mkdir(parents=True, exist_ok=True)
-            if exclusive:
-                _link_new(draft, path)
-            else:
-                draft.replace(path)
-            _sync_folder(path.parent)
         except FileNotFoundError as error:
             if not Path(self.root).is_dir():
                 raise
             raise OSError(f"The draft of {path} was swept away before it was published") from error
-        finally:
-            with suppress(OSError):
-                draft.unlink()
 
     @_patient
     def delete(self, name: str) -> None:
@@ -240,26 +229,6 @@ class DiskStore(Store):
     def free_bytes(self) -> int:
         root = Path(self.root)
         return shutil.disk_usage(next(p for p in (root, *root.parents) if p.exists())).free
-
-
-def _link_new(draft: Path, path: Path) -> None:
-    try:
-        path.hardlink_to(draft)
-    except OSError as error:
-        if error.errno not in (errno.EPERM, errno.ENOTSUP, errno.ENOSYS):
-            raise
-        path.touch(exist_ok=False)  # without hard links, claim the name and then fill it
-        draft.replace(path)
-
-
-def _sync_folder(folder: Path) -> None:
-    """Make a rename survive a power cut, on the systems that can."""
-    with suppress(OSError):
-        descriptor = os.open(folder, os.O_RDONLY)
-        try:
-            os.fsync(descriptor)
-        finally:
-            os.close(descriptor)
 
 
 class ObjectStore(Store):

@@ -1,4 +1,11 @@
-"""The ways in which a request ends without a result. Each message is written for the user."""
+"""The ways in which a request ends without a result.
+
+Each message is written for the user. It names a setting in backticks, as Python and job files
+spell it: `part_rows`. A front end with a spelling of its own, such as --part-rows, uses `respell`.
+"""
+
+import re
+from collections.abc import Mapping
 
 
 class GridwrightError(Exception):
@@ -7,6 +14,14 @@ class GridwrightError(Exception):
 
 class BadInput(GridwrightError, ValueError):
     """The request is malformed, unsupported or past a stated limit."""
+
+
+class BadSetting(BadInput):
+    """One setting is unknown, missing or wrong."""
+
+    def __init__(self, message: str, setting: str = "") -> None:
+        super().__init__(message)
+        self.setting = setting
 
 
 class Impossible(GridwrightError):
@@ -19,3 +34,8 @@ class Undecided(GridwrightError):
 
 class JobFailed(GridwrightError):
     """A sound request could not be finished. What was finished is kept."""
+
+
+def respell(message: str, spellings: Mapping[str, str]) -> str:
+    """The message with other words for the settings that it names."""
+    return re.sub(r"`(\w+)`", lambda name: spellings.get(name[1], name[0]), message)

@@ -6,7 +6,7 @@ import random
 import pyarrow as pa
 
 from gridwright.formats.puzzles.recognise import recognise
-from gridwright.formats.puzzles.rows import Options, Share
+from gridwright.formats.puzzles.rows import ReadOptions, Share
 
 SYMBOLS = "123456789ABCDEFGHIJKLMNOP"
 BOXES = {4: (2, 2), 6: (2, 3), 9: (3, 3), 12: (3, 4), 16: (4, 4), 25: (5, 5)}
@@ -38,7 +38,7 @@ def read(saved, shares=1, **options):
     stream = io.BytesIO(saved.encode() if isinstance(saved, str) else saved)
     found, lines_before = [], 0
     for number in range(shares):
-        reading = recognise(stream, Options(**options)).read(Share(number, shares))
+        reading = recognise(stream, ReadOptions(**options)).read(Share(number, shares))
         for table in reading.tables:
             table.validate(full=True)
             found += [row | {"line": row["line"] + lines_before} for row in table.to_pylist()]

@@ -36,7 +36,7 @@ def released(request, tmp_path):
 
 def test_it_opens_whole_and_verifies(released, verify_dataset, run_job):
     before = contents(released)
-    result = run_job(stored_job(Store.at(released)).settings(), released)
+    result = run_job(stored_job(Store.at(released)).stored(), released)
     if not released.name.startswith("unfinished"):
         assert contents(released) == before
     assert verify_dataset(released).faults == []

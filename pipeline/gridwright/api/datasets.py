@@ -14,7 +14,7 @@ from gridwright.dataset.columns import DATA
 from gridwright.dataset.folder import Dataset
 from gridwright.storage import filesystem, is_url
 from gridwright.views.query import sql
-from gridwright.views.reader import Results
+from gridwright.views.reader import DatasetReader
 from gridwright.views.stored_tours import tour_of
 from gridwright_solvers.knight.tour import Tour
 
@@ -23,43 +23,43 @@ display_tours()
 
 def open_dataset(folder: str | os.PathLike[str]) -> "OpenDataset":
     """The dataset at a path or URL. It warns if the job is unfinished, and reads what is there."""
-    results = Results(folder)
-    if results.caveat:
-        warnings.warn(results.caveat, stacklevel=2)
-    return OpenDataset(results)
+    reader = DatasetReader(folder)
+    if reader.caveat:
+        warnings.warn(reader.caveat, stacklevel=2)
+    return OpenDataset(reader)
 
 
 class OpenDataset:
     """The parts that a folder held when it was opened. No row is read until it is asked for."""
 
-    def __init__(self, results: Results) -> None:
-        self._results = results
+    def __init__(self, reader: DatasetReader) -> None:
+        self._reader = reader
 
     def __repr__(self) -> str:
         state = "" if self.complete else "incomplete "
-        return f"<{state}{self._results.kind} dataset at {self._results.store.root}>"
+        return f"<{state}{self._reader.kind} dataset at {self._reader.store.root}>"
 
     @property
     def manifest(self) -> dict[str, Any]:
-        return self._results.manifest.model_dump(mode="json")
+        return self._reader.manifest.model_dump(mode="json")
 
     @property
     def complete(self) -> bool:
-        return self._results.caveat is None
+        return self._reader.caveat is None
 
     @cached_property
     def tour(self) -> Tour | None:
         """The whole tour of a `knight tour` job, in any layout; None for other datasets."""
-        return tour_of(self._results)
+        return tour_of(self._reader)
 
     def arrow(self, table: str = DATA) -> ds.Dataset:
         """A pyarrow dataset that checks each page's checksum as it reads."""
-        files, root = filesystem(self._results.store.root)
-        is_remote = is_url(self._results.store.root)
+        files, root = filesystem(self._reader.store.root)
+        is_remote = is_url(self._reader.store.root)
         checked = ds.ParquetFragmentScanOptions(page_checksum_verification=True)
         return ds.FileSystemDataset.from_paths(
-            [f"{root}/{file}" for file in self._results.files(table)],
-            schema=self._results.schema(table),
+            [f"{root}/{file}" for file in self._reader.files(table)],
+            schema=self._reader.schema(table),
             format=ds.ParquetFileFormat(default_fragment_scan_options=checked),
             filesystem=PyFileSystem(FSSpecHandler(files)) if is_remote else LocalFileSystem(),
         )
@@ -68,16 +68,16 @@ class OpenDataset:
         """A Dask dataframe with a partition for each part."""
         import dask.dataframe as dd
 
-        empty = _as_frame(self._results.schema(table).empty_table())
-        if not (parts := self._results.parts[table]):
+        empty = _as_frame(self._reader.schema(table).empty_table())
+        if not (parts := self._reader.parts[table]):
             return dd.from_pandas(empty)
         # Not `read_parquet`, which takes brackets for a pattern and `n=8` for a column.
-        source = (self._results.dataset, table)
+        source = (self._reader.dataset, table)
         return dd.from_map(_read_part, parts, args=source, meta=empty, label="read-part")
 
     def query(self, query: str) -> pa.Table:
         """The answer to SQL over the views that `gridwright query` has."""
-        with sql.connect(self._results) as connection:
+        with sql.connect(self._reader) as connection:
             return sql.stream(connection, query).read_all()
 
 

@@ -10,59 +10,59 @@ import os
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
-from gridwright.jobs.registry import read_job_file
-from gridwright.runtime import run as launch
+from gridwright.jobs.job_file import read_job_file
+from gridwright.runtime import run as running
 from gridwright.runtime import status as folders
 from gridwright.runtime import submit as submission
 from gridwright.runtime import verify as verification
 from gridwright.runtime.request import (
     Forecast,
-    Request,
+    JobRequest,
     forecast,
-    parse_place,
+    parse_backend,
     parse_request,
     stored_request,
 )
 from gridwright.runtime.run import Result
 from gridwright.runtime.status import Status
-from gridwright.runtime.verify import Verdict
+from gridwright.runtime.verify import VerifyResult
 from gridwright.storage import Store
 
 if TYPE_CHECKING:
     from distributed import Client
 
 Location = str | os.PathLike[str]
-Settings = Location | Mapping[str, Any]
+GivenJob = Location | Mapping[str, Any]
 
 
-def run(job: Settings, *, client: "Client | None" = None, **settings: Any) -> Result:
+def run(job: GivenJob, *, client: "Client | None" = None, **settings: Any) -> Result:
     """Run a job, or what is left of it, and wait for the end."""
     request = _request(job, client, settings)
-    return launch.run(request.job, request.folder(), request.place)
+    return running.run(request.job, request.folder(), request.backend)
 
 
-def submit(job: Settings, *, client: "Client | None" = None, **settings: Any) -> Status:
+def submit(job: GivenJob, *, client: "Client | None" = None, **settings: Any) -> Status:
     """Start a job that goes on after this process has ended."""
     request = _request(job, client, settings)
-    return submission.submit(request.job, request.folder(), request.place)
+    return submission.submit(request.job, request.folder(), request.backend)
 
 
-def estimate(job: Settings, **settings: Any) -> Forecast:
+def estimate(job: GivenJob, **settings: Any) -> Forecast:
     """A job's rows, parts, bytes and seconds, as `--dry-run` gives them."""
     return forecast(_request(job, None, settings))
 
 
 def resume(folder: Location, *, client: "Client | None" = None, **cluster: Any) -> Result:
     """Finish the job that a folder holds."""
-    request = stored_request(folder, client, **cluster)
-    return launch.run(request.job, request.folder(), request.place)
+    request = stored_request(folder, parse_backend(client, **cluster))
+    return running.run(request.job, request.folder(), request.backend)
 
 
 def verify(
     folder: Location, *, repair: bool = False, client: "Client | None" = None, **cluster: Any
-) -> Verdict:
+) -> VerifyResult:
     """Check every row of a dataset. With `repair`, recompute the bad parts."""
-    return verification.verify(Store.at(folder), parse_place(client, **cluster), repair)
+    return verification.verify(Store.at(folder), parse_backend(client, **cluster), repair)
 
 
 def status(folder: Location) -> Status:
@@ -75,6 +75,6 @@ def cancel(folder: Location) -> Status:
     return folders.cancel(Store.at(folder))
 
 
-def _request(job: Settings, client: "Client | None", settings: Mapping[str, Any]) -> Request:
+def _request(job: GivenJob, client: "Client | None", settings: Mapping[str, Any]) -> JobRequest:
     given = job if isinstance(job, Mapping) else read_job_file(os.fspath(job))
     return parse_request(given, client, **settings)

@@ -6,9 +6,9 @@ _MOST_NUMBERED = 144
 
 
 def _tour_png(tour: Tour) -> tuple[bytes, dict[str, int]]:
-    from gridwright.views.draw.tour_picture import Options, overview
+    from gridwright.views.draw.tour_picture import TourStyle, overview
 
-    sheet = overview(tour, Options(numbers=len(tour) <= _MOST_NUMBERED, side=480))
+    sheet = overview(tour, TourStyle(numbers=len(tour) <= _MOST_NUMBERED, side=480))
     return sheet.render("png"), {"width": round(sheet.width)}
 
 

@@ -1,34 +1,26 @@
-"""One puzzle from a command's argument, and its answer. What is slow to import comes in late."""
+"""The answer to one puzzle. What is slow to import comes in late."""
 
-import io
-import re
-from contextlib import suppress
-from itertools import islice
 from math import isqrt
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from gridwright.formats.puzzles.notation import USUAL_SIZES, Malformed, Puzzle, Sizes, parse_puzzle
+from gridwright.formats.puzzles.notation import Malformed, Puzzle, parse_puzzle
 from gridwright.formats.text import read_text
+from gridwright.jobs.sudoku.inputs.one_puzzle import LARGEST_FILE, content_of, is_file, read_puzzle
 from gridwright_solvers.errors import BadInput
-from gridwright_solvers.numerals import whole_number
+from gridwright_solvers.sudoku.limits import require_classic
 from gridwright_solvers.sudoku.shapes import (
     SYMBOLS,
     Grids,
     Shape,
     cell_name,
     from_text,
-    parse_shape,
-    shape_of_size,
     to_text,
 )
 
-LARGEST_FILE = 1 << 22
 
-
-class Answer(NamedTuple):
+class Solved(NamedTuple):
     fields: dict[str, Any]
     """What a program wants: `status`, `solution` and more."""
     grids: list[str]
@@ -36,38 +28,16 @@ class Answer(NamedTuple):
     steps: list[str]
 
 
-def read_puzzle(argument: str, box: str | None = None) -> tuple[Puzzle, Shape]:
-    """The puzzle that an argument is, or that the file or pipe which it names holds."""
-    shape = parse_shape(box) if box else None
-    sizes = (shape.size,) if shape else USUAL_SIZES
-    try:
-        puzzle = parse_puzzle(argument, sizes)
-    except Malformed as reason:
-        if "\n" not in argument and not _is_file(argument):
-            if re.search(r"\w\.[a-w]\w{2,9}$", argument):
-                raise BadInput(f"There is no file {argument}. Give a puzzle, or a file.") from None
-            raise _refusal(reason) from None
-        puzzle = _only_puzzle(argument, sizes)
-    return puzzle, shape or shape_of_size(puzzle.size)
-
-
-def read_limit(text: str | None) -> int | None:
-    limit = None if text is None else whole_number(text)
-    if limit is not None and limit < 1:
-        raise BadInput("--limit must be 1 or more.")
-    return limit
-
-
-def answer(argument: str, box: str | None, limit: int | None, explain: bool) -> Answer:
+def answer(argument: str, box: str | None, limit: int | None, explain: bool) -> Solved:
     puzzle, shape = read_puzzle(argument, box)
     from gridwright_solvers.sudoku.verdicts import STATUSES, UNIQUE, judge
 
     grid = from_text(puzzle.text)
     steps: list[str] = []
     if explain:
-        from gridwright.jobs.sudoku.ratings import explanation, require_classic
+        from gridwright.jobs.sudoku.ratings import explanation
 
-        require_classic(shape.cells)
+        require_classic(shape.size, "`explain`")
     (status,), found, (reason,), (cells,) = judge(grid[None], shape, limit or 2)
     solutions = [found.first[0], found.second[0]][: found.counts[0]]
     fields = _fields(STATUSES[status], puzzle, solutions) | {
@@ -80,17 +50,17 @@ def answer(argument: str, box: str | None, limit: int | None, explain: bool) -> 
     if explain and status == UNIQUE:
         steps, rating = explanation(grid)
         fields |= rating
-    return Answer(fields, [_drawn(solution, puzzle, shape) for solution in solutions], steps)
+    return Solved(fields, [_drawn(solution, puzzle, shape) for solution in solutions], steps)
 
 
-def answer_latin(argument: str, limit: int | None) -> Answer:
+def answer_latin(argument: str, limit: int | None) -> Solved:
     """Complete a partial Latin square."""
     from gridwright_solvers.sudoku.latin import LARGEST_ORDER, complete
     from gridwright_solvers.sudoku.verdicts import STATUSES, statuses_of
 
     text = argument
-    if _is_file(argument):
-        text = read_text(_content(argument), argument, LARGEST_FILE)
+    if is_file(argument):
+        text = read_text(content_of(argument), argument, LARGEST_FILE)
     if text.count(",") == (len(rows := text.split()) - 1) * len(rows):  # CSV, with empty cells
         text = ",".join(rows)
     try:
@@ -111,62 +81,7 @@ def answer_latin(argument: str, limit: int | None) -> Answer:
     if limit:
         fields["solutions"] = min(int(found.counts[0]), limit)
     whole = Shape(order, order)
-    return Answer(fields, [_drawn(solution, puzzle, whole) for solution in solutions], [])
-
-
-def _is_file(argument: str) -> bool:
-    with suppress(OSError, ValueError, RuntimeError):
-        return (
-            argument == "-"
-            or "://" in argument
-            or Path(argument).expanduser().is_file()
-            or argument.startswith("/dev/")
-        )
-    return False
-
-
-def _refusal(reason: Malformed) -> BadInput:
-    if str(reason).endswith("is not a puzzle"):
-        return BadInput(f"{reason}, nor a file. Give the cells row by row, with . for a blank.")
-    return BadInput(f"Cannot read the puzzle: {reason}.")
-
-
-def _content(name: str) -> io.BytesIO:
-    from gridwright.jobs.sudoku.inputs.files import list_files, locate_input, open_file
-    from gridwright.jobs.sudoku.inputs.stages import plain_blocks
-
-    file, content = list_files([name], [locate_input(name)])[0], bytearray()
-    with open_file(file) as stream:
-        for block in plain_blocks(stream, file) or [stream.read(LARGEST_FILE + 1)]:
-            content += block
-            if len(content) > LARGEST_FILE:
-                raise BadInput(f"{name} is too large for one puzzle. Use `sudoku check`.")
-    return io.BytesIO(content)
-
-
-def _only_puzzle(argument: str, sizes: Sizes) -> Puzzle:
-    from gridwright.formats.puzzles.recognise import recognise
-    from gridwright.formats.puzzles.rows import Options, Share
-
-    is_text = "\n" in argument
-    name = "The argument" if is_text else argument
-    content = io.BytesIO(argument.encode(errors="replace")) if is_text else _content(argument)
-    try:
-        tables = recognise(content, Options(sizes=sizes)).read(Share()).tables
-        found = list(islice((row for table in tables for row in table[:2].to_pylist()), 2))
-    except BadInput as reason:
-        raise BadInput(f"{name}: {reason}") from None
-    with suppress(Malformed):  # read directly, a puzzle keeps its own letters and may be wrapped
-        whole = parse_puzzle(content.getvalue()[:30_000].decode("utf-8-sig", "replace"), sizes)
-        if all(row["puzzle"] in (None, whole.text) for row in found):
-            return whole
-    if not found:
-        raise BadInput(f"{name} holds no puzzle.")
-    if error := next((row for row in found if row["error"]), None):
-        raise BadInput(f"{name}, line {error['line']}: {error['error']}.")
-    if len(found) > 1:
-        raise BadInput(f"{name} holds more than one puzzle. Use `sudoku check`.")
-    return parse_puzzle(found[0]["puzzle"], sizes)
+    return Solved(fields, [_drawn(solution, puzzle, whole) for solution in solutions], [])
 
 
 def _fields(status: str, puzzle: Puzzle, solutions: list[Grids]) -> dict[str, Any]:

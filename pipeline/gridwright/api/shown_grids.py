@@ -28,7 +28,7 @@ class ShownGrids(np.ndarray[Any, np.dtype[np.uint8]]):
 
     def _repr_png_(self) -> tuple[bytes, dict[str, int]] | None:
         """None, which means text, unless this is still one grid or a batch of them."""
-        from gridwright.views.draw.puzzle_picture import Puzzle, puzzle_picture
+        from gridwright.views.draw.puzzle_picture import DrawnPuzzle, puzzle_picture
 
         shape = self._shape
         if not shape or self.dtype != np.uint8 or self.shape[-1:] != (shape.cells,):
@@ -37,7 +37,7 @@ class ShownGrids(np.ndarray[Any, np.dtype[np.uint8]]):
         if not len(grids) or grids[:_SHOWN].max() > shape.size:
             return None
         puzzles = [
-            Puzzle(grid, shape, caption=f"[{row}] of {len(grids):,}" * (len(grids) > 1))
+            DrawnPuzzle(grid, shape, caption=f"[{row}] of {len(grids):,}" * (len(grids) > 1))
             for row, grid in enumerate(grids[:_SHOWN])
         ]
         sheet = puzzle_picture(puzzles, _ACROSS, side=max(200, 16 * shape.size))

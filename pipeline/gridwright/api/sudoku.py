@@ -12,12 +12,14 @@ from numpy.typing import NDArray
 
 from gridwright.api.shown_grids import shown
 from gridwright.formats.puzzles.notation import USUAL_SIZES, Malformed, parse_puzzle
-from gridwright_solvers.accelerate.streams import MAX_SEED
+from gridwright.jobs.sudoku.generate.settings import PuzzleChoice
+from gridwright.settings import keywords_of
 from gridwright_solvers.errors import BadInput, Undecided
 from gridwright_solvers.numerals import whole_number
 from gridwright_solvers.sudoku import solving
-from gridwright_solvers.sudoku.corpus import MAX_ID, check_size, make
+from gridwright_solvers.sudoku.corpus import make
 from gridwright_solvers.sudoku.equivalence import canonical as minlex
+from gridwright_solvers.sudoku.limits import LARGEST_LIMIT, MAX_ID, require_classic
 from gridwright_solvers.sudoku.nine import solve as nine
 from gridwright_solvers.sudoku.orders.notation import as_order
 from gridwright_solvers.sudoku.rating import ladder
@@ -28,29 +30,20 @@ __all__ = ["canonical", "count_solutions", "generate", "rate"]
 _MOST_CELLS = 2**31
 
 
+@keywords_of(PuzzleChoice)
 def generate(
-    n: int,
-    seed: int | None = None,
-    first: int = 0,
-    *,
-    size: int = 9,
-    clues: int | tuple[int, int] | str | None = None,
-    symmetry: str | None = None,
-    level: str | None = None,
-    rating: float | tuple[float, float] | str | None = None,
-    technique: str | None = None,
+    n: int, seed: int | None = None, first: int = 0, **settings: Any
 ) -> tuple[Grids, Grids]:
     """`n` puzzles and their solutions: the rows from id `first` on of `sudoku generate`.
 
     Without a seed, a fresh one is drawn. Raises `Impossible` for conditions that no puzzle can
     meet, and `BadInput` for ones that are malformed or hopelessly rare.
     """
-    order = as_order(clues, symmetry, level, rating, technique)
-    size = check_size(size, order)
-    n = _within("n", n, 0, _MOST_CELLS // size**2, " Larger corpora are made by a job.")
+    asked = PuzzleChoice.parse(settings | {"seed": seed})
+    n = _within("n", n, 0, _MOST_CELLS // asked.size**2, " Larger corpora are made by a job.")
     first = _within("first", first, 0, MAX_ID - n)
-    seed = secrets.randbits(63) if seed is None else _within("seed", seed, 0, MAX_SEED)
-    made = make(size, order, seed, first + np.arange(n))
+    seed = secrets.randbits(63) if asked.seed is None else asked.seed
+    made = make(asked.size, as_order(**asked.given()), seed, first + np.arange(n))
     return shown(made.puzzles), shown(made.solutions)
 
 
@@ -59,7 +52,7 @@ def count_solutions(puzzles: Any, limit: int = 2) -> NDArray[np.int64]:
 
     Raises `Undecided` if a search runs out of budget, as a hard 25×25 puzzle or a huge limit may.
     """
-    batch, limit = _as_puzzles(puzzles), _within("limit", limit, 1, solving.LARGEST_LIMIT)
+    batch, limit = _as_puzzles(puzzles), _within("limit", limit, 1, LARGEST_LIMIT)
     counts = np.full(len(batch), nine.UNDECIDED)
     if batch.shape[1] == CLASSIC.cells:
         counts = nine.count_solutions(batch, limit)  # quicker, for keeping no solutions
@@ -76,12 +69,12 @@ def count_solutions(puzzles: Any, limit: int = 2) -> NDArray[np.int64]:
 
 def canonical(puzzles: Any) -> Grids:
     """The minlex form of each 9×9 puzzle or grid. Equivalent ones, and only those, share a form."""
-    return minlex.canonical(_as_classic(puzzles, "have a canonical form")).forms
+    return minlex.canonical(_as_classic(puzzles, "The canonical form")).forms
 
 
 def rate(puzzles: Any) -> NDArray[np.float64]:
     """Each 9×9 puzzle's rating on Sudoku Explainer's scale; NaN unless it has one solution."""
-    batch = _as_classic(puzzles, "can be rated")
+    batch = _as_classic(puzzles, "Rating")
     unique, ratings = count_solutions(batch) == 1, np.full(len(batch), np.nan)
     ratings[unique] = ladder.rate(batch[unique]).rating
     return ratings
@@ -90,14 +83,13 @@ def rate(puzzles: Any) -> NDArray[np.float64]:
 def _within(name: str, value: Any, least: int, most: int, advice: str = "") -> int:
     number = whole_number(value)
     if not least <= number <= most:
-        raise BadInput(f"{name} must be from {least} to {most:,}, not {number:,}.{advice}")
+        raise BadInput(f"`{name}` must be from {least} to {most:,}, not {number:,}.{advice}")
     return number
 
 
-def _as_classic(puzzles: Any, ability: str) -> Grids:
+def _as_classic(puzzles: Any, what: str) -> Grids:
     batch = _as_puzzles(puzzles)
-    if batch.shape[1] != CLASSIC.cells:
-        raise BadInput(f"Only 9×9 puzzles {ability}, and these have {batch.shape[1]} cells.")
+    require_classic(shape_of_cells(batch.shape[1]).size, what)
     return batch
 
 

@@ -1,63 +1,76 @@
-"""The tree of commands. Each module in `commands` hangs its own on one of these."""
+"""The tree of commands. A command is built only when it is called, so --help imports nothing."""
 
-from typing import Annotated, Any
+import importlib
+from typing import Any
 
-import typer
-from typer.core import TyperGroup
+import click
 
+from gridwright.jobs.registry import KINDS
 
-def _group(help: str, order: str) -> typer.Typer:
-    """`order` names all of the group's commands, as --help lists them."""
+GROUPS = {
+    "": "Giant knight's tours and Sudoku corpora, computed on Dask and stored as Parquet.",
+    "knight": "Build, look up, check and count knight's tours.",
+    "sudoku": "Generate, solve, check, deduplicate and count Sudoku.",
+}
 
-    class Ordered(TyperGroup):
-        def list_commands(self, ctx: Any) -> list[str]:
-            return sorted(self.commands, key=order.split().index)
+COMMANDS = {
+    "knight.at": ("one_tour", "Look up one step or square of a tour, without writing it."),
+    "knight.check": ("one_tour", "Judge a tour that was made elsewhere."),
+    "sudoku.solve": ("one_puzzle", "Solve one puzzle, or say why it is unsound."),
+    "sudoku.encode": ("one_puzzle", "Write a puzzle for a SAT, colouring or exact-cover solver."),
+    "run": ("run", "Run a job file, or resume it."),
+    "submit": ("run", "Start a job file that goes on without this terminal."),
+    "resume": ("run", "Finish the job that a folder holds."),
+    "status": ("status", "Tell the state, progress and last error of jobs."),
+    "cancel": ("status", "Stop a running job, and keep its finished parts."),
+    "verify": ("verify", "Check every row of a dataset, and name what is wrong."),
+    "query": ("query", "Ask a dataset a question in SQL, or describe its tables."),
+    "report": ("report", "Write one self-contained HTML page about a dataset."),
+    "draw": ("draw", "Draw a tour, any window of a giant one, or a puzzle."),
+    "export": ("export", "Write a dataset's rows for other programs, for training, or to print."),
+}
+"""The commands that are not kinds of job: the module in `commands` of each, and what it does."""
 
-        def format_commands(self, ctx: Any, formatter: Any) -> None:
-            """Typer would cut a summary short where the terminal is narrow. This wraps it."""
-            names = self.list_commands(ctx)
-            with formatter.section("Commands"):
-                formatter.write_dl([(n, self.commands[n].get_short_help_str(200)) for n in names])
-
-    return typer.Typer(
-        cls=Ordered,
-        help=help,
-        no_args_is_help=True,
-        add_completion=False,
-        pretty_exceptions_enable=False,
-        rich_markup_mode=None,
-        context_settings={"help_option_names": ["--help", "-h"], "max_content_width": 100},
-    )
-
-
-app = _group(
-    "Giant knight's tours and Sudoku corpora, computed on Dask and stored as Parquet.",
-    "knight sudoku run submit status cancel resume verify query report draw export",
-)
-knight = _group("Build, look up, check and count knight's tours.", "tour at check compare count")
-sudoku = _group(
-    "Generate, solve, check, deduplicate and count Sudoku.",
-    "generate solve check dedupe augment encode count search",
-)
-app.add_typer(knight, name="knight")
-app.add_typer(sudoku, name="sudoku")
-
-Json = Annotated[bool, typer.Option("--json", help="Print one JSON object and nothing else.")]
-Folder = Annotated[str, typer.Argument(metavar="DIR", help="A job's folder: a path or a URL.")]
+SUMMARIES = GROUPS | KINDS | {path: summary for path, (_, summary) in COMMANDS.items()}
+"""Every group and command, in the order in which --help lists them."""
 
 
-def _print_version(wanted: bool) -> None:
-    if wanted:
-        from importlib.metadata import version
+def build(path: str) -> click.Command:
+    """The group or the command with a path such as `knight.tour`."""
+    name = path.rpartition(".")[2]
+    command: click.Command
+    if path in GROUPS:
+        command = _Group(path)
+    elif path in KINDS:
+        command = importlib.import_module("gridwright.cli.jobs").job_command(path)
+    else:
+        command = getattr(
+            importlib.import_module(f"gridwright.cli.commands.{COMMANDS[path][0]}"), name
+        )
+    command.name, command.help = name, SUMMARIES[path]
+    return command
 
-        typer.echo(f"gridwright {version('gridwright')}")
-        raise typer.Exit
 
+class _Group(click.Group):
+    def __init__(self, path: str) -> None:
+        settings = {"help_option_names": ["--help", "-h"], "max_content_width": 100}
+        super().__init__(context_settings=settings)
+        self._paths = {
+            p.rpartition(".")[2]: p for p in SUMMARIES if p and p.rpartition(".")[0] == path
+        }
+        if not path:
+            click.version_option(package_name="gridwright", message="%(package)s %(version)s")(self)
 
-@app.callback()
-def _root(
-    version: Annotated[
-        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
-    ] = False,
-) -> None:
-    pass
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self._paths)
+
+    def get_command(self, ctx: click.Context, name: str) -> click.Command | None:
+        if name not in self._paths:
+            from gridwright.settings import suggestion
+
+            ctx.fail(f"No such command {name!r}. {suggestion(name, self._paths)}")
+        return build(self._paths[name])
+
+    def format_commands(self, ctx: click.Context, formatter: Any) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl([(name, SUMMARIES[path]) for name, path in self._paths.items()])

@@ -1,4 +1,4 @@
-"""Results go to standard output; progress and messages to standard error."""
+"""DatasetReader go to standard output; progress and messages to standard error."""
 
 import json
 import logging
@@ -9,9 +9,10 @@ from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, Any
 
 from gridwright.units import pace_text
+from gridwright_solvers.errors import respell
 
 if TYPE_CHECKING:
-    from gridwright.runtime.driver import Progress
+    from gridwright.runtime.progress import Progress
 
 PLAIN_LINE_SECONDS = 5
 
@@ -46,13 +47,13 @@ def show(as_json: bool, content: Mapping[str, Any], lines: Iterable[str]) -> Non
 class Messages(logging.Handler):
     """Shows what the library logs. Of the many kernels that compile, only the first is told."""
 
-    def __init__(self) -> None:
+    def __init__(self, spellings: Mapping[str, str]) -> None:
         super().__init__()
-        self._compiling = False
+        self._spellings, self._compiling = spellings, False
 
     def emit(self, record: logging.LogRecord) -> None:
         if record.name != "gridwright.compile":
-            tell(record.getMessage())
+            tell(respell(record.getMessage(), self._spellings))
         elif not self._compiling:
             self._compiling = True
             tell("Compiling kernels for this processor. This happens once; they are then cached.")

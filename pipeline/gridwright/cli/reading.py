@@ -1,21 +1,22 @@
-"""What the commands that read a dataset share."""
+"""What the commands that take a job's folder share."""
 
-from typing import TYPE_CHECKING, Annotated
-
-from typer import Option
+from typing import TYPE_CHECKING
 
 from gridwright.cli.output import tell
+from gridwright.settings import Settings, argument
 
 if TYPE_CHECKING:
-    from gridwright.views.reader import Results
-
-Force = Annotated[bool, Option("--force", help="Overwrite an existing file.")]
+    from gridwright.views.reader import DatasetReader
 
 
-def open_results(folder: str) -> "Results":
-    from gridwright.views.reader import Results
+class Folder(Settings):
+    folder: str = argument("DIR", "A job's folder: a path or a URL.")
 
-    results = Results(folder)
-    if results.caveat:
-        tell(f"warning: {results.caveat}")
-    return results
+
+def open_reader(folder: str) -> "DatasetReader":
+    from gridwright.views.reader import DatasetReader
+
+    reader = DatasetReader(folder)
+    if reader.caveat:
+        tell(f"warning: {reader.caveat}")
+    return reader

@@ -8,9 +8,10 @@ partial/                      files that are being written
 log/                          runs, timings and the last verification
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -18,6 +19,7 @@ import pyarrow.parquet as pq
 from gridwright.dataset.columns import DATA
 from gridwright.dataset.manifest import Manifest, read_manifest
 from gridwright.dataset.parts import Label, part_name, part_number, read_label
+from gridwright.dataset.scratch import Scratch
 from gridwright.storage import Store
 
 STAGES = "stages"
@@ -32,12 +34,12 @@ class Dataset:
     """A handle on a folder. It holds no state, and travels to the workers with every part."""
 
     store: Store
-    scratch: Store
+    scratch: Scratch
     """Where stages leave files for later ones. A verification has a scratch space of its own."""
 
     @classmethod
     def at(cls, store: Store) -> "Dataset":
-        return cls(store, store.within(STAGES))
+        return cls(store, Scratch(store.within(STAGES)))
 
     def manifest(self) -> Manifest:
         return read_manifest(self.store)
@@ -70,14 +72,6 @@ class Dataset:
         except (OSError, pa.ArrowException):
             return None
 
-    def batches(
-        self, table: str = DATA, columns: Sequence[str] | None = None
-    ) -> Iterator[pa.RecordBatch]:
-        """Every row of a table, in order, a bounded batch at a time."""
-        for number in self.parts(table):
-            with self.open_part(number, table) as part:
-                yield from part.iter_batches(BATCH_ROWS, columns=columns, use_threads=False)
-
     def read(self, table: str = DATA) -> pa.Table:
         """The whole of a table that is known to be small."""
         tables = []
@@ -85,3 +79,7 @@ class Dataset:
             with self.open_part(number, table) as part:
                 tables.append(part.read(use_threads=False))
         return pa.concat_tables(tables)
+
+    def records(self, table: str = DATA) -> list[dict[str, Any]]:
+        """The same, as plain rows."""
+        return list(self.read(table).to_pylist(maps_as_pydicts="strict"))

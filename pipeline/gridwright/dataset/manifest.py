@@ -23,7 +23,7 @@ class Damaged(BadInput):
 
 
 class Record(BaseModel):
-    model_config = ConfigDict(frozen=True)
+    model_config = ConfigDict(frozen=True, defer_build=True)
 
 
 class ColumnRecord(Record):
@@ -89,7 +89,7 @@ def read_manifest_or_spare(store: Store) -> tuple[Manifest, str | None]:
             raise Damaged(f"{damage} It has no sound copy: use another folder.") from None
         raise BadInput(
             f"{store.root} is not a Gridwright dataset: it has no {MANIFEST}. "
-            "Give the folder that was a job's --out."
+            "Give the folder that was a job's `out`."
         ) from None
 
 

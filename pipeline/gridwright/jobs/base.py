@@ -1,7 +1,12 @@
 """A job is stages of parts.
 
-A job is a frozen, validated record. It yields its stages one at a time, and is sent the totals of
-each before it yields the next:
+Every kind of job is a folder of three modules, and a line in `registry`:
+
+    settings   a `JobSettings`: what users may ask for. It imports neither Numba nor Arrow.
+    stages     a `Job`: those settings, and the work
+    verify     a `Verifier`: what is wrong with a dataset, judged without trusting the stages
+
+A job yields its stages one at a time, and is sent the totals of each before it yields the next:
 
     def stages(self, dataset):
         found = yield Stage("count", chunks, partial(count_chunk, self))
@@ -15,23 +20,19 @@ cancelling are the runtime's business, and the same for every job.
 
 import secrets
 from abc import abstractmethod
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Annotated, Any, ClassVar, NamedTuple, Self
+from typing import Any, ClassVar, NamedTuple, Protocol, Self
 
 import pyarrow as pa
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 from gridwright.dataset.columns import Table
 from gridwright.dataset.folder import Dataset
 from gridwright.dataset.parts import PartWriter, Rows
-from gridwright_solvers.numerals import whole_number
+from gridwright.jobs.settings import JobSettings
 
-_LARGEST = 2**63 - 1  # pydantic rounds any larger bound in its message
-
-Whole = Annotated[int, BeforeValidator(whole_number), Field(ge=0, le=_LARGEST)]
-"""A setting that may be written 1000000, 1_000_000, 1e6 or 1M."""
-Positive = Annotated[int, BeforeValidator(whole_number), Field(gt=0, le=_LARGEST)]
+FAULTS_A_PART = 5
+"""How many of a part's faults a verification reports."""
 
 Summary = dict[str, Any]
 """What a part found, as small JSON. In a stage's totals, numbers are added up, lists are joined
@@ -39,6 +40,7 @@ in the order of the parts, mappings are merged by the same rules, and of texts t
 holds no timings: those would make two runs differ. A stage that writes a table gains `rows`."""
 
 Stages = Generator["Stage", Summary, Summary]
+VerifyStages = Generator["Stage", Summary, list["Fault"]]
 
 
 @dataclass(frozen=True)
@@ -66,7 +68,8 @@ class Stage:
     """Parts that may run in any order, once all earlier stages are finished."""
 
     name: str
-    """Unique in its job: lower-case words and hyphens, shown beside the progress bar."""
+    """Unique in its job: lower-case words and hyphens, shown beside the progress bar. It also
+    names the folder of the scratch space below which the stage writes."""
     parts: int
     run: Callable[[Part], Summary | None]
     """Sent with every part: a module's function or the job's method, with small arguments."""
@@ -76,7 +79,7 @@ class Stage:
     rows: int | None = None
     part_rows: int | None = None
     drops: tuple[str, ...] = ()
-    """Scratch folders to delete once this stage is committed. Not for a stage with a table,
+    """Scratch folders to delete once this stage is finished. Not for a stage with a table,
     whose parts must stay computable until the job is complete."""
 
     @classmethod
@@ -102,7 +105,7 @@ def count_parts(rows: int, part_rows: int) -> int:
     return max(1, -(-rows // part_rows))
 
 
-def settled_seed(given: int | None, stored: int | None) -> int:
+def chosen_seed(given: int | None, stored: int | None) -> int:
     """The user's seed, or else the folder's, or else a fresh one that JSON readers keep exact."""
     if given is not None:
         return given
@@ -127,30 +130,30 @@ class Fault(NamedTuple):
     part: int | None = None
 
 
-class Job(BaseModel):
-    """The settings that decide a dataset's rows. Where it runs and goes is not among them.
+class Answer(NamedTuple):
+    """A small job's result, for the terminal."""
 
-    Validators are quick and touch no file, because a job is also read back from its manifest.
-    """
+    content: Summary
+    """What --json prints."""
+    lines: Iterable[str]
+    """What is printed otherwise."""
+    notes: Sequence[str] = ()
+    """Messages to go with the lines."""
 
-    model_config = ConfigDict(frozen=True, extra="forbid")
 
-    kind: ClassVar[str]
-    incidental: ClassVar[frozenset[str]] = frozenset({"part_rows"})
-    """Settings that may change without making it another job."""
-    when_too_large: ClassVar[str] = "Ask for less, or choose an --out with more room."
+class Job(JobSettings):
+    """Settings, and the work that they ask for."""
 
-    part_rows: Positive = 0
-    """0 until the job is settled, unless the user chose."""
+    when_too_large: ClassVar[str] = "Ask for less, or choose an `out` with more room."
 
     # Before the work, in the user's own process.
 
-    def settled(self, stored: Self | None) -> Self:
+    def resolved(self, stored: Self | None) -> Self:
         """This job with whatever was left open filled in, such as a seed. It writes nothing.
 
         `stored` is the job that the folder already holds. Take open choices from it, and raise
         BadInput for a change that its identity would not show, or that deserves its own message.
-        Raise Impossible here where that is quick to see. A resumed job is settled against itself.
+        Raise Impossible here where that is quick to see. A resumed job is resolved against itself.
         """
         return self
 
@@ -160,13 +163,13 @@ class Job(BaseModel):
 
     @abstractmethod
     def estimate(self) -> Estimate:
-        """Called on a settled job. Raises BadInput if the job is past a limit of its own."""
+        """Called on a resolved job. Raises BadInput if the job is past a limit of its own."""
 
     def is_small(self) -> bool:
-        """Whether the settled job may be answered on the terminal, without --out or a cluster."""
+        """Whether the resolved job may be answered on the terminal, with no folder or cluster."""
         return False
 
-    def gather(self, dataset: Dataset) -> None:
+    def store_inputs(self, dataset: Dataset) -> None:
         """Put into `dataset.scratch` what only the user's process can read: standard input."""
 
     # The work.
@@ -183,34 +186,31 @@ class Job(BaseModel):
         """Lines that tell a person what the finished job found."""
         return []
 
+    def answer(self, dataset: Dataset, totals: Summary) -> Answer:
+        """What to print of a small job, which has just been run into a temporary folder."""
+        return Answer(totals, self.describe(totals))
+
     def passed(self, totals: Summary) -> bool:
-        """False makes the command exit 1 although the job is complete, as --strict asks."""
+        """False makes the command exit 1 although the job is complete, as `strict` asks."""
         return True
 
-    # Verification, which trusts nothing that the writer computed.
 
-    @abstractmethod
-    def check_part(self, table: str, part: Part, rows: Iterator[pa.RecordBatch]) -> Iterable[str]:
+class Verifier(Protocol):
+    """The functions of a job's module `verify`. They trust nothing that the writer computed."""
+
+    def verify_part(
+        self, job: Any, table: str, part: Part, rows: Iterator[pa.RecordBatch]
+    ) -> Iterable[str]:
         """What is wrong with the rows of one part. Only the first few faults are kept.
 
         The rows have the right columns but may hold anything, nulls too. `part.span` is the
         part's share by `part_rows`, which means something where the stage was `of_rows`. Notes
-        for `check_whole` go into `part.dataset.scratch`.
+        for `verify_whole` go into `part.dataset.scratch`.
         """
 
-    def check_whole(self, dataset: Dataset) -> Generator[Stage, Summary, list[Fault]]:
-        """Yield any stages that check across parts, and return what is wrong.
+    def verify_whole(self, job: Any, dataset: Dataset) -> VerifyStages:
+        """Yield any stages that look across parts, and return what is wrong. It may be left out.
 
         It runs on a complete dataset, even if some parts were missing or unreadable and so left
         no notes. Those are already reported.
         """
-        yield from ()
-        return []
-
-    def settings(self) -> dict[str, Any]:
-        """The job as a job file gives it. Defaults are left out, so new settings change nothing."""
-        return {"kind": self.kind} | self.model_dump(mode="json", exclude_defaults=True)
-
-    def identity(self) -> dict[str, Any]:
-        """Two jobs with one identity are the same job."""
-        return {key: value for key, value in self.settings().items() if key not in self.incidental}

@@ -1,43 +1,68 @@
-"""Records from every part of one stage to every part of the next, through the scratch space.
+"""The shuffle: data from every part of one stage to the parts of the next, by bucket.
 
-A sender leaves one file, so their number grows with the parts and not with its square:
-
-    (receivers + 1) × int64   where each receiver's records begin, and where the last ones end
-    records                   grouped by receiver, and otherwise in the sender's order
+It goes through the scratch space, because Dask's own shuffle cannot resume. A sender leaves a file
+with a slice for each bucket, and a receiver reads its own slices of every file.
 """
 
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from gridwright.dataset.scratch import DamagedScratch, Slices
 from gridwright.jobs.base import Part
-
-_OFFSET = np.dtype("<i8")
+from gridwright.storage import Content
 
 
 class Exchange(NamedTuple):
     folder: str
-    record: np.dtype[Any]
-    senders: int
-    receivers: int
+    buckets: int
+    files: int | None
+    """How many files are sent, each with all the buckets. None makes the exchange sparse, for
+    senders that fill few of many buckets: a file then holds one bucket, and no receiver has to
+    open those of the others."""
 
-    def send(self, part: Part, records: NDArray[Any], receiver: NDArray[np.int64]) -> None:
-        counts = np.bincount(receiver, minlength=self.receivers)
-        header = (self.receivers + 1) * _OFFSET.itemsize
-        offsets = (header + np.cumsum([0, *counts]) * self.record.itemsize).astype(_OFFSET)
-        grouped = records[np.argsort(receiver, kind="stable")]
-        part.dataset.scratch.publish(self._name(part.number), offsets.tobytes() + grouped.tobytes())
+    def send(self, part: Part, content: Content, bounds: NDArray[np.int64], page: int = 0) -> None:
+        """Bucket `b` gets `content[bounds[b] : bounds[b + 1]]`. A part may send several pages."""
+        firsts = np.flatnonzero(np.diff(bounds)).tolist() if self.files is None else [0]
+        for first in firsts:
+            own = bounds[first : first + self._buckets_a_file + 1]
+            name = f"{self.folder}/{first}/{part.number}-{page}"
+            part.dataset.scratch.save(name, memoryview(content)[own[0] : own[-1]], own - own[0])
 
-    def receive(self, part: Part) -> NDArray[Any]:
-        """This part's records, in the order of their senders."""
-        scratch, at = part.dataset.scratch, part.number * _OFFSET.itemsize
-        received = bytearray()
-        for name in map(self._name, range(self.senders)):
+    def receive(self, part: Part, buckets: range) -> Iterator[Slices]:
+        """These buckets of each file, in the order of senders and pages. One only, if sparse."""
+        first = buckets.start - buckets.start % self._buckets_a_file
+        for name in self._names(part, first):
             part.checkpoint()
-            bounds = scratch.read(name, at, at + 2 * _OFFSET.itemsize)
-            received += scratch.read(name, *np.frombuffer(bounds, _OFFSET).tolist())
-        return np.frombuffer(received, self.record)
+            yield part.dataset.scratch.slices(
+                name, range(buckets.start - first, buckets.stop - first)
+            )
 
-    def _name(self, sender: int) -> str:
-        return f"{self.folder}/{sender}"
+    def sizes(self, part: Part) -> Iterator[NDArray[np.int64]]:
+        """The bytes in each bucket of each file, in the same order. Not for a sparse exchange."""
+        return map(part.dataset.scratch.sizes, self._names(part, 0))
+
+    def send_records(self, part: Part, records: NDArray[Any], buckets: NDArray[np.int64]) -> None:
+        """Send each record to its bucket, where they keep their order."""
+        bounds = np.cumsum([0, *np.bincount(buckets, minlength=self.buckets)]) * records.itemsize
+        self.send(part, records[np.argsort(buckets, kind="stable")].tobytes(), bounds)
+
+    def receive_records(self, part: Part, record: np.dtype[Any]) -> NDArray[Any]:
+        """The records in the bucket that has the part's number."""
+        received = bytearray()
+        for content, _ in self.receive(part, range(part.number, part.number + 1)):
+            received += content
+        return np.frombuffer(received, record)
+
+    @property
+    def _buckets_a_file(self) -> int:
+        return 1 if self.files is None else self.buckets
+
+    def _names(self, part: Part, first: int) -> list[str]:
+        folder = f"{self.folder}/{first}"
+        names = part.dataset.scratch.numbered(folder)
+        if self.files not in (None, len(names)):
+            raise DamagedScratch(folder)
+        return names

@@ -1,87 +1,60 @@
-"""From settings to a job: the one door for the command line, job files, Python and manifests."""
+"""The kinds of job. The command line, job files, Python and manifests all come through here.
 
-import difflib
+Nothing is imported until it is asked for, so that listing the kinds costs nothing.
+"""
+
 import importlib
-import tomllib
 from collections.abc import Iterable, Mapping
-from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, cast
 
-from pydantic import BaseModel, ValidationError
+from gridwright_solvers.errors import BadSetting
 
-from gridwright.jobs.base import Job
-from gridwright_solvers.errors import BadInput
-
-Model = TypeVar("Model", bound=BaseModel)
+if TYPE_CHECKING:
+    from gridwright.jobs.base import Job, Verifier
+    from gridwright.jobs.settings import JobSettings
 
 KINDS = {
-    "knight.tour": "TourJob",
-    "knight.compare": "CompareJob",
-    "knight.count": "CountJob",
-    "sudoku.generate": "GenerateJob",
-    "sudoku.check": "CheckJob",
-    "sudoku.dedupe": "DedupeJob",
-    "sudoku.augment": "AugmentJob",
-    "sudoku.count": "CountJob",
-    "sudoku.search": "SearchJob",
+    "knight.tour": "Print a small tour, or write one of any size to a folder.",
+    "knight.compare": "Compare the searches over ranges of boards and starts.",
+    "knight.count": "Count a board's tours exactly.",
+    "sudoku.generate": "Generate puzzles with one solution: minimal, or made to order.",
+    "sudoku.check": "Give a verdict on every puzzle in files, folders or datasets.",
+    "sudoku.dedupe": "Keep the first of each set of equivalent 9×9 puzzles.",
+    "sudoku.augment": "Write K random equivalents of each 9×9 puzzle, in its split.",
+    "sudoku.count": "Count the full grids of a size exactly.",
+    "sudoku.search": "List every unique puzzle of K clues in a grid, or prove that there is none.",
 }
-"""Each kind's class. It lives in the module of the kind's name, which is imported when needed."""
-
-LARGEST_JOB_FILE = 1 << 20
+"""Each kind, and what it does. The kind is also the job's folder and its command."""
 
 
-def parse_job(settings: Mapping[str, Any], other_keys: Iterable[str] = ()) -> Job:
-    """The job that `settings` describe. `other_keys` are offered too for a misspelt key."""
-    fields = dict(settings)
-    kind = fields.pop("kind", None)
+def settings_class(kind: object) -> "type[JobSettings]":
+    return cast("type[JobSettings]", _class_in("settings", kind))
+
+
+def parse_settings(given: Mapping[str, Any]) -> "JobSettings":
+    """A job's settings alone, which load neither Numba nor the job's stages."""
+    fields = dict(given)
+    return settings_class(fields.pop("kind", None)).parse(fields)
+
+
+def parse_job(given: Mapping[str, Any], other_keys: Iterable[str] = ()) -> "Job":
+    """The job that a mapping describes. `other_keys` are suggested too for a misspelt key."""
+    fields = dict(given)
+    job_class: type[Job] = _class_in("stages", fields.pop("kind", None))
+    return job_class.parse(fields, other_keys)
+
+
+def verifier(kind: str) -> "Verifier":
+    return cast("Verifier", importlib.import_module(f"gridwright.jobs.{kind}.verify"))
+
+
+def _class_in(module: str, kind: object) -> Any:
+    """The class of this kind that the job's module defines."""
     if not isinstance(kind, str) or kind not in KINDS:
+        from gridwright.settings import suggestion
+
         problem = "The job has no `kind`" if kind is None else f"{kind!r} is not a kind of job"
-        raise BadInput(f"{problem}. {_suggest(str(kind), KINDS)}")
-    module = importlib.import_module(f"gridwright.jobs.{kind}.stages")
-    job_class: type[Job] = getattr(module, KINDS[kind])
-    return validate(job_class, fields, other_keys)
-
-
-def validate(model: type[Model], fields: Mapping[str, Any], more: Iterable[str] = ()) -> Model:
-    """A record from its fields, or BadInput about the first that is wrong."""
-    try:
-        return model.model_validate(fields)
-    except ValidationError as failure:
-        # A misspelt key is the cause of the missing one that comes with it.
-        error = min(failure.errors(), key=lambda error: error["type"] != "extra_forbidden")
-    key = str(error["loc"][0]) if error["loc"] else ""
-    if error["type"] == "extra_forbidden" and len(error["loc"]) == 1:
-        known = [*model.model_fields, *more]
-        raise BadInput(f"`{key}` is not a setting of this job. {_suggest(key, known)}")
-    key = ".".join(map(str, error["loc"]))
-    if error["type"] == "missing":
-        raise BadInput(f"The job needs a value for `{key}`.")
-    if error["type"] == "value_error":
-        reason = str(error["ctx"]["error"])
-        raise BadInput(f"{key}: {reason}" if key else reason)
-    raise BadInput(f"`{key}` cannot be {error['input']!r:.80}. {error['msg']}.")
-
-
-def read_job_file(path: str | Path) -> dict[str, Any]:
-    """The settings in a TOML file. As on the command line, a key may be written with hyphens."""
-    from gridwright.formats.text import clean_blocks, decode
-
-    try:
-        with Path(path).expanduser().open("rb") as file:
-            content = file.read(LARGEST_JOB_FILE + 1)
-    except OSError as error:
-        raise BadInput(f"Cannot read the job file {path}: {error.strerror}.") from None
-    if len(content) > LARGEST_JOB_FILE:
-        raise BadInput(f"{path} is over 1 MiB, too large for a job file.")
-    try:
-        settings = tomllib.loads(decode(b"".join(clean_blocks([content]))))
-    except (ValueError, RecursionError) as error:
-        raise BadInput(f"{path} is not valid TOML: {error}. Text goes in quotes.") from None
-    return {key.replace("-", "_"): value for key, value in settings.items()}
-
-
-def _suggest(word: str, known: Iterable[str]) -> str:
-    known = sorted(known)
-    if close := difflib.get_close_matches(word, known, n=1):
-        return f"Did you mean `{close[0]}`?"
-    return f"Choose from: {', '.join(known)}."
+        raise BadSetting(f"{problem}. {suggestion(str(kind), KINDS)}", "kind")
+    name = f"gridwright.jobs.{kind}.{module}"
+    classes = (c for c in vars(importlib.import_module(name)).values() if isinstance(c, type))
+    return next(c for c in classes if c.__module__ == name and getattr(c, "kind", None) == kind)

@@ -1,7 +1,7 @@
-"""Verification, as stages like any job's: check each part, then what lies between parts."""
+"""Verification, as stages like any job's: verify each part, then what lies between parts."""
 
 import re
-from collections.abc import Generator, Iterator
+from collections.abc import Iterator
 from contextlib import nullcontext, suppress
 from dataclasses import replace
 from functools import partial
@@ -14,14 +14,13 @@ from gridwright.dataset.columns import DATA
 from gridwright.dataset.folder import BATCH_ROWS, Dataset
 from gridwright.dataset.manifest import Manifest, TableRecord
 from gridwright.dataset.parts import is_sealed, part_name, read_label
-from gridwright.jobs.base import Fault, Job, Part, Stage, Summary
-
-FAULTS_A_PART = 5
+from gridwright.jobs.base import FAULTS_A_PART, Fault, Job, Part, Stage, Summary, VerifyStages
+from gridwright.jobs.registry import verifier
 
 _UNREADABLE = (OSError, pa.ArrowException, UnicodeError)
 
 
-def audit(job: Job, manifest: Manifest, dataset: Dataset) -> Generator[Stage, Summary, list[Fault]]:
+def verify_stages(job: Job, manifest: Manifest, dataset: Dataset) -> VerifyStages:
     faults = []
     if not manifest.complete:
         done, parts = len(dataset.parts()), manifest.tables[DATA].parts
@@ -29,7 +28,7 @@ def audit(job: Job, manifest: Manifest, dataset: Dataset) -> Generator[Stage, Su
     for name, table in manifest.tables.items():
         extra = [part_name(name, n) for n in dataset.parts(name) if n >= table.parts]
         faults += [Fault(f"{file} does not belong here.") for file in dataset.strays(name) + extra]
-        check = partial(_check, job, manifest.fingerprint, name, table)
+        check = partial(_verify_part, job, manifest.fingerprint, name, table)
         found = yield Stage(
             f"verify-{name}", table.parts, check, rows=table.rows, part_rows=job.part_rows
         )
@@ -37,12 +36,12 @@ def audit(job: Job, manifest: Manifest, dataset: Dataset) -> Generator[Stage, Su
         rows = found.get("rows", 0)
         if not found.get("faults") and table.rows not in (None, rows):
             faults.append(Fault(f"{name}/ has {rows:,} rows, where {table.rows:,} belong."))
-    if manifest.complete:
-        faults += yield from job.check_whole(dataset)
+    if manifest.complete and hasattr(verifier(job.kind), "verify_whole"):
+        faults += yield from verifier(job.kind).verify_whole(job, dataset)
     return faults
 
 
-def _check(job: Job, fingerprint: str, name: str, table: TableRecord, part: Part) -> Summary:
+def _verify_part(job: Job, fingerprint: str, name: str, table: TableRecord, part: Part) -> Summary:
     file = part_name(name, part.number)
     if table.rows is None and name == DATA:
         start = part.number * job.part_rows
@@ -95,7 +94,7 @@ def _inward_faults(job: Job, name: str, part: Part, content: bytes, already_bad:
     # Rows that are known to be damaged may trip a checker in any way; sound ones must not.
     with suppress(Exception) if already_bad else nullcontext():
         rows = _batches(content, checksums=False, validate=already_bad)
-        for fault in islice(job.check_part(name, part, rows), FAULTS_A_PART):
+        for fault in islice(verifier(job.kind).verify_part(job, name, part, rows), FAULTS_A_PART):
             faults.append(fault)
     return faults
 

@@ -11,9 +11,9 @@ from collections import deque
 from contextlib import suppress
 
 from gridwright.dataset.runs import RunRecord, run_name
-from gridwright.runtime.settings import Place
-from gridwright.runtime.driver import Progress
-from gridwright.runtime.run import carry_on
+from gridwright.runtime.driver import drive_job
+from gridwright.runtime.progress import Progress
+from gridwright.runtime.settings import Backend
 from gridwright.storage import Store, is_url
 from gridwright_solvers.errors import GridwrightError
 
@@ -51,8 +51,8 @@ def main(folder: str, workers: str) -> int:
             log.info(now)
 
     try:
-        with Place(workers=int(workers)).reach() as site:
-            carry_on(store, record, site, log_progress)
+        with Backend(workers=int(workers)).connect() as cluster:
+            drive_job(store, record, cluster, log_progress)
     except (GridwrightError, KeyboardInterrupt) as error:
         log.error(str(error) or "Interrupted.")
         return 1

@@ -1,35 +1,25 @@
-"""The driver: takes a job through its stages, on any executor."""
+"""The driver takes a job through its stages, on any executor."""
 
-import time
-from collections import deque
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
-from typing import NamedTuple, Protocol, TypeVar
+from typing import Protocol, TypeVar
 
 from gridwright.dataset.folder import Dataset
+from gridwright.dataset.runs import RunRecord, run_name
 from gridwright.jobs.base import Stage, Summary
-from gridwright.runtime.folder.finished import Ledger, Totals
-from gridwright.runtime.tasks import Done, Task, perform
-from gridwright.units import pace_text
+from gridwright.jobs.registry import parse_job
+from gridwright.runtime.errors import storage_errors
+from gridwright.runtime.folder.finished import FinishedParts, sweep
+from gridwright.runtime.folder.heartbeat import Heartbeat
+from gridwright.runtime.folder.manifest_writer import ManifestWriter
+from gridwright.runtime.folder.ownership import failure_recorded
+from gridwright.runtime.progress import Done, Observer, OnProgress, StagePace, Watcher
+from gridwright.runtime.tasks import Task, perform
+from gridwright.runtime.totals import Totals
+from gridwright.storage import Store
 
 Outcome = TypeVar("Outcome")
-
-
-class Progress(NamedTuple):
-    stage: str
-    parts_done: int
-    parts: int
-    rate: float | None = None
-    """So many `unit` a second."""
-    unit: str = "parts"
-    seconds_left: float | None = None
-
-    def __str__(self) -> str:
-        counted = f"{self.stage}: {self.parts_done:,}/{self.parts:,} parts"
-        return ", ".join(
-            filter(None, (counted, pace_text(self.rate, self.unit, self.seconds_left)))
-        )
 
 
 class Executor(Protocol):
@@ -39,8 +29,18 @@ class Executor(Protocol):
         """Perform the tasks of one stage, in any order. Call `checkpoint` often."""
 
 
+class Cluster(Protocol):
+    """Workers that have been reached."""
+
+    def executor(self, store: Store, witness: str, submission: str | None = None) -> Executor:
+        """An executor whose workers can all see the file `witness` in `store`."""
+
+
 class InProcess:
-    """The executor for requests that are too small to be worth a cluster."""
+    """This process as a cluster and its executor, for jobs that are too small for a real one."""
+
+    def executor(self, store: Store, witness: str, submission: str | None = None) -> Executor:
+        return self
 
     def map(
         self, tasks: Iterable[Task], checkpoint: Callable[[], None]
@@ -48,27 +48,31 @@ class InProcess:
         return (perform(task, "local", checkpoint) for task in tasks)
 
 
-class Observer:
-    """Hears what the driver does. This one does nothing about it."""
-
-    def checkpoint(self) -> None:
-        """Raise to stop the job."""
-
-    def stage_began(self, stage: Stage) -> None: ...
-
-    def part_done(self, stage: Stage, done: Done) -> None: ...
-
-    def progressed(self, progress: Progress) -> None: ...
-
-    def stage_ended(self, stage: Stage, totals: Summary) -> None: ...
+def drive_job(
+    store: Store, record: RunRecord, cluster: Cluster, on_progress: OnProgress | None = None
+) -> ManifestWriter:
+    """Drive the job in a folder that the run `record` owns to its end."""
+    dataset = Dataset.at(store)
+    with failure_recorded(store, record), storage_errors(store):
+        writer = ManifestWriter(store, dataset.manifest())
+        job = parse_job(writer.manifest.job)
+    with Heartbeat(store, record) as heartbeat, storage_errors(store):
+        executor = cluster.executor(store, run_name(record.number), record.submission)
+        finished = FinishedParts(dataset, writer.manifest.fingerprint)
+        driver = Driver(dataset, executor, [writer, heartbeat, Watcher(on_progress)], finished)
+        totals = driver.drive(job.stages(dataset))
+        heartbeat.checkpoint()
+        writer.complete(totals or {})
+    sweep(store)
+    return writer
 
 
 @dataclass(frozen=True)
 class Driver:
     dataset: Dataset
     executor: Executor
-    observer: Observer
-    ledger: Ledger | None
+    observers: Sequence[Observer]
+    finished: FinishedParts | None
 
     def drive(self, stages: Generator[Stage, Summary, Outcome]) -> Outcome:
         try:
@@ -80,59 +84,42 @@ class Driver:
             return outcome
 
     def _finish(self, stage: Stage) -> Summary:
-        if self.ledger and (committed := self.ledger.committed(stage)) is not None:
-            self.ledger.drop_inputs(stage)
+        """Compute what is missing of a stage, and return the totals of all its parts."""
+        if self.finished and (committed := self.finished.committed(stage)) is not None:
+            self.finished.drop_inputs(stage)
             return committed
-        self.observer.stage_began(stage)
-        totals, finished = Totals(), bytearray(stage.parts)
-        for number, summary in self.ledger.finished_parts(stage) if self.ledger else ():
-            self.observer.checkpoint()
+        for observer in self.observers:
+            observer.stage_began(stage)
+        totals, is_done = Totals(), bytearray(stage.parts)
+        for number, summary in self.finished.parts_of(stage) if self.finished else ():
+            self._checkpoint()
             totals.add(number, summary)
-            finished[number] = True
-        for done in self._compute(stage, finished):
+            is_done[number] = True
+        for done in self._compute(stage, is_done):
             totals.add(done.number, done.summary)
         result = totals.result()
-        if self.ledger:
-            self.ledger.commit(stage, result)
-        self.observer.stage_ended(stage, result)
+        if self.finished:
+            self.finished.commit(stage, result)
+        for observer in self.observers:
+            observer.stage_ended(stage, result)
         return result
 
-    def _compute(self, stage: Stage, finished: bytearray) -> Iterator[Done]:
-        pace = _Pace(stage, sum(finished))
-        if all(finished):
+    def _compute(self, stage: Stage, is_done: bytearray) -> Iterator[Done]:
+        if all(is_done):
             return
-        self.observer.progressed(pace.progress)
-        missing = (number for number in range(stage.parts) if not finished[number])
-        tasks = (Task(self.dataset, stage, number, self.ledger) for number in missing)
-        with closing(self.executor.map(tasks, self.observer.checkpoint)) as results:
+        pace = StagePace(stage, sum(is_done))
+        for observer in self.observers:
+            observer.progressed(pace.progress)
+        missing = (number for number in range(stage.parts) if not is_done[number])
+        tasks = (Task(self.dataset, stage, number, self.finished) for number in missing)
+        with closing(self.executor.map(tasks, self._checkpoint)) as results:
             for done in results:
                 pace.count(done)
-                self.observer.part_done(stage, done)
-                self.observer.progressed(pace.progress)
+                for observer in self.observers:
+                    observer.part_done(stage, done)
+                    observer.progressed(pace.progress)
                 yield done
 
-
-class _Pace:
-    """A stage's rate over the later half or more of this run, which leaves out the warming up."""
-
-    def __init__(self, stage: Stage, parts_done: int) -> None:
-        self.progress = Progress(stage.name, parts_done, stage.parts)
-        self._stage, self._parts, self._rows = stage, 0, 0
-        self._marks = deque([(time.monotonic(), 0, 0)], maxlen=2)
-
-    def count(self, done: Done) -> None:
-        now, stage = time.monotonic(), self._stage
-        self._parts += 1
-        self._rows += done.summary.get("rows", len(stage.span(done.number) or ()))
-        if self._parts >= 4 and self._parts.bit_count() == 1:
-            self._marks.append((now, self._parts, self._rows))
-        then, parts_then, rows_then = self._marks[0]
-        seconds, parts, rows = (
-            max(now - then, 1e-6),
-            self._parts - parts_then,
-            self._rows - rows_then,
-        )
-        parts_done = self.progress.parts_done + 1
-        rate, unit = (rows or parts) / seconds, "rows" if rows else "parts"
-        left = (stage.parts - parts_done) * seconds / parts
-        self.progress = Progress(stage.name, parts_done, stage.parts, rate, unit, left)
+    def _checkpoint(self) -> None:
+        for observer in self.observers:
+            observer.checkpoint()

@@ -1,37 +1,47 @@
-"""Where a job runs. Dask is imported only if it is needed, because that takes a second."""
+"""Where a job runs, and where it writes. Dask takes a second to import, so that is done late."""
 
 import os
-from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
-from typing import Any, NamedTuple, Protocol, Self
+from contextlib import AbstractContextManager, nullcontext
+from typing import TYPE_CHECKING, Annotated, Any, Self
 
-from pydantic import BaseModel, ConfigDict, Field, SkipValidation, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
-from gridwright.jobs.base import Positive
-from gridwright.runtime.driver import Executor
-from gridwright.storage import Store
+from gridwright.settings import Positive, Settings, option
+
+if TYPE_CHECKING:
+    from gridwright.runtime.driver import Cluster
 
 MOST_WORKERS = 1024
 
 
-class Site(Protocol):
-    """A place that has been reached."""
+def _location(value: object) -> str:
+    if not isinstance(value, str | os.PathLike):
+        raise ValueError(f"`out` cannot be {value!r:.80}. Give a path or a URL, in quotes.")
+    return os.fspath(value)
 
-    def executor(self, store: Store, witness: str, submission: str | None = None) -> Executor:
-        """An executor whose workers can all see the file `witness` in `store`."""
+
+class Output(Settings):
+    out: Annotated[str, BeforeValidator(_location)] | None = option(
+        "DIR", "The dataset's folder: a path or a URL. Without it, a small job prints its answer."
+    )
 
 
-class Place(BaseModel):
-    """An embedded cluster of `workers`, unless a scheduler, a client or an executor is given."""
+class Backend(Settings):
+    """An embedded cluster of `workers`, unless a scheduler, a client or a cluster is given."""
 
-    model_config = ConfigDict(frozen=True, extra="forbid")
-
-    workers: Positive | None = Field(None, le=MOST_WORKERS)
-    scheduler: str | None = Field(None, min_length=1)
-    wait: float = Field(60, ge=0, le=1e7)
-    """How many seconds to wait for a cluster that has no workers."""
-    client: SkipValidation[Any] = None
-    executor: SkipValidation[Any] = None
+    workers: Annotated[Positive, Field(le=MOST_WORKERS)] | None = option(
+        "N", "Workers of the embedded cluster. Default: all cores."
+    )
+    scheduler: Annotated[str, Field(min_length=1)] | None = option(
+        "ADDRESS", "Use the cluster of this Dask scheduler instead."
+    )
+    wait: Annotated[float, Field(ge=0, le=1e7)] = option(
+        "SECONDS", "How long a cluster may be without workers, at the start or later.", default=60
+    )
+    client: Any = None
+    """A `distributed.Client` that stays the caller's."""
+    cluster: Any = None
+    """A `Cluster` that has been reached already."""
 
     @model_validator(mode="after")
     def _one_cluster(self) -> Self:
@@ -47,23 +57,11 @@ class Place(BaseModel):
             return self.workers or len(os.sched_getaffinity(0))
         return self.workers or os.cpu_count() or 1
 
-    def reach(self) -> AbstractContextManager[Site]:
-        if self.executor:
-            return _at_hand(self.executor)
-        from gridwright.runtime.dask.cluster import embedded_site, existing_site
+    def connect(self) -> "AbstractContextManager[Cluster]":
+        if self.cluster:
+            return nullcontext(self.cluster)
+        from gridwright.runtime.dask.cluster import embedded, existing
 
         if self.client or self.scheduler:
-            return existing_site(self.client or self.scheduler, self.wait)
-        return embedded_site(self.embedded_workers(), self.wait)
-
-
-class _AtHand(NamedTuple):
-    own: Executor
-
-    def executor(self, store: Store, witness: str, submission: str | None = None) -> Executor:
-        return self.own
-
-
-@contextmanager
-def _at_hand(executor: Executor) -> Iterator[Site]:
-    yield _AtHand(executor)
+            return existing(self.client or self.scheduler, self.wait)
+        return embedded(self.embedded_workers(), self.wait)

@@ -1,6 +1,7 @@
 """A job's state, and the request to stop it, through its folder alone."""
 
 import time
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from gridwright.dataset.columns import DATA
@@ -8,6 +9,7 @@ from gridwright.dataset.folder import Dataset
 from gridwright.dataset.manifest import Manifest, read_manifest, read_manifest_or_spare
 from gridwright.dataset.runs import CANCEL, RunRecord, State, latest_run
 from gridwright.storage import Store
+from gridwright.units import pace_text
 
 CANCEL_POLLS, POLL_SECONDS = 120, 0.25
 
@@ -30,6 +32,18 @@ class Status:
     seconds_left: float | None
     error: str | None
     warnings: tuple[str, ...]
+
+    def lines(self) -> Iterator[str]:
+        """The same for people."""
+        facts = [self.state, self.kind, f"{self.parts_done:,}/{self.parts:,} parts"]
+        if self.stage and self.stage_parts != self.parts:
+            facts.append(f"stage {self.stage} at {self.stage_parts_done:,}/{self.stage_parts:,}")
+        facts.append(pace_text(self.rate, self.unit, self.seconds_left))
+        yield f"{self.out}: {', '.join(filter(None, facts))}"
+        if self.error:
+            yield f"  error: {self.error}"
+        elif self.warnings and self.state != "complete":
+            yield f"  last warning: {self.warnings[-1]}"
 
 
 def status(store: Store) -> Status:

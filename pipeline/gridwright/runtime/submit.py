@@ -7,32 +7,32 @@ import uuid
 
 from gridwright.dataset.runs import Process, RunRecord, run_name
 from gridwright.jobs.base import Job
-from gridwright.runtime.settings import Place
-from gridwright.runtime.folder.heartbeat import failure_recorded
+from gridwright.runtime.folder.ownership import failure_recorded
 from gridwright.runtime.folder.prepare import prepare
 from gridwright.runtime.run import finished_manifest, take_folder
+from gridwright.runtime.settings import Backend
 from gridwright.runtime.status import Status, status
 from gridwright.storage import Store, is_url
 
 
-def submit(job: Job, store: Store, place: Place) -> Status:
+def submit(job: Job, store: Store, backend: Backend) -> Status:
     """Check everything that can be checked now, hand the job over, and return."""
     prepared = prepare(job, store)
     if finished_manifest(prepared, store):
         return status(store)
-    if place.client or place.scheduler:
-        from gridwright.runtime.dask.cluster import existing_site
-        from gridwright.runtime.dask.remote_driver import hand_over
+    if backend.client or backend.scheduler:
+        from gridwright.runtime.dask.cluster import existing
+        from gridwright.runtime.dask.remote_driver import start_remote_driver
 
-        with existing_site(place.client or place.scheduler, place.wait) as site:
+        with existing(backend.client or backend.scheduler, backend.wait) as cluster:
             record = take_folder(prepared, store, submission=uuid.uuid4().hex)
             with failure_recorded(store, record):
-                site.executor(store, run_name(record.number))
-                hand_over(site.client(), store, record, place.wait)
+                cluster.executor(store, run_name(record.number))
+                start_remote_driver(cluster.client(), store, record, backend.wait)
     else:
         record = take_folder(prepared, store)
         with failure_recorded(store, record):
-            _detach(store, record, place.embedded_workers())
+            _detach(store, record, backend.embedded_workers())
     return status(store)
 
 

@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 from gridwright.dataset.folder import Dataset
 from gridwright.dataset.parts import Label, PartWriter, part_name
-from gridwright.jobs.base import Part, Stage, Summary
-from gridwright.runtime.folder.finished import Ledger
+from gridwright.jobs.base import Part, Stage
+from gridwright.runtime.folder.finished import FinishedParts
+from gridwright.runtime.progress import Done
 from gridwright.storage import DRAFTS, Store
 from gridwright_solvers.errors import JobFailed
 
@@ -23,33 +24,25 @@ class Task(NamedTuple):
     dataset: Dataset
     stage: Stage
     number: int
-    ledger: Ledger | None
+    finished: FinishedParts | None
     """None where nothing is to be remembered: a verification trusts no earlier one."""
 
 
-class Done(NamedTuple):
-    number: int
-    summary: Summary
-    seconds: float
-    cpu_seconds: float
-    worker: str
-
-
 def perform(task: Task, worker: str, checkpoint: Callable[[], None]) -> Done:
-    dataset, stage, number, ledger = task
+    dataset, stage, number, finished = task
     started, cpu_started = time.perf_counter(), time.process_time()
     writer = PartWriter(stage.table) if stage.table else None
     part = Part(dataset, number, checkpoint, stage.span(number) or range(0), writer)
     summary = dict(stage.run(part) or {})
     checkpoint()
-    if ledger and writer and stage.table:
+    if finished and writer and stage.table:
         summary["rows"] = writer.rows
         if (span := stage.span(number)) is not None and len(span) != writer.rows:
             raise JobFailed(f"{writer.rows:,} rows were computed where {len(span):,} belong")
         name = part_name(stage.table.name, number)
-        dataset.store.publish(name, writer.finish(Label(ledger.fingerprint, name, summary)))
-    elif ledger:
-        ledger.note_part(stage, number, summary)
+        dataset.store.publish(name, writer.finish(Label(finished.fingerprint, name, summary)))
+    elif finished:
+        finished.note_part(stage, number, summary)
     seconds, cpu_seconds = time.perf_counter() - started, time.process_time() - cpu_started
     return Done(number, summary, seconds, cpu_seconds, worker)
 

@@ -11,15 +11,18 @@ from tempfile import TemporaryDirectory
 from gridwright.dataset.folder import VERIFYING, Dataset
 from gridwright.dataset.manifest import digest, read_manifest_or_spare
 from gridwright.dataset.parts import part_name
-from gridwright.dataset.runs import LOG, VERIFIED, Verification
+from gridwright.dataset.runs import VERIFIED, Verification
+from gridwright.dataset.scratch import Scratch
 from gridwright.jobs.base import Fault
 from gridwright.jobs.registry import parse_job
-from gridwright.jobs.verify import audit
-from gridwright.runtime.settings import Place, Site
-from gridwright.runtime.driver import Driver, Observer, Progress
-from gridwright.runtime.folder.heartbeat import refuse_if_running
+from gridwright.jobs.verify import verify_stages
+from gridwright.runtime.driver import Cluster, Driver
+from gridwright.runtime.errors import storage_errors
+from gridwright.runtime.folder.ownership import refuse_if_running
 from gridwright.runtime.folder.prepare import prepare
-from gridwright.runtime.run import OnProgress, run, storage_errors, stored_job, unwatched
+from gridwright.runtime.progress import OnProgress, Watcher
+from gridwright.runtime.run import run, stored_job
+from gridwright.runtime.settings import Backend
 from gridwright.storage import DRAFTS, Store
 from gridwright_solvers.errors import JobFailed
 
@@ -30,7 +33,7 @@ _WITNESS = "witness"
 
 
 @dataclass(frozen=True)
-class Verdict:
+class VerifyResult:
     """What a verification found. After a repair, `faults` are those that are left."""
 
     ok: bool
@@ -39,24 +42,16 @@ class Verdict:
     seconds: float
 
 
-class _Watcher(Observer):
-    def __init__(self, on_progress: OnProgress) -> None:
-        self._on_progress = on_progress
-
-    def progressed(self, progress: Progress) -> None:
-        self._on_progress(progress)
-
-
 def verify(
-    store: Store, place: Place, repair: bool = False, on_progress: OnProgress = unwatched
-) -> Verdict:
+    store: Store, backend: Backend, repair: bool = False, on_progress: OnProgress | None = None
+) -> VerifyResult:
     started = time.perf_counter()
     job = stored_job(store)
     if repair:
         refuse_if_running(store)
     repaired: list[str] = []
-    with place.reach() as site, storage_errors(store):
-        faults = _find_faults(store, site, on_progress)
+    with backend.connect() as cluster, storage_errors(store):
+        faults = _find_faults(store, cluster, on_progress)
         if faults and repair:
             prepare(job, store)  # delete nothing that could not be computed again
             for fault in faults:
@@ -65,19 +60,19 @@ def verify(
             repaired = sorted(part_name(table, number) for table, number in blamed)
             for name in repaired:
                 store.delete(name)
-            run(job, store, Place(executor=site.executor(store, LOG)), on_progress)
-            faults = _find_faults(store, site, on_progress)
+            run(job, store, Backend(cluster=cluster), on_progress)
+            faults = _find_faults(store, cluster, on_progress)
     messages = [fault.message for fault in faults]
-    return Verdict(not faults, messages, repaired, time.perf_counter() - started)
+    return VerifyResult(not faults, messages, repaired, time.perf_counter() - started)
 
 
-def _find_faults(store: Store, site: Site, on_progress: OnProgress) -> list[Fault]:
+def _find_faults(store: Store, cluster: Cluster, on_progress: OnProgress | None) -> list[Fault]:
     manifest, damage = read_manifest_or_spare(store)
     faults = [Fault(damage)] if damage else []
     with _scratch(store) as scratch:
-        dataset = Dataset(store, scratch)
-        driver = Driver(dataset, site.executor(scratch, _WITNESS), _Watcher(on_progress), None)
-        faults += driver.drive(audit(parse_job(manifest.job), manifest, dataset))
+        dataset = Dataset(store, Scratch(scratch))
+        driver = Driver(dataset, cluster.executor(scratch, _WITNESS), [Watcher(on_progress)], None)
+        faults += driver.drive(verify_stages(parse_job(manifest.job), manifest, dataset))
     record = Verification(
         time=time.time(),
         manifest=digest(manifest.model_dump(mode="json")),

@@ -1,6 +1,5 @@
 """Where a picture, a report or an export goes. A file appears whole, or not at all."""
 
-import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
@@ -8,12 +7,16 @@ from pathlib import Path, PurePosixPath
 from tempfile import TemporaryFile
 from typing import IO, TYPE_CHECKING, Self
 
+from gridwright.dataset.columns import DATA
+from gridwright.dataset.folder import STAGES
 from gridwright.dataset.manifest import MANIFEST, read_manifest_or_spare
-from gridwright.storage import Store, filesystem, is_url, locate
+from gridwright.dataset.runs import LOG
+from gridwright.storage import DRAFTS, Store, filesystem, is_url, locate
+from gridwright_solvers.atomic import atomic_write
 from gridwright_solvers.errors import BadInput
 
 if TYPE_CHECKING:
-    from gridwright.views.reader import Results
+    from gridwright.views.reader import DatasetReader
 
 _UPLOAD_BYTES = 1 << 23
 
@@ -24,15 +27,13 @@ class Destination:
     force: bool = False
 
     @classmethod
-    def at(cls, location: str, force: bool = False, source: "Results | None" = None) -> Self:
+    def at(cls, location: str, force: bool = False, source: "DatasetReader | None" = None) -> Self:
         """Refuses a place that would spoil `source`, or any other dataset."""
         location = locate(location)
-        if source:
-            root, target = (_real(place) for place in (source.store.root, location))
-            own = (*source.parts, "data", "log", "stages", "partial", MANIFEST)
-            if target == root or any(target.is_relative_to(root / name) for name in own):
-                raise BadInput(f"{location} is part of the dataset itself. Choose another place.")
-        if _belongs_to_a_dataset(location):
+        root = _dataset_spoilt_by(location)
+        if source and _real(source.store.root) in (root, _real(location)):
+            raise BadInput(f"{location} is part of the dataset itself. Choose another place.")
+        if root:
             raise BadInput(f"{location} is part of another dataset. Choose another place.")
         return cls(location, force)
 
@@ -60,7 +61,7 @@ class Destination:
             if not (parent := next(p for p in path.parents if p.exists())).is_dir():
                 raise BadInput(f"{parent} is a file, where a folder is needed.")
         if taken and not self.force:
-            raise BadInput(f"{self.location} exists. Add --force to overwrite it.")
+            raise BadInput(f"{self.location} exists. Add `force` to overwrite it.")
 
     @contextmanager
     def open(self) -> Iterator[IO[bytes]]:
@@ -77,14 +78,9 @@ class Destination:
     def _renamed(self) -> Iterator[IO[bytes]]:
         path = Path(self.location)
         path.parent.mkdir(parents=True, exist_ok=True)
-        draft = path.with_name(f".{uuid.uuid4().hex}.tmp")
-        try:
-            with draft.open("xb") as file:
-                yield file
+        with atomic_write(path) as file:
+            yield file
             self.require_free()
-            draft.replace(path)
-        finally:
-            draft.unlink(missing_ok=True)
 
     @contextmanager
     def _uploaded(self) -> Iterator[IO[bytes]]:
@@ -97,18 +93,18 @@ class Destination:
                     upload.write(block)
 
 
-def _belongs_to_a_dataset(location: str) -> bool:
-    """Whether it is a dataset's manifest, one of its tables, or a file in one."""
-    place = location if is_url(location) else str(_real(location))
-    for _level in range(2):
-        place, _, name = place.rpartition("/")
-        if not place or place.endswith(":/"):
-            break
+def _dataset_spoilt_by(location: str) -> str | None:
+    """The folder of the dataset among whose own files `location` lies, if there is one."""
+    folder = _real(location)
+    while True:
+        folder, _, name = folder.rpartition("/")
+        if not folder or folder.endswith(":/"):
+            return None
         with suppress(BadInput, OSError):
-            tables = read_manifest_or_spare(Store.at(place))[0].tables
-            return name in (MANIFEST, "data", *tables)
-    return False
+            tables = read_manifest_or_spare(Store.at(folder))[0].tables
+            if name in (MANIFEST, DATA, LOG, STAGES, DRAFTS, *tables):
+                return folder
 
 
-def _real(location: str) -> PurePosixPath:
-    return PurePosixPath(location if is_url(location) else Path(location).resolve().as_posix())
+def _real(location: str) -> str:
+    return location if is_url(location) else Path(location).resolve().as_posix()

@@ -1,4 +1,4 @@
-"""A dataset as its readers see it: what is there now, whether or not the job has finished."""
+"""The reader on which every view is built: what a dataset holds now, finished or not."""
 
 import os
 from functools import cached_property
@@ -10,6 +10,8 @@ import pyarrow.parquet as pq
 from gridwright.dataset.columns import DATA
 from gridwright.dataset.folder import Dataset
 from gridwright.dataset.parts import part_name
+from gridwright.jobs.contents import OneTour
+from gridwright.jobs.registry import parse_job, parse_settings
 from gridwright.storage import Store
 from gridwright_solvers.errors import BadInput
 
@@ -17,22 +19,22 @@ if TYPE_CHECKING:
     from gridwright.jobs.base import Job
 
 
-class Results:
+class DatasetReader:
     """The parts are listed once, so a job that is still running cannot shift an answer."""
 
     def __init__(self, location: str | os.PathLike[str]) -> None:
         self.store = Store.at(location)
         self.dataset = Dataset.at(self.store)
         self.manifest = self.dataset.manifest()
-        self.kind = str(self.manifest.job.get("kind"))
+        self.settings = parse_settings(self.manifest.job)
+        self.kind, self.contents = self.settings.kind, self.settings.contents
         self.name = self.store.root.rpartition("/")[2]
         tables = sorted(self.manifest.tables, key=lambda table: table != DATA)
         self.parts = {table: self.dataset.parts(table) for table in tables}
 
     @cached_property
     def job(self) -> "Job":
-        from gridwright.jobs.registry import parse_job  # most jobs load Numba; a query needs none
-
+        """The job with its stages, which may load Numba. A query needs only `settings`."""
         return parse_job(self.manifest.job)
 
     @property
@@ -54,12 +56,10 @@ class Results:
         return None
 
     @property
-    def holds_puzzles(self) -> bool:
-        return self.kind.startswith("sudoku.") and "puzzle" in self.columns()
-
-    @property
-    def holds_blocks(self) -> bool:
-        return self.manifest.job.get("layout") == "blocks" and {DATA, "patterns"} <= {*self.parts}
+    def has_squares_view(self) -> bool:
+        """Whether it holds a tour as blocks, which a join with the patterns makes into squares."""
+        is_blocks = isinstance(self.contents, OneTour) and self.contents.layout == "blocks"
+        return is_blocks and {DATA, "patterns"} <= {*self.parts}
 
     def columns(self, table: str = DATA) -> list[str]:
         record = self.manifest.tables.get(table)

@@ -4,54 +4,53 @@ from typing import cast
 
 import numpy as np
 
+from gridwright.jobs.contents import ListedTours, OneTour
 from gridwright.jobs.knight.tour.stages import TourJob
 from gridwright.jobs.knight.tour.tables import axis_names
 from gridwright.views.query import sql
-from gridwright.views.reader import Results
+from gridwright.views.reader import DatasetReader
 from gridwright_solvers.errors import BadInput
 from gridwright_solvers.knight.board import Square, Vector
-from gridwright_solvers.knight.notation import as_request
 from gridwright_solvers.knight.plan.expand import Squares
 from gridwright_solvers.knight.plan.nodes import Box
 from gridwright_solvers.knight.request import SEARCHES, Request
 from gridwright_solvers.knight.tour import Order, SearchedTour, Tour
 
 
-def tour_of(results: Results) -> Tour | None:
+def tour_of(reader: DatasetReader) -> Tour | None:
     """None for another kind of job, and where too little is stored to know the whole tour."""
-    if results.kind != TourJob.kind:
+    if not isinstance(reader.contents, OneTour):
         return None
-    job = cast(TourJob, results.job)
+    job = cast(TourJob, reader.job)
     if job.method in SEARCHES:
-        return None if results.caveat or job.steps else StoredTour(job.request, results)
-    return job.tour(results.dataset) if results.parts.get(job.plan_table.name) else None
+        return None if reader.caveat or job.steps else StoredTour(job.request, reader)
+    return job.tour(reader.dataset) if reader.parts.get(job.plan_table.name) else None
 
 
-def require_tour(results: Results, number: int | None = None) -> Tour:
+def require_tour(reader: DatasetReader, number: int | None = None) -> Tour:
     """The dataset's tour, or the one with this number in a list of tours."""
-    if results.columns()[:2] == ["tour", "step"]:
-        return _listed_tour(results, number or 0)
-    if tour := tour_of(results):
+    if isinstance(reader.contents, ListedTours):
+        return _listed_tour(reader, Request(reader.contents.board), number or 0)
+    if tour := tour_of(reader):
         return tour
-    raise BadInput(f"{results.store.root} holds no whole tour. {results.caveat or ''}".strip())
+    raise BadInput(f"{reader.store.root} holds no whole tour. {reader.caveat or ''}".strip())
 
 
-def _listed_tour(results: Results, number: int) -> Tour:
-    with sql.connect(results) as connection:
+def _listed_tour(reader: DatasetReader, request: Request, number: int) -> Tour:
+    with sql.connect(reader) as connection:
         query = 'SELECT "row", col FROM data WHERE tour = ? ORDER BY step'
         path = connection.execute(query, [number]).fetchall()
-    request = as_request(results.manifest.job["board"], None, None, "plane")
-    if len(path) != request.board.size:
-        raise BadInput(f"{results.store.root} has no tour {number}.")
+    if len(path) != request.board.square_count:
+        raise BadInput(f"{reader.store.root} has no tour {number}.")
     return SearchedTour(request, "listing", np.array(path), 0, 0)
 
 
 class StoredTour(Tour):
     """A search leaves no plan, so every answer is a query."""
 
-    def __init__(self, request: Request, results: Results) -> None:
+    def __init__(self, request: Request, reader: DatasetReader) -> None:
         super().__init__(request, request.method)
-        self._results = results
+        self._reader = reader
         self._axes = [sql.identifier(name) for name in axis_names(self.board.axes)]
 
     def within(self, window: Box, stride: Vector) -> Squares:
@@ -80,6 +79,6 @@ class StoredTour(Tour):
         return {tuple(move): count for count, *move in rows.tolist()}
 
     def _array(self, query: str) -> Squares:
-        with sql.connect(self._results) as connection:
+        with sql.connect(self._reader) as connection:
             columns = connection.sql(query).fetchnumpy()
         return np.column_stack(list(columns.values())).astype(np.int64)

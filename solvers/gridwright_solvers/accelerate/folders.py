@@ -1,11 +1,12 @@
 """The user's cache folder. Nothing here imports Numba, so that quick commands can use it."""
 
 import os
-import uuid
 from contextlib import suppress
 from pathlib import Path
 
 from platformdirs import user_cache_path
+
+from gridwright_solvers.atomic import atomic_write
 
 
 def cache_folder(name: str) -> Path | None:
@@ -20,10 +21,5 @@ def cache_folder(name: str) -> Path | None:
 
 def save_entry(path: Path, content: bytes) -> None:
     """Write a cache entry whole or not at all. A cache that cannot be written is no error."""
-    draft = path.with_name(f"{path.name}.{uuid.uuid4().hex}.tmp")
-    try:
-        draft.write_bytes(content)
-        draft.replace(path)
-    except OSError:
-        with suppress(OSError):
-            draft.unlink()
+    with suppress(OSError), atomic_write(path) as file:
+        file.write(content)

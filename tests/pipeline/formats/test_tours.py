@@ -195,4 +195,4 @@ def test_damaged_text_gets_a_verdict_or_a_clear_refusal(data):
         claim = read(text)
     except BadInput:
         return
-    assert judge(claim).faults or len(claim.steps) - claim.board.size in (0, 1)
+    assert judge(claim).faults or len(claim.steps) - claim.board.square_count in (0, 1)

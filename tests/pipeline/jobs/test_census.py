@@ -13,9 +13,9 @@ from gridwright.jobs.knight.count.stages import PARTIAL_COUNTS
 from gridwright.jobs.registry import parse_job
 from gridwright.jobs.sudoku.count.stages import BAND_CLASSES
 from gridwright.jobs.sudoku.search.stages import PUZZLES, UNAVOIDABLE
-from gridwright.runtime.settings import Place
 from gridwright.runtime.driver import InProcess
 from gridwright.runtime.run import run
+from gridwright.runtime.settings import Backend
 from gridwright.storage import Store
 from tests.oracles.census import directed_tours, unique_puzzles_4x4
 
@@ -119,7 +119,7 @@ def test_buckets_too_large_for_a_part_are_split(run_job, tmp_path):
 
 def test_parts_too_small_to_be_of_use_are_enlarged():
     job = parse_job(CLOSED_6X6 | {"board": "8x8", "part_rows": 1})
-    assert job.settled(None).part_rows > 100_000
+    assert job.resolved(None).part_rows > 100_000
 
 
 def test_parts_too_large_for_memory_are_made_smaller(cli):
@@ -143,7 +143,7 @@ def test_a_count_that_is_interrupted_again_and_again_comes_to_the_same(run_job, 
     for interruptions in range(100):  # noqa: B007
         computed = []
         try:
-            place = Place(executor=InProcess())
+            place = Backend(cluster=InProcess())
             run(parse_job(CLOSED_6X6), Store.at(tmp_path / "broken"), place, interrupt)
             break
         except KeyboardInterrupt:

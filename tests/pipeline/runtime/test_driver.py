@@ -5,8 +5,9 @@ from hypothesis import strategies as st
 from gridwright.dataset.folder import Dataset
 from gridwright.jobs.base import Stage
 from gridwright.runtime.dask import executor
-from gridwright.runtime.driver import Driver, InProcess, Observer
-from gridwright.runtime.folder.finished import Ledger, Totals
+from gridwright.runtime.driver import Driver, InProcess
+from gridwright.runtime.folder.finished import FinishedParts
+from gridwright.runtime.totals import Totals
 from gridwright.storage import Store
 from tests.clusters import contents
 
@@ -47,16 +48,16 @@ def test_rounds_resume_after_any_part_and_repeat_none(tmp_path, fatal):
                 ran.append((round_, part.number))
                 if len(ran) == fatal + 1:
                     raise KeyboardInterrupt
-                value = dataset.scratch.read(f"{round_ - 1}/{part.number}") if round_ else b"x"
-                dataset.scratch.publish(f"{round_}/{part.number}", value * 2)
+                value = dataset.scratch.load(f"{round_ - 1}/{part.number}") if round_ else b"x"
+                dataset.scratch.save(f"{round_}/{part.number}", value * 2)
                 return {"length": 2 * len(value)}
 
             totals = yield Stage(f"round-{round_}", 3, double, drops=(str(round_ - 1),))
         return totals
 
-    driver = Driver(dataset, InProcess(), Observer(), Ledger(dataset, "job"))
+    driver = Driver(dataset, InProcess(), [], FinishedParts(dataset, "job"))
     with pytest.raises(KeyboardInterrupt):
         driver.drive(rounds())
     assert driver.drive(rounds()) == {"length": 24}
     assert len(ran) == 10
-    assert dataset.scratch.list() == ["2", "done"]
+    assert dataset.scratch.store.list() == ["2", "done"]

@@ -13,8 +13,8 @@ from distributed import Client
 from gridwright import JobFailed
 from gridwright.dataset.runs import latest_run
 from gridwright.jobs.registry import parse_job
-from gridwright.runtime.settings import Place
 from gridwright.runtime.run import run
+from gridwright.runtime.settings import Backend
 from gridwright.storage import Store
 from tests.clusters import contents, driver_pid, ended, more_parts, parts_in, until
 
@@ -148,7 +148,7 @@ def test_a_full_disk(client, cli, tour, undisturbed, tmp_path):
 
     try:
         with pytest.raises(JobFailed, match="is full"):
-            run(parse_job(tour), Store.at(out), Place(client=client), fill)
+            run(parse_job(tour), Store.at(out), Backend(client=client), fill)
         ballast.unlink()
         assert cli("resume", out).code == 0
         assert contents(out) == undisturbed

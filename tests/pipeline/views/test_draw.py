@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from gridwright import knight, sudoku
-from gridwright.views.draw.puzzle_picture import Puzzle
+from gridwright.views.draw.puzzle_picture import DrawnPuzzle
 from gridwright.views.draw.stored_puzzles import solved
 from gridwright.views.draw.windows import parse_window, visited
 from gridwright_solvers.knight.board import plus
@@ -104,10 +104,10 @@ def test_numbers_count_from_one(cli):
 
 
 def test_what_is_wrong_with_a_puzzle_is_marked(cli):
-    two = solved(Puzzle(from_text(TWO_WAYS), CLASSIC), False, True)
+    two = solved(DrawnPuzzle(from_text(TWO_WAYS), CLASSIC), False, True)
     differs = two.solution != two.other_solution
     assert (differs.sum(), two.clues[differs].any()) == (6, False)
-    none = solved(Puzzle(from_text("55" + "." * 79), CLASSIC), True, False)
+    none = solved(DrawnPuzzle(from_text("55" + "." * 79), CLASSIC), True, False)
     assert np.flatnonzero(none.clashes).tolist() == [0, 1]
     for flags, is_red in ([], False), (["--unavoidable"], True):
         cli("draw", TWO_WAYS, *flags, "--out", "puzzle.png", "--force")

@@ -12,7 +12,7 @@ import gridwright
 from gridwright.dataset.runs import timings_name
 from gridwright.storage import Store
 from gridwright.views.query import sql
-from gridwright.views.reader import Results
+from gridwright.views.reader import DatasetReader
 from gridwright.views.report import corpora
 from gridwright.views.report.pace import Pace
 
@@ -41,7 +41,7 @@ def test_any_dataset_has_a_self_contained_report(cli, any_dataset):
 
 def test_the_charts_count_the_rows(made):
     results, rows = (
-        Results(made("corpus")),
+        DatasetReader(made("corpus")),
         gridwright.open_dataset(made("corpus")).query("FROM data").to_pydict(),
     )
     with sql.connect(results) as connection:

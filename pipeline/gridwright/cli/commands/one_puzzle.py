@@ -1,51 +1,73 @@
-"""`gridwright sudoku solve`"""
+"""`gridwright sudoku solve` and `encode`: questions about one puzzle, which need no job."""
 
-from typing import Annotated
+from typing import Literal
 
-import typer
-from typer import Option
-
-from gridwright.cli.app import Json, sudoku
-from gridwright.cli.options import DASHES_ARE_BLANKS, Box, Limit, Puzzle
-from gridwright.cli.output import show, tell
+from gridwright.cli.command import command
+from gridwright.cli.output import say, say_json, show, tell
+from gridwright.jobs.sudoku.settings import BoxSettings, SolverSettings
+from gridwright.settings import argument, option, switch
 from gridwright_solvers.errors import BadInput
 
 _EXIT_CODES = {"none": 3, "undecided": 4}
 _HEADLINES = {"none": "No solution", "undecided": "Undecided", "multiple": "Not unique"}
 
 
-@sudoku.command(context_settings=DASHES_ARE_BLANKS)
-def solve(
-    puzzle: Puzzle,
-    explain: Annotated[
-        bool, Option("--explain", help="Give each step in words, and the rating.")
-    ] = False,
-    limit: Limit = None,
-    box: Box = None,
-    latin: Annotated[
-        bool, Option("--latin", help="Complete a Latin square of order 9 or less.")
-    ] = False,
-    as_json: Json = False,
-) -> None:
-    """Solve one puzzle, or say why it is unsound."""
-    from gridwright.api.one_puzzle import answer, answer_latin, read_limit
-
-    if latin and (explain or box):
-        raise BadInput("A Latin square has no boxes and no rating. Leave out --box and --explain.")
-    most = read_limit(limit)
-    fields, grids, steps = (
-        answer_latin(puzzle, most) if latin else answer(puzzle, box, most, explain)
+class OnePuzzle(BoxSettings):
+    puzzle: str = argument(
+        "PUZZLE",
+        "Its cells row by row, a file that holds one puzzle, or - for a pipe.",
+        takes_dashes=True,
     )
+
+
+class SolveSettings(OnePuzzle, SolverSettings):
+    explain: bool = switch("Give each step of a 9×9 solution in words, and the rating.")
+    latin: bool = switch("Complete a partial Latin square of order 9 or less.")
+
+
+@command
+def solve(asked: SolveSettings, as_json: bool) -> int:
+    from gridwright.api.one_puzzle import answer, answer_latin
+
+    if asked.latin and (asked.explain or asked.box):
+        raise BadInput("A Latin square has no boxes and no rating. Leave out `box` and `explain`.")
+    if asked.latin:
+        fields, grids, steps = answer_latin(asked.puzzle, asked.limit)
+    else:
+        fields, grids, steps = answer(asked.puzzle, asked.box, asked.limit, asked.explain)
     status = fields["status"]
     blocks = ["\n".join(steps), *grids]
     if "solutions" in fields:
-        more = " or more" * (fields["solutions"] == most and status != "unique")
+        more = " or more" * (fields["solutions"] == asked.limit and status != "unique")
         blocks.append(f"Solutions: {fields['solutions']:,}{more}")
     text = "\n\n".join(filter(None, blocks))
     show(as_json, fields, [text] if text else [])
     if status != "unique":
-        cells = f" ({' '.join(fields['cells'])})" if status == "multiple" and not latin else ""
+        cells = (
+            f" ({' '.join(fields['cells'])})" if status == "multiple" and not asked.latin else ""
+        )
         tell(f"{_HEADLINES[status]}: {fields['error']}{cells}.")
-        if explain:
+        if asked.explain:
             tell("Only a puzzle with one solution has steps to explain.")
-    raise typer.Exit(_EXIT_CODES.get(status, 0))
+    return _EXIT_CODES.get(status, 0)
+
+
+class EncodeSettings(OnePuzzle):
+    as_: Literal["cnf", "graph", "cover"] = option(
+        "F", "DIMACS CNF, a DIMACS graph, or an exact cover in Matrix Market's format.", default=...
+    )
+
+
+@command
+def encode(asked: EncodeSettings, as_json: bool) -> None:
+    from gridwright.formats.encodings import WRITERS, as_one_text
+    from gridwright.jobs.sudoku.inputs.one_puzzle import read_puzzle
+    from gridwright_solvers.sudoku.shapes import from_text
+
+    found, shape = read_puzzle(asked.puzzle, asked.box)
+    lines = WRITERS[asked.as_](from_text(found.text), shape)
+    if as_json:
+        say_json({"as": asked.as_, "size": shape.size, "text": as_one_text(lines, shape)})
+    else:
+        for line in lines:
+            say(line)

@@ -5,57 +5,56 @@ import sys
 from collections.abc import Iterator
 from itertools import islice
 from shutil import copyfileobj
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
-from typer import Argument, Option
-
-from gridwright.cli.app import Folder, Json, app
+from gridwright.cli.command import command
 from gridwright.cli.output import say, show, tell
-from gridwright.cli.reading import Force, open_results
+from gridwright.cli.reading import Folder, open_reader
+from gridwright.settings import argument, option
 from gridwright.units import counted
+from gridwright.views.settings import FileSettings
 from gridwright_solvers.errors import BadInput
 
 if TYPE_CHECKING:
     import pyarrow as pa
 
-    from gridwright.views.reader import Results
+    from gridwright.views.reader import DatasetReader
 
 SHOWN_ROWS = 1000
 _LONGEST_RULE = 200
-Format = Literal["table", "csv", "json", "jsonl", "parquet"]
 
 
-@app.command()
-def query(
-    folder: Folder,
-    text: Annotated[
-        str | None, Argument(metavar="[SQL]", help="Such as: SELECT count(*) FROM data")
-    ] = None,
-    form: Annotated[
-        Format | None, Option("--format", help="Default: by the extension of --out, or a table.")
-    ] = None,
-    out: Annotated[str | None, Option(metavar="FILE", help="Write the answer to a file.")] = None,
-    force: Force = False,
-    as_json: Json = False,
-) -> None:
-    """Ask a dataset a question in SQL. With none, describe its tables and columns."""
-    results = open_results(folder)
-    if text is None and (out or form):
-        raise BadInput("--out and --format are for an answer. Give SQL, such as: FROM data")
-    if text is None:
-        _describe(results, as_json)
-    elif out:
-        _save(results, text, out, form, force, as_json)
+class QuerySettings(FileSettings, Folder):
+    sql: str | None = argument(
+        "SQL",
+        "Such as: SELECT count(*) FROM data. Without it, the tables are described.",
+        default=None,
+    )
+    format: Literal["table", "csv", "json", "jsonl", "parquet"] | None = option(
+        "F", "The format of the answer. Default: that of the file's extension, or else a table."
+    )
+    out: str | None = option("FILE", "Write the answer to a file.")
+
+
+@command
+def query(asked: QuerySettings, as_json: bool) -> None:
+    reader = open_reader(asked.folder)
+    if asked.sql is None and (asked.out or asked.format):
+        raise BadInput("`out` and `format` are for an answer. Give SQL, such as: FROM data")
+    if asked.sql is None:
+        _describe(reader, as_json)
+    elif asked.out:
+        _save(reader, asked.sql, asked.out, asked.format, asked.force, as_json)
     else:
-        _print(results, text, form or "table", as_json)
+        _print(reader, asked.sql, asked.format or "table", as_json)
 
 
-def _describe(results: "Results", as_json: bool) -> None:
+def _describe(reader: "DatasetReader", as_json: bool) -> None:
     from gridwright.views.description import description
 
-    found = description(results)
-    state = results.manifest.state if found["complete"] else "incomplete"
-    lines = [f"{results.store.root}: {results.kind}, {state}", found["command"]]
+    found = description(reader)
+    state = reader.manifest.state if found["complete"] else "incomplete"
+    lines = [f"{reader.store.root}: {reader.kind}, {state}", found["command"]]
     for name, table in found["tables"].items():
         columns = [
             [column["name"], column["type"].partition("<")[0], column["meaning"]]
@@ -64,28 +63,28 @@ def _describe(results: "Results", as_json: bool) -> None:
         size = f"{counted(table['rows'], 'row')} in {counted(table['parts'], 'part')}"
         lines += ["", f"{name}: {size}"]
         lines += (f"  {line}" for line in _aligned(columns, [False] * 3))
-    if results.holds_blocks:
+    if reader.has_squares_view:
         lines += ["", "squares: a view of data and patterns, with a row for each step"]
     show(as_json, found, lines)
 
 
 def _save(
-    results: "Results", text: str, out: str, form: str | None, force: bool, as_json: bool
+    reader: "DatasetReader", text: str, out: str, form: str | None, force: bool, as_json: bool
 ) -> None:
     from gridwright.formats.records import WRITERS
     from gridwright.views.destination import Destination
     from gridwright.views.query import sql
 
-    destination = Destination.at(out, force, results)
+    destination = Destination.at(out, force, reader)
     if (form := form or destination.extension) not in WRITERS:
         raise BadInput(f"End --out with one of .{', .'.join(WRITERS)}, or give that --format.")
-    with destination.open() as file, sql.connect(results) as connection:
+    with destination.open() as file, sql.connect(reader) as connection:
         rows = sql.write(sql.answer(connection, text), form, file)
-    content = {"out": destination.location, "rows": rows, "complete": not results.caveat}
+    content = {"out": destination.location, "rows": rows, "complete": not reader.caveat}
     show(as_json, content, [f"{out}: {counted(rows, 'row')}"])
 
 
-def _print(results: "Results", text: str, form: str, as_json: bool) -> None:
+def _print(reader: "DatasetReader", text: str, form: str, as_json: bool) -> None:
     from tempfile import TemporaryFile
 
     from gridwright.views.query import sql
@@ -94,11 +93,11 @@ def _print(results: "Results", text: str, form: str, as_json: bool) -> None:
         raise BadInput(f"Choose either --json or --format {form}.")
     if form == "parquet" and sys.stdout.isatty():
         raise BadInput("Parquet is not for a terminal. Add --out FILE.")
-    with sql.connect(results) as connection:
+    with sql.connect(reader) as connection:
         if as_json:
             rows = sql.answer(connection, text)
             with TemporaryFile() as file:  # an error half way must leave only its own object
-                head = json.dumps({"complete": not results.caveat, "columns": rows.columns})
+                head = json.dumps({"complete": not reader.caveat, "columns": rows.columns})
                 file.write(f'{head[:-1]}, "rows": '.encode())
                 sql.write(rows, "json", file)
                 file.write(b"}\n")

@@ -1,29 +1,26 @@
 """`gridwright report`"""
 
-from typing import Annotated
-
-from typer import Option
-
-from gridwright.cli.app import Folder, Json, app
+from gridwright.cli.command import command
 from gridwright.cli.output import show
-from gridwright.cli.reading import Force, open_results
+from gridwright.cli.reading import Folder, open_reader
+from gridwright.settings import option
+from gridwright.views.settings import FileSettings
 
 
-@app.command()
-def report(
-    folder: Folder,
-    out: Annotated[str | None, Option(metavar="FILE", help="Default: DIR/report.html.")] = None,
-    force: Force = False,
-    as_json: Json = False,
-) -> None:
-    """Write one self-contained HTML page about a dataset."""
+class ReportSettings(FileSettings, Folder):
+    out: str | None = option("FILE", "The page. Default: DIR/report.html, which is replaced.")
+
+
+@command
+def report(asked: ReportSettings, as_json: bool) -> None:
     from gridwright.views.destination import Destination
     from gridwright.views.report.page import REPORT, report
 
-    results = open_results(folder)
+    reader = open_reader(asked.folder)
     # The dataset's own report is there to be kept up to date.
-    destination = Destination.at(out or results.store.location(REPORT), force or not out, results)
+    out, force = asked.out or reader.store.location(REPORT), asked.force or not asked.out
+    destination = Destination.at(out, force, reader)
     with destination.open() as file:
-        file.write(report(results).encode(errors="replace"))
-    content = {"out": destination.location, "complete": not results.caveat}
+        file.write(report(reader).encode(errors="replace"))
+    content = {"out": destination.location, "complete": not reader.caveat}
     show(as_json, content, [destination.location])

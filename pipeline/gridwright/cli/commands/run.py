@@ -1,66 +1,88 @@
 """`gridwright run`, `submit` and `resume`: jobs from a file, or from their own folder."""
 
-from typing import TYPE_CHECKING, Annotated
+from functools import partial
+from typing import Any
 
-import typer
+import click
 
-from gridwright.cli.app import Folder, app
-from gridwright.cli.commands.status import show_statuses
-from gridwright.cli.jobs import (
-    ClusterOptions,
-    JobOptions,
-    file_settings,
-    launch,
-    run_and_show,
-    show_estimate,
-    with_options,
-)
-from gridwright.cli.output import tell
-
-if TYPE_CHECKING:
-    from gridwright.runtime.request import Request
-
-JobFile = Annotated[str, typer.Argument(metavar="JOB.toml", help="The job's kind and settings.")]
-
-_ANY_FLAG = {"allow_extra_args": True, "ignore_unknown_options": True}
+from gridwright.cli.command import Command, command
+from gridwright.cli.jobs import COMMON, job_settings, launch, start
+from gridwright.cli.reading import Folder
+from gridwright.jobs.job_file import read_job_file
+from gridwright.runtime.settings import Backend
+from gridwright.settings import Settings, argument, option, switch
+from gridwright_solvers.errors import BadSetting
 
 
-@app.command(context_settings=_ANY_FLAG)
-@with_options
-def run(context: typer.Context, file: JobFile, options: JobOptions) -> None:
-    """Run a job file, or resume it. Any key may be overruled by its flag."""
-    launch(file_settings(file, context.args), options)
+class JobFile(Settings):
+    file: str = argument(
+        "JOB.toml",
+        "The job's kind and settings. With a file, --help lists the flags that overrule them.",
+    )
+    kind: str | None = option("KIND", "The kind of job, in place of the file's.")
 
 
-@app.command(context_settings=_ANY_FLAG)
-@with_options
-def submit(context: typer.Context, file: JobFile, options: JobOptions) -> None:
-    """Start a job file that goes on without this terminal."""
-    from gridwright.runtime.request import parse_request
+class _JobFileCommand(Command):
+    """The flags depend on the file, so this finds it and hands over to its job's command."""
 
-    request = parse_request(file_settings(file, context.args), **options.settings())
-    (show_estimate if options.dry_run else _submit)(request, options.as_json)
+    def __init__(self, detach: bool) -> None:
+        super().__init__([*JobFile.declared().values(), *COMMON.values()], lambda *_: None)
+        self._detach = detach
+
+    def make_context(
+        self,
+        info_name: str | None,
+        args: list[str],
+        parent: click.Context | None = None,
+        **extra: Any,
+    ) -> click.Context:
+        lenient = {"resilient_parsing": True, "ignore_unknown_options": True}
+        known, others, _ = self.make_parser(click.Context(self, **lenient)).parse_args(list(args))  # type: ignore[arg-type]
+        words = [word for word in (known.get("file"), *others) if isinstance(word, str)]
+        # Until the kind is known, a flag's value cannot be told from the file by its place.
+        files = [
+            w for at, w in enumerate(words) if w[:1] != "-" and (not at or w.endswith(".toml"))
+        ]
+        if not files:
+            return super().make_context(info_name, args, parent, **extra)
+        settings = read_job_file(files[0])
+        kind = known["kind"] if isinstance(known.get("kind"), str) else settings.get("kind")
+        action = partial(_launch, files[0], settings, self._detach)
+        job = Command([*job_settings(kind), JobFile.declared()["kind"]], action, overruling=True)
+        job.help, job.options_metavar = self.help, f"{files[0]} [OPTIONS]"
+        args.remove(files[0])
+        return job.make_context(info_name, args, parent, token_normalize_func=_hyphenated, **extra)
 
 
-@app.command()
-@with_options
-def resume(
-    folder: Folder,
-    detach: Annotated[bool, typer.Option("--detach", help="Return, as submit does.")] = False,
-    *,
-    options: ClusterOptions,
-) -> None:
-    """Finish the job that a folder holds."""
+def _hyphenated(flag: str) -> str:
+    return flag.replace("_", "-")
+
+
+def _launch(
+    file: str, settings: dict[str, Any], detach: bool, flags: dict[str, Any], as_json: bool
+) -> int:
+    """An error names what the file gave as its key, and all else as a flag."""
+    spellings, keys = click.get_current_context().obj, settings.keys() - flags.keys()
+    for key in keys:
+        spellings.pop(key, None)
+    try:
+        return launch(settings, flags, as_json, detach)
+    except BadSetting as error:
+        if error.setting not in keys:
+            raise
+        spellings.clear()
+        raise BadSetting(f"{file}: {error}", error.setting) from None
+
+
+run, submit = _JobFileCommand(detach=False), _JobFileCommand(detach=True)
+
+
+class Resumption(Folder):
+    detach: bool = switch("Return at once, as submit does.")
+
+
+@command
+def resume(asked: Resumption, backend: Backend, as_json: bool) -> int:
     from gridwright.runtime.request import stored_request
 
-    request = stored_request(folder, **options.settings())
-    (_submit if detach else run_and_show)(request, options.as_json)
-
-
-def _submit(request: "Request", as_json: bool) -> None:
-    from gridwright.runtime.submit import submit
-
-    status = submit(request.job, request.folder(), request.place)
-    if status.state == "running":
-        tell("Submitted. Follow it with `gridwright status`, stop it with `gridwright cancel`.")
-    show_statuses([status], as_json)
+    return start(stored_request(asked.folder, backend), as_json, asked.detach)

@@ -1,43 +1,34 @@
 """`gridwright verify`"""
 
 from dataclasses import asdict
-from typing import Annotated
 
-import typer
-
-from gridwright.cli.app import Folder, app
-from gridwright.cli.jobs import ClusterOptions, with_options
+from gridwright.cli.command import command
 from gridwright.cli.output import progress_display, show
+from gridwright.cli.reading import Folder
+from gridwright.runtime.settings import Backend
+from gridwright.settings import switch
 
 SHOWN_FAULTS = 50
 
 
-@app.command()
-@with_options
-def verify(
-    folder: Folder,
-    repair: Annotated[
-        bool, typer.Option("--repair", help="Recompute the bad parts, then verify again.")
-    ] = False,
-    *,
-    options: ClusterOptions,
-) -> None:
-    """Check every row of a dataset, and name what is wrong."""
-    from gridwright.runtime import verify as verification
-    from gridwright.runtime.request import parse_place
+class Verified(Folder):
+    repair: bool = switch("Compute the bad parts again, then verify once more.")
+
+
+@command
+def verify(asked: Verified, backend: Backend, as_json: bool) -> int:
+    from gridwright.runtime.verify import verify
     from gridwright.storage import Store
 
     with progress_display() as on_progress:
-        place = parse_place(**options.settings())
-        verdict = verification.verify(Store.at(folder), place, repair, on_progress)
-    lines = [f"recomputed {name}" for name in verdict.repaired] + verdict.faults[:SHOWN_FAULTS]
-    if len(verdict.faults) > SHOWN_FAULTS:
-        lines.append(f"... and {len(verdict.faults) - SHOWN_FAULTS:,} more; --json lists them all")
-    if verdict.ok:
-        lines.append(f"{folder}: verified, no faults")
+        result = verify(Store.at(asked.folder), backend, asked.repair, on_progress)
+    lines = [f"recomputed {name}" for name in result.repaired] + result.faults[:SHOWN_FAULTS]
+    if len(result.faults) > SHOWN_FAULTS:
+        lines.append(f"... and {len(result.faults) - SHOWN_FAULTS:,} more; --json lists them all")
+    if result.ok:
+        lines.append(f"{asked.folder}: verified, no faults")
     else:
-        hint = "" if repair else " `gridwright verify --repair` recomputes bad parts."
-        lines.append(f"{folder}: not sound.{hint}")
-    show(options.as_json, asdict(verdict), lines)
-    if not verdict.ok:
-        raise typer.Exit(1)
+        hint = "" if asked.repair else " `gridwright verify --repair` recomputes bad parts."
+        lines.append(f"{asked.folder}: not sound.{hint}")
+    show(as_json, asdict(result), lines)
+    return 0 if result.ok else 1

@@ -16,8 +16,8 @@ from gridwright.formats.puzzles.notation import Sizes
 from gridwright.formats.puzzles.parquet import choose_arrays
 from gridwright.formats.puzzles.rows import (
     BATCH_ROWS,
-    Options,
     Reading,
+    ReadOptions,
     Share,
     from_characters,
     strings,
@@ -34,7 +34,7 @@ _DAMAGE = (ValueError, EOFError, SyntaxError, tokenize.TokenError, zipfile.BadZi
 class Arrays:
     """Arrays of one length, taken as the columns of a table."""
 
-    def __init__(self, streams: Mapping[str, IO[bytes]], options: Options) -> None:
+    def __init__(self, streams: Mapping[str, IO[bytes]], options: ReadOptions) -> None:
         arrays = {name: _Array(stream, options.sizes) for name, stream in streams.items()}
         length = max(arrays.values(), key=lambda array: array.row_bytes).length
         arrays = {
@@ -45,7 +45,7 @@ class Arrays:
         if any(array.length != length for array in arrays.values()):
             if options.column not in arrays:
                 raise BadInput(
-                    f"its arrays differ in length: {', '.join(arrays)}. Choose one with --column."
+                    f"its arrays differ in length: {', '.join(arrays)}. Choose one with `column`."
                 )
             length = arrays[options.column].length
             arrays = {name: array for name, array in arrays.items() if array.length == length}

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from gridwright.formats.puzzles.notation import Sizes, is_blank, is_cell, is_meant_as_puzzle, plain
 from gridwright.formats.puzzles.rows import Entry
-from gridwright.formats.puzzles.tables import Record
+from gridwright.formats.puzzles.tables import Fields
 from gridwright_solvers.sudoku.shapes import BLANK, SYMBOLS, shape_of_size, units
 
 WIDEST_GAP = 3
@@ -33,7 +33,7 @@ class Block(NamedTuple):
     left: int
 
 
-def find_frame(head: Sequence[Record], sizes: Sizes, open_ended: bool = False) -> Frame | None:
+def find_frame(head: Sequence[Fields], sizes: Sizes, open_ended: bool = False) -> Frame | None:
     records = [_trimmed(record) for record in head]
     body = [fields for _, fields in records if any(fields) and not _is_title(fields)]
     if len(body) < 2 or len(body) * 2 < sum(any(fields) for _, fields in records):
@@ -57,8 +57,8 @@ def find_frame(head: Sequence[Record], sizes: Sizes, open_ended: bool = False) -
     return Frame(size, range(max(last + 1 - size, 0), rightmost + 1), open_ended)
 
 
-def each_block(records: Iterable[Record], frame: Frame) -> Iterator[Entry]:
-    section: list[Record] = []
+def each_block(records: Iterable[Fields], frame: Frame) -> Iterator[Entry]:
+    section: list[Fields] = []
     title: str | None = None
     for record in map(_trimmed, records):
         is_title = _is_title(record.fields)
@@ -82,7 +82,7 @@ def each_block(records: Iterable[Record], frame: Frame) -> Iterator[Entry]:
 class _Section:
     """The rows between two titles."""
 
-    rows: Sequence[Record]
+    rows: Sequence[Fields]
     frame: Frame
     title: str | None
     goes_on: bool = False
@@ -196,8 +196,8 @@ class _Section:
         return top + self.frame.size <= len(self.rows) + unstored
 
 
-def _trimmed(record: Record) -> Record:
-    return Record(record.line, [plain(field).strip() for field in record.fields])
+def _trimmed(record: Fields) -> Fields:
+    return Fields(record.line, [plain(field).strip() for field in record.fields])
 
 
 def _is_title(fields: Sequence[str]) -> bool:

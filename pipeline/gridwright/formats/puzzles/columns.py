@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from gridwright.formats.puzzles import rows
+from gridwright.formats.puzzles.names import column_key
 from gridwright.formats.puzzles.notation import (
     Sizes,
     completes,
@@ -21,7 +22,7 @@ from gridwright.formats.puzzles.notation import (
     is_meant_as_puzzle,
     is_puzzle,
 )
-from gridwright.formats.puzzles.rows import Options, UnclearColumn, column_key
+from gridwright.formats.puzzles.rows import ReadOptions, UnclearColumn
 from gridwright_solvers.sudoku.shapes import BLANK
 
 Sample = Sequence[Sequence[str]]
@@ -57,7 +58,7 @@ class Columns(NamedTuple):
         return others
 
     def parse(
-        self, lines: NDArray[np.int64], column: Callable[[int], pa.Array], options: Options
+        self, lines: NDArray[np.int64], column: Callable[[int], pa.Array], options: ReadOptions
     ) -> pa.Table:
         """The parsed rows of a batch, whose columns `column` gives by position."""
         puzzles = _text([column(at) for at in self.puzzle])
@@ -77,7 +78,7 @@ def names_solutions(name: str) -> bool:
     return _SURELY_SOLUTION.fullmatch(name.casefold()) is not None
 
 
-def choose_columns(names: Sequence[str], sample: Sample, options: Options) -> Columns | None:
+def choose_columns(names: Sequence[str], sample: Sample, options: ReadOptions) -> Columns | None:
     """None if no column holds puzzles. UnclearColumn if several might."""
     width = max([len(names), *map(len, sample)])
     names = [*names, *[""] * (width - len(names))]
@@ -139,7 +140,7 @@ def _puzzle_column(keys: Sequence[str], grids: Sequence[int], full: Sequence[int
         if candidates:
             choices = _listed([keys[at] for at in candidates])
             raise UnclearColumn(
-                f"several columns hold puzzles: {choices}. Choose one with --column."
+                f"several columns hold puzzles: {choices}. Choose one with `column`."
             )
     return None
 
@@ -172,7 +173,7 @@ def _one_column_a_square(
     if first is None and cells * 0.9 < longest < cells:
         raise UnclearColumn(
             f"{longest} columns are named alike, and a puzzle has {cells} cells. "
-            "Restore the missing ones, or name the first cell's with --column."
+            "Restore the missing ones, or name the first cell's with `column`."
         )
     if first is None and longest >= cells:  # c1 to c81, beside `id`
         run = run[run.index(next(group for group in alike if len(group) >= cells)[0]) :]
@@ -186,7 +187,7 @@ def _one_column_a_square(
     if first is None and len(run) not in (cells, 2 * cells):
         raise UnclearColumn(
             f"{len(run)} columns in a row hold single cells, and a puzzle has {cells}. "
-            "Name the first of them with --column."
+            "Name the first of them with `column`."
         )
     solution = run[cells:] if len(run) == 2 * cells else []
     return Columns(keys, _in_order(run[:cells], keys), _in_order(solution, keys))

@@ -28,8 +28,8 @@ from gridwright.formats.puzzles.notation import (
 from gridwright.formats.puzzles.rows import (
     BATCH_ROWS,
     Entry,
-    Options,
     Reading,
+    ReadOptions,
     Share,
     tabulate,
 )
@@ -60,7 +60,7 @@ def is_json_lines(head: Sequence[str], sizes: Sizes) -> bool:
 class Records:
     """Turns JSON values into entries. Objects with the same keys are read the same way."""
 
-    options: Options
+    options: ReadOptions
     _chosen: dict[tuple[str, ...], Columns] = field(default_factory=dict)
 
     def learn(self, values: Sequence[Any]) -> dict[str, pa.DataType]:
@@ -97,7 +97,7 @@ class Records:
 
 
 class JsonLines:
-    def __init__(self, stream: IO[bytes], head: Sequence[str], options: Options) -> None:
+    def __init__(self, stream: IO[bytes], head: Sequence[str], options: ReadOptions) -> None:
         self._stream, self._records = stream, Records(options)
         values = []
         for line in head[:_SAMPLE]:
@@ -130,11 +130,11 @@ class JsonLines:
 class JsonDocument:
     """One JSON value of any size, read a puzzle at a time."""
 
-    def __init__(self, stream: IO[bytes], options: Options) -> None:
+    def __init__(self, stream: IO[bytes], options: ReadOptions) -> None:
         self._stream, self._records = stream, Records(options)
         values: list[Any] = []
         try:
-            records = islice(_Walk(stream, options.sizes).records(), _SAMPLE)
+            records = islice(_JsonWalk(stream, options.sizes).records(), _SAMPLE)
             values.extend(value for _, value in records)
         except _Broken as broken:
             if not values:
@@ -146,7 +146,7 @@ class JsonDocument:
 
     def _entries(self) -> Iterator[Entry]:
         """Solutions in a list of their own are paired off by a second walk, through that list."""
-        walk, has_solutions = _Walk(self._stream, self._records.options.sizes), False
+        walk, has_solutions = _JsonWalk(self._stream, self._records.options.sizes), False
         solutions = self._listed_solutions()
         try:
             for line, value in walk.records():
@@ -163,7 +163,7 @@ class JsonDocument:
             yield Entry(broken.line, None, error=f"{broken.reason}; the rest cannot be read")
 
     def _listed_solutions(self) -> Iterator[tuple[int, Any]]:
-        walk = _Walk(self._stream, self._records.options.sizes)
+        walk = _JsonWalk(self._stream, self._records.options.sizes)
         with suppress(_Broken):  # the first walk reports it
             yield from (record for record in walk.records() if walk.is_in_solutions)
 
@@ -174,7 +174,7 @@ class _Broken(Exception):
     reason: str
 
 
-class _Walk:
+class _JsonWalk:
     """Steps into the arrays and objects that hold puzzles, with a window of the text in memory."""
 
     def __init__(self, stream: IO[bytes], sizes: Sizes) -> None:

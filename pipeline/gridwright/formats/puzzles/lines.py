@@ -27,7 +27,7 @@ from gridwright.formats.puzzles.notation import (
     plain,
     without_numbers,
 )
-from gridwright.formats.puzzles.rows import Entry, Options, Reading, Share, UnclearColumn
+from gridwright.formats.puzzles.rows import Entry, Reading, ReadOptions, Share, UnclearColumn
 from gridwright.formats.puzzles.splitting import LONGEST_LINE, TOO_LONG, share_of_lines
 
 _PUNCTUATION = ",;:|=#/()[]{}\"'`"
@@ -50,13 +50,13 @@ _TITLE = re.compile(
 class Lines:
     stream: IO[bytes]
     head: Sequence[str]
-    options: Options
+    options: ReadOptions
 
     def __post_init__(self) -> None:
         several = [entry.line for entry in self._sample if entry.error == _SEVERAL]
         if len(several) * 2 > len(self._sample):
             raise UnclearColumn(
-                f"line {several[0]} has several puzzles. Choose with --column NUMBER."
+                f"line {several[0]} has several puzzles. Choose with `column`, by its number."
             )
 
     @property

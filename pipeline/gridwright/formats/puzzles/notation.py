@@ -28,6 +28,10 @@ class Malformed(BadInput):
     """Text that is not a puzzle. The message is the reason."""
 
 
+class NoPuzzle(Malformed):
+    """Text that is nothing like a puzzle, and so may have been meant as something else."""
+
+
 class Puzzle(NamedTuple):
     text: str
     size: int
@@ -50,7 +54,7 @@ def parse_puzzle(text: str, sizes: Sizes = USUAL_SIZES) -> Puzzle:
     cells = _cells(text, sizes)
     size = isqrt(len(cells))
     if size not in sizes or size * size != len(cells):
-        raise Malformed(_wrong_length(text, len(cells), sizes))
+        raise _wrong_length(text, len(cells), sizes)
     if isinstance(cells, str):
         return _from_symbols(cells, size)
     return _from_words(cells, size)
@@ -191,14 +195,17 @@ def _stranger(word: str, position: int, size: int) -> str:
     return f"{excerpt(word)} at r{row + 1}c{col + 1} is not a digit of a {size}×{size} puzzle"
 
 
-def _wrong_length(text: str, cells: int, sizes: Sizes) -> str:
+def _wrong_length(text: str, cells: int, sizes: Sizes) -> Malformed:
     if sum(map(text.count, BLANKS + "123456789")) * 3 < cells < 200 or cells < 12:
-        return f"{excerpt(text)} is not a puzzle"
+        return NoPuzzle(f"{excerpt(text)} is not a puzzle")
     size = min(sizes, key=lambda size: abs(size - cells**0.5) * (1 if size == 9 else 2))
     reason = f"{excerpt(text)} has {cells} cells, and a {size}×{size} puzzle has {size * size}"
     if text.isdigit() and text[0] != "0" and size * size * 0.6 < cells < size * size:
-        return f"{reason}; a spreadsheet may have dropped its leading zeros"
-    side = isqrt(cells)
-    if side * side == cells and sizes == USUAL_SIZES and side in (8, 10, 12, 14, 15, 20, 36, 49):
-        return f"{reason}; if it is {side}×{side}, give the shape of its boxes with --box"
-    return reason
+        reason += "; a spreadsheet may have dropped its leading zeros"
+    elif (
+        (side := isqrt(cells)) ** 2 == cells
+        and sizes == USUAL_SIZES
+        and side in (8, 10, 12, 14, 15, 20, 36, 49)
+    ):
+        reason += f"; if it is {side}×{side}, give the shape of its boxes with --box"
+    return Malformed(reason)

@@ -10,7 +10,8 @@ import pyarrow as pa
 from defusedxml import DefusedXmlException
 from defusedxml.expatreader import create_parser
 
-from gridwright.formats.puzzles.rows import Entry, Options, Reading, Share, column_key, tabulate
+from gridwright.formats.puzzles.names import column_key
+from gridwright.formats.puzzles.rows import Entry, Reading, ReadOptions, Share, tabulate
 from gridwright.formats.puzzles.splitting import LONGEST_LINE, text_blocks
 from gridwright_solvers.errors import BadInput
 
@@ -18,7 +19,7 @@ DEEPEST = 16
 
 
 class OpenSudoku:
-    def __init__(self, stream: IO[bytes], options: Options) -> None:
+    def __init__(self, stream: IO[bytes], options: ReadOptions) -> None:
         self._stream, self._options = stream, options
         first = next(_entries(stream), None)
         if first is None:

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from gridwright.formats.puzzles.columns import Columns, as_text, choose_columns
-from gridwright.formats.puzzles.rows import BATCH_ROWS, Options, Reading, Share
+from gridwright.formats.puzzles.rows import BATCH_ROWS, Reading, ReadOptions, Share
 from gridwright.formats.puzzles.tables import SAMPLE_ROWS
 from gridwright_solvers.errors import BadInput
 
@@ -16,7 +16,7 @@ DAMAGE = (pa.ArrowException, OSError, UnicodeDecodeError)
 
 
 class Parquet:
-    def __init__(self, stream: IO[bytes], options: Options) -> None:
+    def __init__(self, stream: IO[bytes], options: ReadOptions) -> None:
         self._options = options
         try:
             self._file = pq.ParquetFile(
@@ -54,7 +54,9 @@ class Parquet:
             raise BadInput(f"it is a damaged Parquet file: {error}") from None
 
 
-def choose_arrays(names: Sequence[str], arrays: Sequence[pa.Array], options: Options) -> Columns:
+def choose_arrays(
+    names: Sequence[str], arrays: Sequence[pa.Array], options: ReadOptions
+) -> Columns:
     texts = [as_text(array[:SAMPLE_ROWS]).fill_null("").to_pylist() for array in arrays]
     columns = choose_columns(names, list(zip(*texts, strict=True)), options)
     if columns is None:

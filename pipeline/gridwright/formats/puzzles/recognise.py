@@ -17,9 +17,9 @@ from gridwright.formats.puzzles.opensudoku import OpenSudoku
 from gridwright.formats.puzzles.parquet import Parquet
 from gridwright.formats.puzzles.rows import (
     Entry,
-    Options,
     Reader,
     Reading,
+    ReadOptions,
     Share,
     attach_solutions,
     tabulate,
@@ -40,7 +40,7 @@ _ROW_OF_A_PROGRAM = re.compile(r"\[[\d ,]{7,100}\],? *\n")  # cut out without th
 _BINARY = re.compile(r"[\x00-\x08\x0e-\x19]")
 
 
-def recognise(stream: IO[bytes], options: Options) -> Reader:
+def recognise(stream: IO[bytes], options: ReadOptions) -> Reader:
     """A reader for a seekable stream that is not packed. BadInput if there is none."""
     stream.seek(0)
     magic = stream.read(8)
@@ -56,7 +56,7 @@ def recognise(stream: IO[bytes], options: Options) -> Reader:
     return _recognise_text(stream, options)
 
 
-def _recognise_archive(stream: IO[bytes], options: Options) -> Reader:
+def _recognise_archive(stream: IO[bytes], options: ReadOptions) -> Reader:
     try:
         archive = zipfile.ZipFile(stream)
         names = archive.namelist()
@@ -73,7 +73,7 @@ def _recognise_archive(stream: IO[bytes], options: Options) -> Reader:
     return Workbook(stream, archive, options)
 
 
-def _recognise_text(stream: IO[bytes], options: Options) -> Reader:
+def _recognise_text(stream: IO[bytes], options: ReadOptions) -> Reader:
     blocks = text_blocks(stream)
     start = next(blocks, b"")
     if b"\n" not in start:
@@ -102,7 +102,9 @@ def _recognise_text(stream: IO[bytes], options: Options) -> Reader:
     return Lines(stream, head, options)
 
 
-def _recognise_delimited(stream: IO[bytes], head: Sequence[str], options: Options) -> Reader | None:
+def _recognise_delimited(
+    stream: IO[bytes], head: Sequence[str], options: ReadOptions
+) -> Reader | None:
     text = "\n".join(head)
     delimiters = sorted((mark for mark in ",;\t|" if mark in text), key=text.count, reverse=True)
     for delimiter in [*delimiters, *([" "] if " " in text else [])]:
@@ -119,7 +121,7 @@ def _recognise_delimited(stream: IO[bytes], head: Sequence[str], options: Option
     return None
 
 
-def _blocks(stream: IO[bytes], delimiter: str, frame: Frame, options: Options) -> Reader:
+def _blocks(stream: IO[bytes], delimiter: str, frame: Frame, options: ReadOptions) -> Reader:
     return _Grids(lambda: each_block(each_record(each_line(stream), delimiter), frame), options)
 
 
@@ -127,7 +129,7 @@ class _Grids(NamedTuple):
     """Puzzles that take several lines each. Only a reading from the start can tell them apart."""
 
     entries: Callable[[], Iterable[Entry]]
-    options: Options
+    options: ReadOptions
 
     @property
     def columns(self) -> Mapping[str, pa.DataType]:

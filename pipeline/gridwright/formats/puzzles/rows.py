@@ -1,6 +1,5 @@
 """What every reader takes and gives: a share of a file in, tables of parsed rows out."""
 
-import re
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
 from itertools import islice
@@ -41,7 +40,7 @@ class UnclearColumn(BadInput):
     """The file may be sound, but the user must say which column holds the puzzles."""
 
 
-class Options(NamedTuple):
+class ReadOptions(NamedTuple):
     column: str | None = None
     """The name or number of the column that holds the puzzles."""
     sizes: Sizes = USUAL_SIZES
@@ -86,12 +85,7 @@ class Entry(NamedTuple):
     fields: Mapping[str, str | None] = MappingProxyType({})
 
 
-def column_key(name: str) -> str:
-    """`Hidden Singles ` and `hidden_singles` are one column."""
-    return re.sub(r"\W+", "_", name.casefold()).strip("_")
-
-
-def tabulate(entries: Iterable[Entry], options: Options) -> Iterator[pa.Table]:
+def tabulate(entries: Iterable[Entry], options: ReadOptions) -> Iterator[pa.Table]:
     entries = iter(entries)
     while batch := list(islice(entries, BATCH_ROWS // 16)):
         lines, *texts, fields = zip(*batch, strict=True)

@@ -21,8 +21,9 @@ from gridwright.formats.puzzles.columns import (
     names_puzzles,
 )
 from gridwright.formats.puzzles.lines import is_remark
+from gridwright.formats.puzzles.names import column_key
 from gridwright.formats.puzzles.notation import is_cell, is_meant_as_puzzle, without_numbers
-from gridwright.formats.puzzles.rows import Options, Reading, Share, column_key
+from gridwright.formats.puzzles.rows import Reading, ReadOptions, Share
 from gridwright.formats.puzzles.splitting import LONGEST_LINE, TOO_LONG, each_line, share_of_lines
 
 SAMPLE_ROWS = 30
@@ -30,15 +31,15 @@ MOST_LINES_IN_A_ROW = 100
 _BATCH_FIELDS = 1 << 19
 
 
-class Record(NamedTuple):
+class Fields(NamedTuple):
     line: int
     fields: list[str]
 
 
-class Table(NamedTuple):
+class TextTable(NamedTuple):
     """Where a table's rows begin, and what its columns are."""
 
-    header: Record | None
+    header: Fields | None
     first_line: int
     columns: Columns
     width: int
@@ -52,13 +53,13 @@ class Table(NamedTuple):
     def batch_rows(self) -> int:
         return min(rows.BATCH_ROWS, _BATCH_FIELDS // len(self.columns.keys) + 1)
 
-    def read(self, records: Iterable[Record], options: Options) -> Iterator[pa.Table]:
+    def read(self, records: Iterable[Fields], options: ReadOptions) -> Iterator[pa.Table]:
         records = iter(records)
         while batch := list(islice(records, self.batch_rows)):
             lines, fields = zip(*batch, strict=True)
             yield self.parse(np.array(lines), pa.array(fields, pa.list_(pa.string())), options)
 
-    def parse(self, lines: NDArray[np.int64], fields: pa.Array, options: Options) -> pa.Table:
+    def parse(self, lines: NDArray[np.int64], fields: pa.Array, options: ReadOptions) -> pa.Table:
         """Parse a batch of rows, each a list of fields, and leave out those that hold no data."""
         starts, values = fields.offsets.to_numpy(), fields.values
         counts = np.diff(starts)
@@ -106,15 +107,15 @@ class Table(NamedTuple):
 
 
 def find_table(
-    head: Sequence[Record], options: Options, needs_header: bool = False
-) -> Table | None:
+    head: Sequence[Fields], options: ReadOptions, needs_header: bool = False
+) -> TextTable | None:
     """Find the header under any title, and the puzzles under that.
 
     With `needs_header`, only a cell for each square or `options.column` can make up for one.
     """
     head = [record for record in head if any(map(str.strip, record.fields))]
     first = next((at for at, row in enumerate(head) if _has_puzzle(row.fields, options)), len(head))
-    header: Record | None
+    header: Fields | None
     if first < len(head) and _numbers_columns(head[first].fields):
         header, first = head[first], first + 1
     else:
@@ -139,16 +140,16 @@ def find_table(
     if columns is None:
         return None
     if header:
-        return Table(header, header.line + 1, columns, width)
+        return TextTable(header, header.line + 1, columns, width)
     damaged = [
         row
         for row in head[:first]
         if sum(map(bool, row.fields)) > 2 or _resembles(row, head[first])
     ]
-    return Table(None, [*damaged, head[first]][0].line, columns, width)
+    return TextTable(None, [*damaged, head[first]][0].line, columns, width)
 
 
-def _resembles(row: Record, data: Record) -> bool:
+def _resembles(row: Fields, data: Fields) -> bool:
     """Whether a row above the first puzzle is one that lost its own, rather than a header."""
     return len(row.fields) == len(data.fields) and any(
         0 < len(theirs.strip()) < 16 and without_numbers(ours) == without_numbers(theirs)
@@ -156,7 +157,7 @@ def _resembles(row: Record, data: Record) -> bool:
     )
 
 
-def _has_puzzle(fields: Sequence[str], options: Options) -> bool:
+def _has_puzzle(fields: Sequence[str], options: ReadOptions) -> bool:
     if is_remark(fields[0]) and fields[0].strip():
         return False
     sizes = options.sizes
@@ -169,11 +170,11 @@ def _numbers_columns(fields: Sequence[str]) -> bool:
     return len(numbers) > 25 and numbers == list(range(numbers[0], numbers[0] + len(numbers)))
 
 
-def _header(above: Sequence[Record], data: Record | None, options: Options) -> Record | None:
+def _header(above: Sequence[Fields], data: Fields | None, options: ReadOptions) -> Fields | None:
     def names_the_puzzles(name: str) -> bool:
         return names_puzzles(name) or column_key(name) == column_key(options.column or "puzzle")
 
-    def filled(row: Record) -> int:
+    def filled(row: Fields) -> int:
         return sum(bool(field.strip()) for field in row.fields)
 
     above = [row for row in above if not (data and _resembles(row, data))]
@@ -199,10 +200,10 @@ def _keys(fields: Sequence[str]) -> list[str]:
 class Delimited:
     stream: IO[bytes]
     delimiter: str
-    table: Table
+    table: TextTable
     splits: bool
     """False if fields run over several lines, so that a share could start inside one."""
-    options: Options
+    options: ReadOptions
 
     @property
     def columns(self) -> Mapping[str, pa.DataType]:
@@ -242,7 +243,7 @@ class Delimited:
         return bool(rows.to_mask(pc.match_substring_regex(quoted, pattern)).all())
 
 
-def each_record(lines: Iterable[str], delimiter: str, first_line: int = 1) -> Iterator[Record]:
+def each_record(lines: Iterable[str], delimiter: str, first_line: int = 1) -> Iterator[Fields]:
     """Split lines into fields. A quote that never closes spoils its own line and no other."""
     source = iter(lines)
     ahead: deque[str] = deque()
@@ -273,7 +274,7 @@ def each_record(lines: Iterable[str], delimiter: str, first_line: int = 1) -> It
                 fields = []
             if not fields or (taken > 1 and _has_swallowed_a_row(fields, delimiter)):
                 fields, taken = [field.strip().strip('"') for field in line.split(delimiter)], 1
-        yield Record(number, fields)
+        yield Fields(number, fields)
         number += taken
         for _ in range(taken - 1):
             ahead.popleft()

@@ -12,8 +12,8 @@ import pyarrow as pa
 
 from gridwright.formats.puzzles import rows
 from gridwright.formats.puzzles.blocks import Frame, each_block, find_frame
-from gridwright.formats.puzzles.rows import Entry, Options, Reading, Share
-from gridwright.formats.puzzles.tables import Record, Table, find_table
+from gridwright.formats.puzzles.rows import Entry, Reading, ReadOptions, Share
+from gridwright.formats.puzzles.tables import Fields, TextTable, find_table
 from gridwright_solvers.errors import BadInput
 
 LARGEST_UNPACKED = 1 << 30
@@ -25,7 +25,7 @@ _MOST_ROWS, _MOST_COLUMNS, _HEAD_ROWS = 1 << 20, 2048, 200
 
 
 class Workbook:
-    def __init__(self, stream: IO[bytes], archive: zipfile.ZipFile, options: Options) -> None:
+    def __init__(self, stream: IO[bytes], archive: zipfile.ZipFile, options: ReadOptions) -> None:
         sizes = {member.filename: member.file_size for member in archive.infolist()}
         shared = sum(size for name, size in sizes.items() if "worksheets/" not in name)
         if sum(sizes.values()) > LARGEST_UNPACKED or shared > LARGEST_SHARED:
@@ -42,12 +42,14 @@ class Workbook:
             raise BadInput("no sheet holds puzzles.")
         self.columns = {"sheet": pa.string()}
         for _, layout in self._sheets:
-            self.columns |= layout.types if isinstance(layout, Table) else {"comment": pa.string()}
+            self.columns |= (
+                layout.types if isinstance(layout, TextTable) else {"comment": pa.string()}
+            )
 
     def read(self, share: Share) -> Reading:
         return Reading([] if share.number else self._tables())
 
-    def _layout(self, sheet: Any) -> Table | Frame | Entry | None:
+    def _layout(self, sheet: Any) -> TextTable | Frame | Entry | None:
         """A sheet of digits that is neither a table nor blocks is one malformed entry."""
         head = list(islice(_records(sheet), _HEAD_ROWS))
         width = max((len(record.fields) for record in head), default=0)
@@ -64,7 +66,7 @@ class Workbook:
             keep=tuple(key for key in self._options.keep if key != "sheet")
         )
         for sheet, layout in self._sheets:
-            if isinstance(layout, Table):
+            if isinstance(layout, TextTable):
                 data = islice(_records(sheet), layout.first_line - 1, None)
                 tables = layout.read((_padded(record, layout.width) for record in data), options)
             elif isinstance(layout, Entry):
@@ -77,11 +79,11 @@ class Workbook:
                 yield rows.carry(table, {"sheet": pa.repeat(sheet.title, len(table))})
 
 
-def _records(sheet: Any) -> Iterator[Record]:
+def _records(sheet: Any) -> Iterator[Fields]:
     sheet.reset_dimensions()  # some programs record them wrongly
     try:
         for line, values in enumerate(islice(sheet.values, _MOST_ROWS), 1):
-            yield Record(line, [_text(value) for value in values[:_MOST_COLUMNS]])
+            yield Fields(line, [_text(value) for value in values[:_MOST_COLUMNS]])
     except Exception as error:
         raise _damaged(error) from None
 
@@ -92,10 +94,10 @@ def _text(value: object) -> str:
     return "" if value is None else str(value)
 
 
-def _padded(record: Record, width: int) -> Record:
+def _padded(record: Fields, width: int) -> Fields:
     """A workbook does not store the empty cells at a row's end."""
     line, fields = record
-    return Record(line, fields if any(fields[width:]) else (fields + [""] * width)[:width])
+    return Fields(line, fields if any(fields[width:]) else (fields + [""] * width)[:width])
 
 
 def _damaged(error: Exception) -> BadInput:

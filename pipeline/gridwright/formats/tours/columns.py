@@ -16,7 +16,7 @@ _AXES = (
 _THIRD_AXIS = ("axis2", "layer", "z")
 
 
-class Columns(NamedTuple):
+class TourColumns(NamedTuple):
     step: str | None
     axes: tuple[str, ...]
 
@@ -25,7 +25,7 @@ class Columns(NamedTuple):
         return self.axes if self.step is None else (self.step, *self.axes)
 
 
-def find_columns(names: Sequence[str]) -> Columns | None:
+def find_columns(names: Sequence[str]) -> TourColumns | None:
     """Those of a header's names that hold the step and the coordinates, if it has any such."""
     plain = {re.sub(r"[\W_]", "", name).lower(): name for name in reversed(names)}
     if {"a", "b", "c"} <= plain.keys():  # the files of a chessboard, among them i, j, x and y
@@ -38,7 +38,7 @@ def find_columns(names: Sequence[str]) -> Columns | None:
         if (row := find(rows)) and (col := find(cols)):
             third = filter(None, [find(_THIRD_AXIS)])
             further = takewhile(plain.__contains__, (f"axis{axis}" for axis in count(3)))
-            return Columns(find(_STEP), (row, col, *third, *(plain[name] for name in further)))
+            return TourColumns(find(_STEP), (row, col, *third, *(plain[name] for name in further)))
     return None
 
 

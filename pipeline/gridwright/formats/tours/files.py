@@ -6,7 +6,7 @@ from contextlib import contextmanager, nullcontext
 from typing import IO
 
 from gridwright.formats.text import read_text
-from gridwright.formats.tours.meaning import Hints, Reading, interpret
+from gridwright.formats.tours.meaning import Hints, ReadTour, interpret
 from gridwright.formats.tours.parquet import MAGIC, Opener, read_parquet
 from gridwright.formats.tours.text import parse
 from gridwright_solvers.errors import BadInput
@@ -16,7 +16,7 @@ MOST_BYTES = 100_000_000
 _ZIP = b"PK\x03\x04"
 
 
-def read_tour(stream: IO[bytes], name: str, hints: Hints) -> Reading:
+def read_tour(stream: IO[bytes], name: str, hints: Hints) -> ReadTour:
     """One file, of text or Parquet. The stream need not be seekable."""
     if not stream.seekable():
         stream = io.BytesIO(content := stream.read(MOST_BYTES + 1))
@@ -35,7 +35,7 @@ def read_tour(stream: IO[bytes], name: str, hints: Hints) -> Reading:
         return interpret(parse(text.rstrip("\0\x1a")), hints)
 
 
-def read_parts(parts: Sequence[Opener], name: str, hints: Hints) -> Reading:
+def read_parts(parts: Sequence[Opener], name: str, hints: Hints) -> ReadTour:
     """Parquet files that hold one tour between them."""
     with _blaming(name):
         return interpret(read_parquet(parts), hints)

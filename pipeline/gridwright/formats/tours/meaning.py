@@ -24,12 +24,12 @@ class Hints(NamedTuple):
     form: Form | None = None
 
 
-class Reading(NamedTuple):
+class ReadTour(NamedTuple):
     claim: Claim
     form: str  # how the file was understood, in words
 
 
-def interpret(written: Numbers | Chess, hints: Hints) -> Reading:
+def interpret(written: Numbers | Chess, hints: Hints) -> ReadTour:
     if isinstance(written, Chess):
         return _chess(_chained(written.squares), hints)
     cells, columns = written
@@ -76,28 +76,28 @@ def _counts(line: Cells) -> bool:
     return len(line) > 2 and ascending[0] in (0, 1) and bool((np.diff(ascending) == 1).all())
 
 
-def _numbered_board(cells: Cells, hints: Hints) -> Reading:
+def _numbered_board(cells: Cells, hints: Hints) -> ReadTour:
     board = Board(cells.shape, hints.topology)
     if hints.sides not in (None, board.sides):
         raise BadInput(f"it is a numbered {board} board, not {'x'.join(map(str, hints.sides))}")
-    if board.size == max(board.sides) > 8 and not any(board.wraps) and hints.form is None:
+    if board.square_count == max(board.sides) > 8 and not any(board.wraps) and hints.form is None:
         raise BadInput("it is a single run of numbers; give each row or square a line of its own")
     squares = np.indices(cells.shape, np.int32).reshape(cells.ndim, -1).T
-    return Reading(Claim(board, cells.ravel(), squares), "numbered board")
+    return ReadTour(Claim(board, cells.ravel(), squares), "numbered board")
 
 
-def _coordinates(steps: Cells | None, squares: Cells, hints: Hints) -> Reading:
+def _coordinates(steps: Cells | None, squares: Cells, hints: Hints) -> ReadTour:
     # Whichever of 0 and 1 the file counts from, a tour has many squares on its first rows.
     first = int(np.count_nonzero(squares == 0) < squares.shape[1] and (squares == 1).any())
     squares = squares - np.int32(first) if first else squares
     spell = partial(_counted_from, first)
-    return Reading(_claim(steps, squares, hints, spell), f"coordinates from {first}")
+    return ReadTour(_claim(steps, squares, hints, spell), f"coordinates from {first}")
 
 
-def _chess(squares: Cells, hints: Hints) -> Reading:
+def _chess(squares: Cells, hints: Hints) -> ReadTour:
     top = (hints.sides[0] if hints.sides else int(squares[:, 0].max()) + 1) - 1
     squares = np.column_stack([top - squares[:, 0], squares[:, 1]])
-    return Reading(_claim(None, squares, hints, partial(_in_chess, top)), "chess notation")
+    return ReadTour(_claim(None, squares, hints, partial(_in_chess, top)), "chess notation")
 
 
 def _claim(

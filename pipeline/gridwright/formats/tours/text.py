@@ -17,7 +17,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from gridwright.formats.tours.columns import Columns, find_columns, whole_number
+from gridwright.formats.tours.columns import TourColumns, find_columns, whole_number
 from gridwright_solvers.errors import BadInput
 
 MOST_JSON_CHARACTERS = 32 << 20
@@ -45,7 +45,7 @@ _SEPARATORS = str.maketrans(dict.fromkeys(",;|:\"'│┃║[](){}\u200b\ufeff", 
 
 class Numbers(NamedTuple):
     cells: NDArray[np.int32]  # (rows, columns), or with more axes for a numbered box
-    columns: Columns | None = None  # if a header names them
+    columns: TourColumns | None = None  # if a header names them
 
 
 class Chess(NamedTuple):
@@ -169,7 +169,7 @@ def _under_header(text: str) -> Numbers | None:
 
 
 def _named_cells(
-    lines: Iterable[Row], delimiter: str, names: list[str], columns: Columns
+    lines: Iterable[Row], delimiter: str, names: list[str], columns: TourColumns
 ) -> Iterator[tuple[int, list[str]]]:
     places = [names.index(name) for name in columns.names]
     for at, line in lines:

@@ -5,6 +5,7 @@ Only a puzzle with exactly one solution has a rating. For any other, all of thes
 
 from collections.abc import Iterator
 from functools import partial
+from math import isqrt
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,13 +14,13 @@ from numpy.typing import NDArray
 
 from gridwright.dataset.columns import Column
 from gridwright.jobs.sudoku.columns import spread
-from gridwright_solvers.errors import BadInput
+from gridwright_solvers.sudoku.limits import require_classic
 from gridwright_solvers.sudoku.nine.solve import count_solutions
 from gridwright_solvers.sudoku.rating.explain import Deduction, explain
 from gridwright_solvers.sudoku.rating.ladder import BATCH, Ratings, rate
 from gridwright_solvers.sudoku.rating.techniques import LEVELS, Technique
 from gridwright_solvers.sudoku.rating.words import CELL_NAMES, Candidate
-from gridwright_solvers.sudoku.shapes import CLASSIC, Grids
+from gridwright_solvers.sudoku.shapes import Grids
 
 RATED_PART_ROWS = 5_000
 EXPLAINED_PART_ROWS = 1_000
@@ -45,7 +46,7 @@ LOWER_BOUND = _column("rating_is_lower_bound", pa.bool_(), "Whether it needs a h
 COUNTS = _column("technique_counts", pa.map_(pa.string(), pa.int64()), "Steps of each technique")
 STEPS = _column("steps", pa.list_(_STEP), "The steps in order, each with its cells and reason")
 
-_LABELS = [technique.label for technique in Technique]
+_LABELS = [technique.label for technique in Technique]  # not `pa.array`, which would import pandas
 
 
 class Explanation(NamedTuple):
@@ -116,7 +117,7 @@ def rating_faults(
 
 def explanation(puzzle: Grids) -> Explanation:
     """How a person would solve one flat puzzle, which has exactly one solution."""
-    require_classic(len(puzzle))
+    require_classic(isqrt(len(puzzle)), "`explain`")
     ratings, (steps,) = explain(puzzle[None])
     arrays = _explained_arrays(ratings, [steps])
     fields = {name: array[0].as_py() for name, array in arrays.items()}
@@ -125,15 +126,8 @@ def explanation(puzzle: Grids) -> Explanation:
     return Explanation([*lines, _verdict(fields)], fields)
 
 
-def require_classic(cells: int) -> None:
-    if cells != CLASSIC.cells:
-        raise BadInput(
-            f"Only 9×9 puzzles can be rated or explained, and this one has {cells} cells, not 81."
-        )
-
-
 def _ratable(puzzles: Grids, unique: NDArray[np.bool_] | bool | None) -> NDArray[np.bool_]:
-    require_classic(puzzles.shape[1])
+    require_classic(isqrt(puzzles.shape[1]), "Rating")
     known = count_solutions(puzzles) == 1 if unique is None else unique
     return np.broadcast_to(known, len(puzzles))
 

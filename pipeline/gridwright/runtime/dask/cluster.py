@@ -15,9 +15,9 @@ import dask
 from distributed import Client, LocalCluster, Security
 from distributed.comm.addressing import get_address_host_port
 
-from gridwright.runtime import gc_tuning as collector
+from gridwright.runtime import gc_tuning
 from gridwright.runtime.dask.executor import DaskExecutor
-from gridwright.runtime.dask.worker_checks import Roster
+from gridwright.runtime.dask.worker_checks import WorkerChecks
 from gridwright.storage import Store
 from gridwright_solvers.errors import BadInput, JobFailed
 
@@ -41,34 +41,34 @@ _EMBEDDED_SETTINGS = {
 
 
 @dataclass(frozen=True)
-class DaskSite:
+class DaskCluster:
     client: Callable[[], Client]
     wait: float
-    resident: bool = False
+    remote: bool = False
     """Whether the driver is in the cluster, where workers may have joined since the first check."""
 
     def executor(self, store: Store, witness: str, submission: str | None = None) -> DaskExecutor:
-        roster = Roster(self.client(), self.wait, store, witness)
-        if not self.resident:
-            roster.admit_all()
-        return DaskExecutor(self.client(), roster, store, submission or uuid.uuid4().hex)
+        checks = WorkerChecks(self.client(), self.wait, store, witness)
+        if not self.remote:
+            checks.admit_all()
+        return DaskExecutor(self.client(), checks, store, submission or uuid.uuid4().hex)
 
 
 @contextmanager
-def embedded_site(workers: int, wait: float) -> Iterator[DaskSite]:
+def embedded(workers: int, wait: float) -> Iterator[DaskCluster]:
     """The cluster starts when it is first needed, so that a folder is refused before that."""
     with ExitStack() as stack:
-        yield DaskSite(cache(lambda: stack.enter_context(embedded_cluster(workers))), wait)
+        yield DaskCluster(cache(lambda: stack.enter_context(embedded_cluster(workers))), wait)
 
 
 @contextmanager
-def existing_site(cluster: Client | str, wait: float) -> Iterator[DaskSite]:
+def existing(cluster: Client | str, wait: float) -> Iterator[DaskCluster]:
     with ExitStack() as stack:
         client = stack.enter_context(connect(cluster)) if isinstance(cluster, str) else cluster
         if not isinstance(client, Client) or client.asynchronous or client.status != "running":
             raise BadInput("`client` must be a running, synchronous distributed.Client.")
-        Roster(client, wait).admit_all()
-        yield DaskSite(lambda: client, wait)
+        WorkerChecks(client, wait).admit_all()
+        yield DaskCluster(lambda: client, wait)
 
 
 @contextmanager
@@ -84,7 +84,7 @@ def embedded_cluster(workers: int) -> Iterator[Client]:
                 protocol="tls://",
                 security=Security.temporary(),
                 dashboard_address=f"{LOOPBACK}:0",
-                preload=[*dask.config.get("distributed.worker.preload"), collector.__name__],
+                preload=[*dask.config.get("distributed.worker.preload"), gc_tuning.__name__],
                 memory_limit=0,
                 silence_logs=logging.CRITICAL,
             )
@@ -103,7 +103,7 @@ def connect(address: str) -> Iterator[Client]:
             raise ValueError
         get_address_host_port(address, strict=False)
     except (ValueError, NotImplementedError):
-        raise BadInput("--scheduler takes an address such as tls://host:8786.") from None
+        raise BadInput("`scheduler` takes an address such as tls://host:8786.") from None
     with _dask_silenced():
         try:
             client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)

@@ -14,9 +14,10 @@ from typing import Any
 from distributed import Client, Future, KilledWorker, get_worker
 from distributed.worker import thread_state
 
-from gridwright.runtime.dask.worker_checks import Roster, objection, portable
-from gridwright.runtime.folder.heartbeat import ClusterLost
-from gridwright.runtime.tasks import Crashes, Done, Task, crash_counted, perform
+from gridwright.runtime.dask.worker_checks import WorkerChecks, portable, unfitness
+from gridwright.runtime.errors import ClusterLost
+from gridwright.runtime.progress import Done
+from gridwright.runtime.tasks import Crashes, Task, crash_counted, perform
 from gridwright.storage import Store, is_full
 from gridwright_solvers.errors import BadInput, Impossible, JobFailed, Undecided
 
@@ -28,7 +29,7 @@ MOST_LOSSES = 20
 """How often a part may be lost with its worker, through no fault of its own."""
 MOST_FAILED_PARTS = 32
 """Past this many, the fault is not in the parts, and the job stops."""
-ROSTER_SECONDS, TICK_SECONDS, FETCH_SECONDS = 2, 0.2, 10
+CHECK_SECONDS, TICK_SECONDS, FETCH_SECONDS = 2, 0.2, 10
 RESTING_KEYS, TRIM_EVERY = 500, 1000
 COMPILE_TOPIC = "gridwright-compile"
 
@@ -36,7 +37,7 @@ COMPILE_TOPIC = "gridwright-compile"
 @dataclass(frozen=True)
 class DaskExecutor:
     client: Client
-    roster: Roster
+    checks: WorkerChecks
     store: Store
     token: str
     """Names this job's crash marks. It outlives a driver that the cluster restarts."""
@@ -79,13 +80,13 @@ class _Window:
     failures: dict[int, str] = field(default_factory=dict)
     spent_keys: deque[Any] = field(default_factory=deque)
     submitted: int = 0
-    next_roll_call: float = 0
+    next_worker_check: float = 0
     # Dask answers a live key with its old result, so no two runs may share one.
     name: str = field(default_factory=lambda: uuid.uuid4().hex)
 
     def fill(self) -> bool:
         """Keep one part waiting behind each that runs. False when nothing is left to do."""
-        while len(self.flying) < 2 * sum(self.executor.roster.threads.values()) + 2:
+        while len(self.flying) < 2 * sum(self.executor.checks.threads.values()) + 2:
             if self.again and self.again[0].not_before <= time.monotonic():
                 self._submit(self.again.popleft())
             elif len(self.again) < MOST_FAILED_PARTS and (task := next(self.fresh, None)):
@@ -95,17 +96,17 @@ class _Window:
         return bool(self.flying or self.again)
 
     def watch_workers(self, checkpoint: Callable[[], None]) -> None:
-        if time.monotonic() < self.next_roll_call:
+        if time.monotonic() < self.next_worker_check:
             return
-        roster = self.executor.roster
-        for complaint in roster.refresh():
+        checks = self.executor.checks
+        for complaint in checks.refresh():
             log.warning(f"{complaint} The job goes on without it.")
-        roster.await_workers(checkpoint)
+        checks.await_workers(checkpoint)
         for future, attempt in list(self.flying.items()):
-            if attempt.workers and attempt.workers.isdisjoint(roster.threads):
+            if attempt.workers and attempt.workers.isdisjoint(checks.threads):
                 future.release()
                 self.again.append(self.flying.pop(future))
-        self.next_roll_call = time.monotonic() + ROSTER_SECONDS
+        self.next_worker_check = time.monotonic() + CHECK_SECONDS
 
     def collect(self) -> Done | None:
         try:
@@ -145,8 +146,8 @@ class _Window:
 
     def _submit(self, attempt: _Try) -> None:
         executor, task = self.executor, attempt.task
-        attempt.workers = frozenset(executor.roster.threads if executor.roster.unfit else ())
-        call = portable(_on_worker, task, executor.token, executor.roster.demands)
+        attempt.workers = frozenset(executor.checks.threads if executor.checks.unfit else ())
+        call = portable(_on_worker, task, executor.token, executor.checks.demands)
         key = self._next_key(task)
         try:
             if self.submitted % TRIM_EVERY == 0:
@@ -167,7 +168,7 @@ class _Window:
     def _recover(self, attempt: _Try, error: Exception) -> None:
         if isinstance(error, BadInput | Impossible | Undecided) or is_full(error):
             raise error
-        self.next_roll_call = 0  # a worker that has just joined or left may be the cause
+        self.next_worker_check = 0  # a worker that has just joined or left may be the cause
         if isinstance(error, _Lost) and attempt.losses < MOST_LOSSES:
             attempt.losses += 1
             self.again.append(attempt)
@@ -212,7 +213,7 @@ def _on_worker(task: Task, token: str, demands: tuple[Any, ...]) -> Done | Excep
             raise JobFailed("its driver no longer wants it")
 
     try:
-        if complaint := objection(*demands):
+        if complaint := unfitness(*demands):
             raise JobFailed(f"Worker {worker.address} {complaint}")
         with _compiling_told(worker), _crashes_counted(task, token):
             return perform(task, worker.address, checkpoint)
@@ -222,7 +223,7 @@ def _on_worker(task: Task, token: str, demands: tuple[Any, ...]) -> Done | Excep
 
 def _crashes_counted(task: Task, token: str) -> Any:
     # A verification's own scratch is the only place where it may write.
-    store = task.dataset.store if task.ledger else task.dataset.scratch
+    store = task.dataset.store if task.finished else task.dataset.scratch.store
     return crash_counted(store, f"{token}-{task.stage.name}-{task.number}")
 
 

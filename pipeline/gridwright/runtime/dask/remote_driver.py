@@ -12,10 +12,11 @@ from distributed import Client, Reschedule, fire_and_forget, worker_client
 
 from gridwright.dataset.manifest import MANIFEST
 from gridwright.dataset.runs import CANCEL, RunRecord, latest_run, this_process
-from gridwright.runtime.dask.cluster import DaskSite
-from gridwright.runtime.dask.worker_checks import Roster, objection, portable, software
-from gridwright.runtime.folder.heartbeat import ClusterLost, enlist
-from gridwright.runtime.run import carry_on
+from gridwright.runtime.dask.cluster import DaskCluster
+from gridwright.runtime.dask.worker_checks import WorkerChecks, portable, software, unfitness
+from gridwright.runtime.driver import drive_job
+from gridwright.runtime.errors import ClusterLost
+from gridwright.runtime.folder.ownership import next_run
 from gridwright.storage import Store
 from gridwright_solvers.errors import GridwrightError, JobFailed
 
@@ -25,7 +26,7 @@ MOST_FRUITLESS_RESTARTS = 20
 START_POLLS, POLL_SECONDS, RETRY_SECONDS = 40, 0.25, 3
 
 
-def hand_over(client: Client, store: Store, record: RunRecord, wait: float) -> None:
+def start_remote_driver(client: Client, store: Store, record: RunRecord, wait: float) -> None:
     """Submit the driver that follows the run `record`, and see it start if it does so soon."""
     _submit_driver(client, store, record, wait)
     for _ in range(START_POLLS):
@@ -36,10 +37,10 @@ def hand_over(client: Client, store: Store, record: RunRecord, wait: float) -> N
 
 
 def _submit_driver(client: Client, store: Store, after: RunRecord, wait: float) -> None:
-    roster = Roster(client, wait, store, MANIFEST)
-    roster.refresh(patient=True)
+    checks = WorkerChecks(client, wait, store, MANIFEST)
+    checks.refresh(patient=True)
     # Only where it must be: a task that prefers dead workers is not woken by a new one.
-    preferred = list(roster.threads) if roster.unfit else []
+    preferred = list(checks.threads) if checks.unfit else []
     future = client.submit(
         portable(_drive, store, after, software(), wait),
         key=f"driver-{uuid.uuid4().hex}",
@@ -49,11 +50,11 @@ def _submit_driver(client: Client, store: Store, after: RunRecord, wait: float) 
         retries=MOST_FRUITLESS_RESTARTS,
     )
     fire_and_forget(future)
-    roster.refresh()  # a round trip, by which the task has left this process
+    checks.refresh()  # a round trip, by which the task has left this process
 
 
 def _drive(store: Store, after: RunRecord, wanted: dict[str, str], wait: float) -> None:
-    if complaint := objection(wanted, store, MANIFEST):
+    if complaint := unfitness(wanted, store, MANIFEST):
         time.sleep(RETRY_SECONDS)
         raise JobFailed(f"This worker {complaint}")
     latest = latest_run(store)
@@ -66,17 +67,17 @@ def _drive(store: Store, after: RunRecord, wanted: dict[str, str], wait: float) 
         if latest.number != after.number:
             _submit_driver(client, store, latest, wait)
         else:
-            _follow(store, latest, DaskSite(lambda: client, wait, resident=True))
+            _follow(store, latest, DaskCluster(lambda: client, wait, remote=True))
 
 
-def _follow(store: Store, latest: RunRecord, site: DaskSite) -> None:
+def _follow(store: Store, latest: RunRecord, cluster: DaskCluster) -> None:
     fruitless = 0 if latest.parts_computed else latest.fruitless_restarts + 1
     if fruitless > MOST_FRUITLESS_RESTARTS:
         error = f"The driver's worker died {MOST_FRUITLESS_RESTARTS} times with no part finished."
         latest.model_copy(update={"state": "failed", "error": error}).save(store)
         return
     try:
-        record = enlist(
+        record = next_run(
             store,
             latest,
             process=this_process(),
@@ -84,7 +85,7 @@ def _follow(store: Store, latest: RunRecord, site: DaskSite) -> None:
             fruitless_restarts=fruitless,
             notes=latest.notes,
         )
-        carry_on(store, record, site)
+        drive_job(store, record, cluster)
     except ClusterLost:
         raise Reschedule from None  # this worker is closing, perhaps only to retire
     except GridwrightError as error:

@@ -16,7 +16,7 @@ from typing import Any
 
 from distributed import Client
 
-from gridwright.runtime.folder.heartbeat import ClusterLost
+from gridwright.runtime.errors import ClusterLost
 from gridwright.storage import Store
 from gridwright_solvers.errors import JobFailed
 
@@ -61,7 +61,7 @@ def software() -> dict[str, str]:
     } | {name: ".".join(metadata.version(name).split(".")[:n]) for name, n in _MUST_AGREE.items()}
 
 
-def objection(wanted: dict[str, str], store: Store | None, witness: str) -> str | None:
+def unfitness(wanted: dict[str, str], store: Store | None, witness: str) -> str | None:
     """Runs on a worker: why it is unfit, and the fix."""
     for name, version in software().items():
         if wanted.get(name) != version:
@@ -72,12 +72,12 @@ def objection(wanted: dict[str, str], store: Store | None, witness: str) -> str 
     if store is None or store.exists(witness):
         return None
     return (
-        f"does not see {store.root}. Mount it there under the same path, or use a URL as --out "
+        f"does not see {store.root}. Mount it there under the same path, or use a URL as `out` "
         "and give the worker the credentials for it."
     )
 
 
-class Roster:
+class WorkerChecks:
     """The workers, each examined once, when it is first seen."""
 
     def __init__(
@@ -113,12 +113,12 @@ class Roster:
             address = self._client.scheduler.address
             absent = (
                 f"No worker joined within {self._wait:g} s. Start one with `dask worker {address}`"
-                ", or raise --wait; then run the same command again."
+                ", or raise `wait`; then run the same command again."
             )
             raise JobFailed("\n".join([absent, *self.unfit.values()]))
 
     def refresh(self, patient: bool = False) -> list[str]:
-        """Look again, and return the new objections. Only if `patient`, wait for the answers."""
+        """Look again, and return any new complaints. Only if `patient`, wait for the answers."""
         for worker in self._present().keys() - self._answers.keys():
             self._answers[worker] = self._ask(worker)
         if patient:
@@ -142,7 +142,7 @@ class Roster:
 
     def _ask(self, worker: str) -> futures.Future[str | None]:
         """Each worker is asked apart, in the background, so that a silent one holds up nobody."""
-        question = portable(objection, *self.demands)
+        question = portable(unfitness, *self.demands)
 
         def answer() -> Any:
             try:

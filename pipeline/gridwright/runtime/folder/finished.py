@@ -1,38 +1,37 @@
-"""Which parts are finished, read from the folder alone, and the totals of what they found.
+"""Which parts are finished, and what they found, read from the folder alone.
 
 A part of a table is its own record. Any other part leaves a small file in `stages/done/`, and
-when all have, one marker with the stage's totals takes their place.
+when all have, one marker with the stage's totals takes their backend.
 """
 
-import json
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
 
-from gridwright.dataset.folder import Dataset
+from gridwright.dataset.folder import STAGES, VERIFYING, Dataset
 from gridwright.dataset.parts import part_name
+from gridwright.dataset.scratch import DamagedScratch
 from gridwright.jobs.base import Stage, Summary
-from gridwright.storage import is_url
+from gridwright.storage import DRAFTS, Store, is_url
 
 DONE = "done"
 _READERS, _BATCH = 16, 256
 
 
 @dataclass(frozen=True)
-class Ledger:
+class FinishedParts:
     dataset: Dataset
     fingerprint: str
 
     def note_part(self, stage: Stage, number: int, summary: Summary) -> None:
-        self.dataset.scratch.publish(f"{DONE}/{stage.name}/{number}", json.dumps(summary).encode())
+        self.dataset.scratch.save_json(f"{DONE}/{stage.name}/{number}", summary)
 
-    def finished_parts(self, stage: Stage) -> Iterator[tuple[int, Summary]]:
+    def parts_of(self, stage: Stage) -> Iterator[tuple[int, Summary]]:
         if stage.table:
             listed = self.dataset.parts(stage.table.name)
         else:
-            names = self.dataset.scratch.list(f"{DONE}/{stage.name}")
+            names = self.dataset.scratch.store.list(f"{DONE}/{stage.name}")
             listed = [int(name) for name in names if name.isdecimal()]
         numbers = [number for number in listed if number < stage.parts]
         # An object store answers slowly, but many requests at once.
@@ -55,12 +54,12 @@ class Ledger:
 
     def commit(self, stage: Stage, totals: Summary) -> None:
         if not stage.table:
-            self.dataset.scratch.publish(f"{DONE}/{stage.name}.json", json.dumps(totals).encode())
+            self.dataset.scratch.save_json(f"{DONE}/{stage.name}.json", totals)
             self.drop_inputs(stage)
 
     def drop_inputs(self, stage: Stage) -> None:
         for folder in (f"{DONE}/{stage.name}", *stage.drops):
-            self.dataset.scratch.delete(folder)
+            self.dataset.scratch.store.delete(folder)
 
     def _summary(self, stage: Stage, number: int) -> Summary | None:
         if not stage.table:
@@ -70,35 +69,17 @@ class Ledger:
         return None if summary and span is not None and summary["rows"] != len(span) else summary
 
     def _read(self, name: str) -> Summary | None:
+        """None too for a record that is damaged, or from a release that kept no checksums."""
         try:
-            return dict(json.loads(self.dataset.scratch.read(name)))
-        except (FileNotFoundError, ValueError, TypeError):
+            return dict(self.dataset.scratch.load_json(name))
+        except DamagedScratch:
             return None
 
 
-class Totals:
-    """Summaries added up as they come, with a result that does not depend on their order."""
-
-    def __init__(self) -> None:
-        self._numbers: dict[str, Any] = {}
-        self._lists: dict[str, dict[int, list[Any]]] = {}
-        self._nested: dict[str, Totals] = {}
-
-    def add(self, number: int, summary: Summary) -> None:
-        for key, value in summary.items():
-            if isinstance(value, dict):
-                self._nested.setdefault(str(key), Totals()).add(number, value)
-            elif isinstance(value, list | tuple):
-                pieces = self._lists.setdefault(str(key), {})
-                if value:
-                    pieces[number] = list(value)
-            elif isinstance(value, str):
-                self._numbers[str(key)] = min(value, self._numbers.get(str(key), value))
-            else:
-                self._numbers[str(key)] = self._numbers.get(str(key), 0) + value
-
-    def result(self) -> Summary:
-        totals = self._numbers | {key: inner.result() for key, inner in self._nested.items()}
-        for key, pieces in self._lists.items():
-            totals[key] = [item for number in sorted(pieces) for item in pieces[number]]
-        return dict(sorted(totals.items()))
+def sweep(store: Store) -> None:
+    """Remove what a complete dataset has no use for, drafts of dead writers included."""
+    store.delete(STAGES)
+    for name in store.list(DRAFTS):
+        if not name.startswith(VERIFYING):
+            store.delete(f"{DRAFTS}/{name}")
+    store.tidy()

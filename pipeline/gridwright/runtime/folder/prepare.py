@@ -31,7 +31,7 @@ _RECORDED_VERSIONS = ("gridwright", "numba", "numpy", "pyarrow")
 
 
 class Prepared(NamedTuple):
-    """A settled job, and the manifest of the same job if its folder already has one."""
+    """A resolved job, and the manifest of the same job if its folder already has one."""
 
     job: Job
     estimate: Estimate
@@ -39,22 +39,22 @@ class Prepared(NamedTuple):
 
 
 def prepare(job: Job, store: Store | None) -> Prepared:
-    """Settle a job against its folder, and refuse it if it cannot go there. This only reads."""
+    """Resolve a job against its folder, and refuse it if it cannot go there. This only reads."""
     stored = _held(store) if store else None
-    job = _settle_against(job, stored, store) if store and stored else job.settled(None)
+    job = _resolve_against(job, stored, store) if store and stored else job.resolved(None)
     if not job.part_rows:
         job = job.model_copy(update={"part_rows": job.default_part_rows()})
     estimate = job.estimate()
     if estimate.parts > MOST_PARTS:
         raise BadInput(
             f"The job has {estimate.parts:,} parts, and the limit is {MOST_PARTS:,}. "
-            f"{job.when_too_large} A larger --part-rows gives fewer parts."
+            f"{job.when_too_large} A larger `part_rows` gives fewer parts."
         )
     part_bytes = estimate.bytes // max(estimate.parts, 1)
     if part_bytes > LARGEST_PART and job.part_rows > job.default_part_rows():
         raise BadInput(
             f"A part would take about {size_text(part_bytes)}, and parts are built in memory: "
-            f"the limit is {size_text(LARGEST_PART)}. Lower --part-rows."
+            f"the limit is {size_text(LARGEST_PART)}. Lower `part_rows`."
         )
     prepared = Prepared(job, estimate, stored)
     if store:
@@ -62,7 +62,7 @@ def prepare(job: Job, store: Store | None) -> Prepared:
     return prepared
 
 
-def claim(prepared: Prepared, store: Store) -> Prepared:
+def create_manifest(prepared: Prepared, store: Store) -> Prepared:
     """Make an empty folder this job's. Of two jobs that try at once, exactly one succeeds."""
     if prepared.stored:
         return prepared
@@ -74,18 +74,18 @@ def claim(prepared: Prepared, store: Store) -> Prepared:
             return prepare(prepared.job, store)
         raise BadInput(
             f"Cannot write to {store.root}: {error.strerror or error}. "
-            "Choose an --out that you can write to."
+            "Choose an `out` that you can write to."
         ) from None
     return prepared._replace(stored=manifest)
 
 
 def reopen(prepared: Prepared, store: Store) -> None:
-    """Save the manifest of the job that is about to run in a claimed folder."""
+    """Save the manifest of the job that is about to run in a folder that holds it."""
     job, _, stored = prepared
     assert stored is not None
-    if stored.complete or stored.job != job.settings():
+    if stored.complete or stored.job != job.stored():
         store.delete(STAGES)  # half swept, or left by the job's smaller self
-    if stored.job != job.settings():
+    if stored.job != job.stored():
         kept = {"fingerprint": stored.fingerprint, "versions": stored.versions}
         stored = _new_manifest(prepared).model_copy(update=kept)
     stored.model_copy(update={"state": "unfinished"}).save(store)
@@ -93,7 +93,7 @@ def reopen(prepared: Prepared, store: Store) -> None:
 
 def _new_manifest(prepared: Prepared) -> Manifest:
     return Manifest(
-        job=prepared.job.settings(),
+        job=prepared.job.stored(),
         fingerprint=digest(prepared.job.identity()),
         versions={name: version(name) for name in _RECORDED_VERSIONS},
         tables={DATA: TableRecord(parts=prepared.estimate.parts)},
@@ -114,15 +114,15 @@ def _held(store: Store) -> Manifest | None:
         if all(name.endswith(".tmp") for name in store.list(DRAFTS)):
             names.discard(DRAFTS)  # a first run died while it wrote the manifest
     except NotADirectoryError:
-        raise BadInput(f"{store.root} is a file, or below one. Give a folder as --out.") from None
+        raise BadInput(f"{store.root} is a file, or below one. Give a folder as `out`.") from None
     except OSError as error:
         raise BadInput(
-            f"Cannot read {store.root}: {error.strerror or error}. Check --out and your access."
+            f"Cannot read {store.root}: {error.strerror or error}. Check `out` and your access."
         ) from None
     if names:
         raise BadInput(
             f"{store.root} holds other files ({_some(sorted(names))}) and no Gridwright job. "
-            "Give a new or empty folder as --out."
+            "Give a new or empty folder as `out`."
         )
     return None
 
@@ -131,21 +131,21 @@ def _some(names: list[str]) -> str:
     return ", ".join(names[:3]) + (f" and {len(names) - 3:,} more" if len(names) > 3 else "")
 
 
-def _settle_against(job: Job, stored: Manifest, store: Store) -> Job:
+def _resolve_against(job: Job, stored: Manifest, store: Store) -> Job:
     held = parse_job(stored.job)
     if type(held) is type(job):
-        job = job.settled(held)
+        job = job.resolved(held)
     ours, theirs = job.identity(), held.identity()
     if ours != theirs:
         keys = sorted(ours | theirs) if held.kind == job.kind else ["kind"]
         differences = "; ".join(
-            f"{key} is {theirs.get(key, 'not set')} there and {ours.get(key, 'not set')} here"
+            f"`{key}` is {theirs.get(key, 'not set')} there and {ours.get(key, 'not set')} here"
             for key in keys
             if ours.get(key) != theirs.get(key)
         )
         raise BadInput(
             f"{store.root} holds another job: {differences}. "
-            "Use the same settings to resume it, or another --out."
+            "Use the same settings to resume it, or another `out`."
         )
     if job.part_rows not in (0, held.part_rows):
         log.info(f"Keeping this folder's part size of {held.part_rows:,} rows.")
@@ -162,7 +162,7 @@ def _check_room(prepared: Prepared, store: Store) -> None:
         for table in (*stored.tables, STAGES):
             files = Path(store.location(table)).rglob("*")
             needed -= sum(file.stat().st_size for file in files)
-    if needed > free and not (stored and stored.complete and stored.job == job.settings()):
+    if needed > free and not (stored and stored.complete and stored.job == job.stored()):
         raise BadInput(
             f"The job needs about {size_text(needed)}, and {store.root} has "
             f"{size_text(free)} free. {job.when_too_large}"

@@ -23,7 +23,7 @@ PRINT = Inks("#000000", "#555555", "#808080")
 """Greys only, so that a press needs one ink."""
 
 
-class Puzzle(NamedTuple):
+class DrawnPuzzle(NamedTuple):
     clues: Grids
     shape: Shape
     solution: Grids | None = None
@@ -33,7 +33,7 @@ class Puzzle(NamedTuple):
     caption: str = ""
 
 
-def puzzle_picture(puzzles: Sequence[Puzzle], across: int = 1, side: float = 0) -> Sheet:
+def puzzle_picture(puzzles: Sequence[DrawnPuzzle], across: int = 1, side: float = 0) -> Sheet:
     """Puzzles side by side, `across` to a row."""
     side = side or max(300, 24 * puzzles[0].shape.size)
     across = min(across, len(puzzles))
@@ -50,7 +50,7 @@ def puzzle_picture(puzzles: Sequence[Puzzle], across: int = 1, side: float = 0) 
 
 
 def draw_puzzle(
-    sheet: Sheet, puzzle: Puzzle, corner: tuple[float, float], side: float, inks: Inks = SCREEN
+    sheet: Sheet, puzzle: DrawnPuzzle, corner: tuple[float, float], side: float, inks: Inks = SCREEN
 ) -> None:
     size = puzzle.shape.size
     cell, given = side / size, puzzle.clues > 0

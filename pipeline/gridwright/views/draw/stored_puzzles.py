@@ -6,34 +6,35 @@ from typing import Any
 
 import numpy as np
 
-from gridwright.views.draw.puzzle_picture import Puzzle
+from gridwright.jobs.contents import Puzzles
+from gridwright.views.draw.puzzle_picture import DrawnPuzzle
 from gridwright.views.query import sql
-from gridwright.views.reader import Results
+from gridwright.views.reader import DatasetReader
 from gridwright_solvers.errors import BadInput, Impossible, Undecided
 from gridwright_solvers.sudoku.shapes import Grids, Shape, from_text, parse_shape, shape_of_size
 
 _CAPTIONED = ("id", "puzzle", "status", "level", "rating")
 
 
-def shape_in(results: Results, size: int) -> Shape:
-    box = results.manifest.job.get("box")
+def shape_in(reader: DatasetReader, size: int) -> Shape:
+    box = reader.contents.box if isinstance(reader.contents, Puzzles) else None
     return parse_shape(box) if box else shape_of_size(size)
 
 
-def stored_puzzles(results: Results, number: int | None, most: int) -> Iterator[Puzzle]:
+def stored_puzzles(reader: DatasetReader, number: int | None, most: int) -> Iterator[DrawnPuzzle]:
     """The first few puzzles, or the one with an id. Where there are no ids, its place counts."""
-    columns = [name for name in _CAPTIONED if name in results.columns()]
+    columns = [name for name in _CAPTIONED if name in reader.columns()]
     query = f"SELECT {', '.join(columns)} FROM data WHERE puzzle IS NOT NULL"
     if number is not None:
         query += f" AND id = {number} LIMIT 1" if "id" in columns else f" LIMIT 1 OFFSET {number}"
-    with sql.connect(results) as connection:
+    with sql.connect(reader) as connection:
         rows = connection.sql(query).limit(most).fetchall()
     for row in (dict(zip(columns, row, strict=True)) for row in rows):
         clues = from_text(row["puzzle"])
-        yield Puzzle(clues, shape_in(results, isqrt(len(clues))), caption=_caption(row, clues))
+        yield DrawnPuzzle(clues, shape_in(reader, isqrt(len(clues))), caption=_caption(row, clues))
 
 
-def solved(puzzle: Puzzle, show_solution: bool, show_unavoidable: bool) -> Puzzle:
+def solved(puzzle: DrawnPuzzle, show_solution: bool, show_unavoidable: bool) -> DrawnPuzzle:
     """With its solution; or else with the reason why it has not exactly one."""
     from gridwright_solvers.sudoku.verdicts import STATUSES, judge
 
@@ -50,7 +51,7 @@ def solved(puzzle: Puzzle, show_solution: bool, show_unavoidable: bool) -> Puzzl
         first, second = found.first[0], found.second[0]
         return puzzle._replace(solution=first, other_solution=second, caption=caption)
     if show_unavoidable and not show_solution:
-        raise BadInput("This puzzle has one solution, so no unavoidable set. Use --solution.")
+        raise BadInput("This puzzle has one solution, so no unavoidable set. Use `solution`.")
     return puzzle._replace(solution=found.first[0])
 
 

@@ -28,7 +28,7 @@ _MOST_IN_ONE_LINE, _WRAPPED_DIGITS = 8, 6
 Points = NDArray[np.float64]
 
 
-class Options(NamedTuple):
+class TourStyle(NamedTuple):
     numbers: bool = False
     borders: bool = False
     kings_path: bool = False
@@ -61,14 +61,14 @@ class Panel(NamedTuple):
         return np.stack([starts, starts + runs * room.min(axis=1, initial=1)[:, None]], axis=1)
 
 
-def tour_picture(tour: Tour, window: Box | None = None, options: Options | None = None) -> Sheet:
-    window, options = window or whole(tour.board), options or Options()
+def tour_picture(tour: Tour, window: Box | None = None, options: TourStyle | None = None) -> Sheet:
+    window, options = window or whole(tour.board), options or TourStyle()
     squares, layers = prod(sides_of(window)), _layers(window)
     _check(tour, squares, options)
     if len(layers) > MOST_LAYERS or (squares > MOST_DRAWN and len(layers) > 1):
         raise BadInput(
             f"A picture of a box holds up to {MOST_LAYERS} layers and {MOST_DRAWN:,} squares. "
-            "Choose a --window, such as 0:12,0:12,0:4 or start."
+            "Choose a `window`, such as 0:12,0:12,0:4 or start."
         )
     if squares > MOST_DRAWN or max(sides_of(window)) * _SMALLEST_CELL > _LONGEST_SIDE:
         if options.kings_path or options.borders:
@@ -85,7 +85,7 @@ def tour_picture(tour: Tour, window: Box | None = None, options: Options | None 
     return panels[0].sheet
 
 
-def overview(tour: Tour, options: Options) -> Sheet:
+def overview(tour: Tour, options: TourStyle) -> Sheet:
     """The whole board; of a box that is too large for that, the part around the start."""
     window = whole(tour.board)
     is_too_large = len(_layers(window)) > MOST_LAYERS or len(tour) > MOST_DRAWN
@@ -111,9 +111,9 @@ def has_sub_boards(tour: Tour) -> bool:
     return tour.method == "king"
 
 
-def _check(tour: Tour, squares: int, options: Options) -> None:
+def _check(tour: Tour, squares: int, options: TourStyle) -> None:
     if options.numbers and squares > MOST_NUMBERED:
-        raise BadInput(f"--numbers is for up to {MOST_NUMBERED:,} squares. Choose a --window.")
+        raise BadInput(f"`numbers` is for up to {MOST_NUMBERED:,} squares. Choose a `window`.")
     if options.borders or options.kings_path:
         if not has_sub_boards(tour):
             raise BadInput(
@@ -121,7 +121,7 @@ def _check(tour: Tour, squares: int, options: Options) -> None:
             )
         if squares > MOST_ROUTED:
             raise BadInput(
-                f"Sub-boards are drawn over {MOST_ROUTED:,} squares at most. Add --window."
+                f"Sub-boards are drawn over {MOST_ROUTED:,} squares at most. Add a `window`."
             )
 
 
@@ -155,7 +155,7 @@ def _lay_out(window: Box, side: float, smallest_cell: float) -> list[Panel]:
     return panels
 
 
-def _draw_layer(panel: Panel, tour: Tour, seen: Visited, colours: Any, options: Options) -> None:
+def _draw_layer(panel: Panel, tour: Tour, seen: Visited, colours: Any, options: TourStyle) -> None:
     sheet, cell, centres = panel.sheet, panel.cell, panel.centres(seen.squares)
     if cell >= 14:
         sheet.boxes(centres[seen.squares.sum(axis=1) % 2 == 1] - cell / 2, (cell, cell), SHADE)

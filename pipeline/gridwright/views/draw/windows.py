@@ -19,7 +19,6 @@ from gridwright_solvers.knight.tour import PlannedTour, Tour
 from gridwright_solvers.numerals import whole_number
 
 CLOSE_UP = 40
-_LEAP = 2
 
 
 class Visited(NamedTuple):
@@ -75,9 +74,10 @@ def parse_window(text: str, tour: Tour) -> Box:
 def visited(tour: Tour, window: Box) -> Visited:
     board = tour.board
     reach = Box(
-        tuple(max(at - _LEAP, 0) for at in window.low),
+        tuple(max(at - board.reach, 0) for at in window.low),
         tuple(
-            min(at + _LEAP, last) for at, last in zip(window.high, whole(board).high, strict=True)
+            min(at + board.reach, last)
+            for at, last in zip(window.high, whole(board).high, strict=True)
         ),
     )
     near = _steps_within(tour, reach)
@@ -88,8 +88,8 @@ def visited(tour: Tour, window: Box) -> Visited:
         """To the next square, or with -1 to the one before."""
         others = near[(inside + way) % len(near)]
         found = others[:, 1:] - squares
-        is_known = (others[:, 0] == steps + way) & ((found**2).sum(axis=1) == 5)
-        is_known &= abs(found).max(axis=1) == _LEAP
+        is_leap = np.all(np.sort(abs(found))[:, -2:] == board.leaper, axis=1)
+        is_known = (others[:, 0] == steps + way) & is_leap & (np.count_nonzero(found, axis=1) == 2)
         for at in np.flatnonzero(~is_known):  # the tour's two ends, and moves across a seam
             step, square = int(steps[at]) + way, tuple(squares[at].tolist())
             goes_on = 0 <= step < len(tour) or tour.request.closed

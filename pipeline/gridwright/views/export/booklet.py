@@ -10,9 +10,10 @@ from matplotlib import rc_context
 from matplotlib.backends.backend_pdf import PdfPages
 
 from gridwright.formats.puzzles.rows import to_grids
-from gridwright.views.draw.puzzle_picture import PRINT, Puzzle, draw_puzzle
+from gridwright.views.draw.puzzle_picture import PRINT, DrawnPuzzle, draw_puzzle
 from gridwright.views.draw.sheet import PAPER, STYLE, Pen, Sheet
 from gridwright.views.export.selection import Selection
+from gridwright.views.export.settings import ExportSettings
 from gridwright_solvers.errors import BadInput
 from gridwright_solvers.sudoku.rating.techniques import LEVELS
 from gridwright_solvers.sudoku.shapes import CLASSIC, Grids
@@ -27,28 +28,15 @@ INK, GREY = PRINT.clues, PRINT.solution
 _SERIF = Pen(11, INK, family="STIXGeneral")
 
 
-class Design(NamedTuple):
-    title: str = "Sudoku"
-    paper: str = "a4"
-    per_page: int = 4
-
-    def checked(self) -> "Design":
-        if self.paper.lower() not in PAPERS:
-            raise BadInput(f"--paper is a4 or letter, not {self.paper!r:.40}.")
-        if self.per_page not in GRIDS:
-            raise BadInput(f"--per-page is 1, 2, 4 or 6, not {self.per_page}.")
-        return self._replace(title=" ".join(self.title.split()), paper=self.paper.lower())
-
-
-class Entry(NamedTuple):
+class BookEntry(NamedTuple):
     number: int
     level: str
     """Empty where puzzles cannot be rated."""
-    puzzle: Puzzle
+    puzzle: DrawnPuzzle
 
 
-def write_booklet(selection: Selection, file: IO[bytes], design: Design) -> int:
-    entries = _entries(selection)
+def write_booklet(selection: Selection, file: IO[bytes]) -> int:
+    entries, design = _entries(selection), selection.asked
     about = {"Title": design.title, "Creator": "Gridwright", "CreationDate": None}
     with rc_context(STYLE), PdfPages(file, metadata=about) as book:
         for page in _pages(entries, design):
@@ -56,20 +44,21 @@ def write_booklet(selection: Selection, file: IO[bytes], design: Design) -> int:
     return len(entries)
 
 
-def _entries(selection: Selection) -> list[Entry]:
-    selection.require_puzzles("pdf")
+def _entries(selection: Selection) -> list[BookEntry]:
     shape = selection.shape
     rows: list[tuple[Grids, ...]] = []
     for batch in selection.proper():
         rows += zip(*(to_grids(texts, shape.size) for texts in batch.columns), strict=True)
         if len(rows) > MOST_PUZZLES:
-            raise BadInput(f"A booklet holds {MOST_PUZZLES:,} puzzles. Add --limit or --where.")
+            raise BadInput(f"A booklet holds {MOST_PUZZLES:,} puzzles. Add `limit` or `where`.")
     if not rows:
         raise BadInput("No puzzle with exactly one solution is selected.")
     ranks = _ranks(np.array([clues for clues, _ in rows])) if shape == CLASSIC else None
     order = range(len(rows)) if ranks is None else sorted(range(len(rows)), key=ranks.__getitem__)
     return [
-        Entry(number, ranks[at][1] if ranks else "", Puzzle(rows[at][0], shape, rows[at][1]))
+        BookEntry(
+            number, ranks[at][1] if ranks else "", DrawnPuzzle(rows[at][0], shape, rows[at][1])
+        )
         for number, at in enumerate(order, 1)
     ]
 
@@ -82,7 +71,7 @@ def _ranks(puzzles: Grids) -> list[tuple[float, str]]:
     return list(zip(found["rating"].to_pylist(), found["level"].to_pylist(), strict=True))
 
 
-def _pages(entries: Sequence[Entry], design: Design) -> Iterator[Sheet]:
+def _pages(entries: Sequence[BookEntry], design: ExportSettings) -> Iterator[Sheet]:
     """Each level begins a new page."""
     size = entries[0].puzzle.shape.size
     small = (3, 4) if size <= 9 else GRIDS[6 if size <= 16 else 2]
@@ -104,7 +93,9 @@ def _pages(entries: Sequence[Entry], design: Design) -> Iterator[Sheet]:
         yield sheet
 
 
-def _title_page(entries: Sequence[Entry], design: Design, starts: dict[str, int]) -> Sheet:
+def _title_page(
+    entries: Sequence[BookEntry], design: ExportSettings, starts: dict[str, int]
+) -> Sheet:
     sheet = Sheet(*PAPERS[design.paper])
     middle, top = sheet.width / 2, sheet.height * 0.17
     title = _SERIF._replace(size=54).fitting(design.title, sheet.width - 2 * _MARGIN)
@@ -117,7 +108,9 @@ def _title_page(entries: Sequence[Entry], design: Design, starts: dict[str, int]
     size, corner = first.shape.size, np.array([middle - side / 2, top + 122])
     cells = np.argwhere(first.clues.reshape(size, size))[:, ::-1] * side / size
     sheet.boxes(corner + cells, (side / size, side / size), INK)
-    draw_puzzle(sheet, Puzzle(first.clues * 0, first.shape), (corner[0], corner[1]), side, PRINT)
+    draw_puzzle(
+        sheet, DrawnPuzzle(first.clues * 0, first.shape), (corner[0], corner[1]), side, PRINT
+    )
     y, counts = corner[1] + side + 56, Counter(entry.level.capitalize() for entry in entries)
     pen, left, right = _SERIF._replace(size=13), middle - side / 2, middle + side / 2
     for heading, page in starts.items():
@@ -140,7 +133,7 @@ def _title_page(entries: Sequence[Entry], design: Design, starts: dict[str, int]
     return sheet
 
 
-def _page(design: Design, heading: str, number: int) -> Sheet:
+def _page(design: ExportSettings, heading: str, number: int) -> Sheet:
     sheet = Sheet(*PAPERS[design.paper])
     left, right, y = _MARGIN, sheet.width - _MARGIN, _HEAD - 32
     title = _SERIF._replace(colour=GREY, align="left").fitting(design.title, sheet.width * 0.6)
@@ -151,7 +144,7 @@ def _page(design: Design, heading: str, number: int) -> Sheet:
     return sheet
 
 
-def _fill(sheet: Sheet, entries: Sequence[Entry], grid: tuple[int, int], solved: bool) -> None:
+def _fill(sheet: Sheet, entries: Sequence[BookEntry], grid: tuple[int, int], solved: bool) -> None:
     across, down = grid
     width, height = sheet.width - 2 * _MARGIN, sheet.height - _HEAD - _FOOT
     side = min((width + _GUTTER) / across - _GUTTER, height / down - _LABEL - _GUTTER / 2)

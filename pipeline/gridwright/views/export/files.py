@@ -1,7 +1,7 @@
 """The exports that are one file."""
 
 import logging
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import chain
 from typing import IO, Any
 
@@ -9,10 +9,11 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from gridwright.formats import arrays, records
+from gridwright.formats import arrays
 from gridwright.formats.puzzles import writers
 from gridwright.formats.puzzles.rows import to_grids, to_mask
 from gridwright.formats.tours.writers import board_lines, chess_lines
+from gridwright.jobs.contents import ListedTours, OneTour
 from gridwright.jobs.knight.tour.tables import axis_names
 from gridwright.views.export.selection import Selection
 from gridwright.views.query import sql
@@ -20,7 +21,8 @@ from gridwright.views.stored_tours import require_tour
 from gridwright_solvers.errors import BadInput
 from gridwright_solvers.knight.board import MOST_AXES
 from gridwright_solvers.knight.tour import Tour
-from gridwright_solvers.sudoku.shapes import CLASSIC, Grids
+from gridwright_solvers.sudoku.limits import require_classic
+from gridwright_solvers.sudoku.shapes import Grids
 
 log = logging.getLogger("gridwright")
 
@@ -28,38 +30,52 @@ MOST_WRITTEN_SQUARES = 1_000_000
 _BESIDE_PUZZLES = ("id", "clues", "rating")
 
 
-def write(form: str, selection: Selection, file: IO[bytes]) -> int:
-    if form in records.WRITERS:
-        return sql.write(sql.answer(selection.connection, selection.query()), form, file)
-    return _WRITERS[form](form, selection, file)
+def write_records(selection: Selection, file: IO[bytes]) -> int:
+    rows = sql.answer(selection.connection, selection.query())
+    return sql.write(rows, str(selection.asked.format), file)
 
 
-def _puzzle_file(form: str, selection: Selection, file: IO[bytes]) -> int:
-    selection.require_puzzles(form)
-    if form == "lines":
-        return writers.write_one_a_line(selection.puzzles(), file)
-    if selection.shape != CLASSIC:
-        raise BadInput(f"The format {form} is for 9×9 puzzles. Export these as .txt or .csv.")
-    if form == "sdm":
-        return writers.write_sdm(selection.puzzles(), file)
-    return writers.write_opensudoku(selection.puzzles(), file, selection.results.name)
+def write_lines(selection: Selection, file: IO[bytes]) -> int:
+    return writers.write_one_a_line(selection.puzzles(), file)
 
 
-def _tour_file(form: str, selection: Selection, file: IO[bytes]) -> int:
-    if "tour" in selection.columns:
+def write_sdm(selection: Selection, file: IO[bytes]) -> int:
+    require_classic(selection.shape.size, "The format sdm")
+    return writers.write_sdm(selection.puzzles(), file)
+
+
+def write_opensudoku(selection: Selection, file: IO[bytes]) -> int:
+    require_classic(selection.shape.size, "The format opensudoku")
+    return writers.write_opensudoku(selection.puzzles(), file, selection.reader.name)
+
+
+def write_board(selection: Selection, file: IO[bytes]) -> int:
+    tour = _whole_tour(selection)
+    file.writelines(f"{line}\n".encode() for line in board_lines(list(tour), tour.board.sides))
+    return len(tour)
+
+
+def write_chess(selection: Selection, file: IO[bytes]) -> int:
+    tour = _whole_tour(selection)
+    file.writelines(f"{line}\n".encode() for line in chess_lines(list(tour), tour.board.sides))
+    return len(tour)
+
+
+def _whole_tour(selection: Selection) -> Tour:
+    contents, asked = selection.reader.contents, selection.asked
+    if isinstance(contents, ListedTours):
         tour, is_whole = _first_listed(selection)
     else:
-        tour = require_tour(selection.results)
-        is_whole = selection.where is None and selection.limit is None
+        tour, is_whole = require_tour(selection.reader), asked.where is None and asked.limit is None
     if not is_whole:
-        raise BadInput(f"The format {form} holds a whole tour. For some steps, export to .csv.")
+        raise BadInput(
+            f"The format {asked.format} holds a whole tour. For some steps, export to .csv."
+        )
     if len(tour) > MOST_WRITTEN_SQUARES:
-        raise BadInput(f"The format {form} is for up to {MOST_WRITTEN_SQUARES:,} squares.")
-    if selection.results.manifest.job.get("steps"):
+        raise BadInput(f"The format {asked.format} is for up to {MOST_WRITTEN_SQUARES:,} squares.")
+    if isinstance(contents, OneTour) and contents.steps:
         log.warning("This is the whole tour, of which the dataset holds only some steps.")
-    lines = (chess_lines if form == "chess" else board_lines)(list(tour), tour.board.sides)
-    file.writelines(f"{line}\n".encode() for line in lines)
-    return len(tour)
+    return tour
 
 
 def _first_listed(selection: Selection) -> tuple[Tour, bool]:
@@ -69,14 +85,14 @@ def _first_listed(selection: Selection) -> tuple[Tour, bool]:
         raise BadInput("No tour is selected.")
     (number, steps), *others = found
     if others:
-        log.warning(f'The file holds only tour {number}. Choose another with --where "tour = N".')
-    tour = require_tour(selection.results, number)
+        log.warning(f'The file holds only tour {number}. Choose another with `where` "tour = N".')
+    tour = require_tour(selection.reader, number)
     return tour, steps == len(tour)
 
 
-def _npy(form: str, selection: Selection, file: IO[bytes]) -> int:
+def write_npy(selection: Selection, file: IO[bytes]) -> int:
     """Puzzles as (n, cells), or a tour's squares as (n, axes)."""
-    if "puzzle" in selection.columns:
+    if selection.has_puzzles:
         shape = selection.shape
         grids = (to_grids(texts, shape.size) for texts in selection.puzzles())
         return arrays.write_npy(chain([np.empty((0, shape.cells), np.uint8)], grids), file)
@@ -88,9 +104,10 @@ def _npy(form: str, selection: Selection, file: IO[bytes]) -> int:
     return arrays.write_npy(chain([np.empty((0, len(axes)), np.int64)], squares), file)
 
 
-def _npz(form: str, selection: Selection, file: IO[bytes]) -> int:
-    is_puzzles = "puzzle" in selection.columns
-    return arrays.write_npz((_puzzle_arrays if is_puzzles else _column_arrays)(selection), file)
+def write_npz(selection: Selection, file: IO[bytes]) -> int:
+    return arrays.write_npz(
+        (_puzzle_arrays if selection.has_puzzles else _column_arrays)(selection), file
+    )
 
 
 def _puzzle_arrays(selection: Selection) -> Iterator[dict[str, NDArray[Any]]]:
@@ -117,11 +134,3 @@ def _column_arrays(selection: Selection) -> Iterator[dict[str, NDArray[Any]]]:
     yield dict.fromkeys(names, np.empty(0, np.int64))
     for batch in rows:
         yield {name: batch[name].fill_null(-1).to_numpy() for name in names}
-
-
-_WRITERS: dict[str, Callable[[str, Selection, IO[bytes]], int]] = {
-    **dict.fromkeys(["lines", "sdm", "opensudoku"], _puzzle_file),
-    **dict.fromkeys(["chess", "board"], _tour_file),
-    "npy": _npy,
-    "npz": _npz,
-}

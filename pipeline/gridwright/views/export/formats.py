@@ -1,89 +1,83 @@
-"""`export`: from a file's name to its format, and from the format to its writer."""
+"""The formats of `export`. A new one is a function that writes it, and a row of this table."""
 
-import logging
-from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from gridwright.dataset.columns import DATA
-from gridwright.formats.records import WRITERS
-from gridwright.views.destination import Destination
-from gridwright.views.export import files, training
-from gridwright.views.export.selection import Selection
-from gridwright.views.query import sql
-from gridwright.views.reader import Results
-from gridwright_solvers.errors import BadInput
 
-log = logging.getLogger("gridwright")
+class Format(NamedTuple):
+    extensions: tuple[str, ...]
+    writer: str
+    """A function of this package, imported when it is needed. It takes a `Selection` and an open
+    file, and counts the rows; or for a folder, a `Destination`, and counts those of each split."""
+    holds: str
+    is_folder: bool = False
+    for_tours: bool = False
+    """Whether it wins its extension for a dataset of tours, and loses it for any other."""
+    as_stored: bool = False
+    """Whether it gives the table's rows as they are, whatever the layout of a tour."""
+    settings: tuple[str, ...] = ()
+    """The settings that only this format takes."""
 
-BY_EXTENSION = {
-    **{name: name for name in ("csv", "json", "jsonl", "parquet", "sdm", "opensudoku")},
-    **{name: name for name in ("npy", "npz", "pdf", "chess")},
-    "ndjson": "jsonl",
-    "txt": "lines",
-    "xml": "opensudoku",
+
+FORMATS = {
+    "csv": Format(
+        ("csv",),
+        "files.write_records",
+        "Every column. Text that a spreadsheet would run as a formula gets ' in front.",
+        as_stored=True,
+    ),
+    "json": Format(
+        ("json",), "files.write_records", "Every column, as a list of objects.", as_stored=True
+    ),
+    "jsonl": Format(
+        ("jsonl", "ndjson"),
+        "files.write_records",
+        "Every column, as an object on each line.",
+        as_stored=True,
+    ),
+    "parquet": Format(("parquet",), "files.write_records", "Every column.", as_stored=True),
+    "lines": Format(("txt",), "files.write_lines", "One puzzle a line, with . for a blank."),
+    "sdm": Format(("sdm",), "files.write_sdm", "One 9×9 puzzle a line, with 0 for a blank."),
+    "opensudoku": Format(
+        ("opensudoku", "xml"), "files.write_opensudoku", "9×9 puzzles in OpenSudoku's XML."
+    ),
+    "npy": Format(
+        ("npy",),
+        "files.write_npy",
+        "Puzzles as uint8 (n, cells), or squares as int64 (n, axes).",
+        as_stored=True,
+    ),
+    "npz": Format(
+        ("npz",),
+        "files.write_npz",
+        "The arrays puzzles and solutions (zeros unless unique), with id, clues and rating. "
+        "Of other tables, each column of integers, with -1 for null.",
+        as_stored=True,
+    ),
+    "huggingface": Format(
+        ("",),
+        "training.write_hugging_face",
+        "A folder with a Parquet file for each split and a dataset card, for Hugging Face.",
+        is_folder=True,
+        as_stored=True,
+    ),
+    "extreme": Format(
+        (),
+        "training.write_extreme",
+        "A CSV file for each split, with source,question,answer,rating as in sudoku-extreme.",
+        is_folder=True,
+    ),
+    "pdf": Format(
+        ("pdf",),
+        "booklet.write_booklet",
+        "A booklet of puzzles to print.",
+        settings=("title", "paper", "per_page"),
+    ),
+    "board": Format(
+        ("txt",), "files.write_board", "A tour as its board, numbered from 1.", for_tours=True
+    ),
+    "chess": Format(
+        ("chess",), "files.write_chess", "A tour as its squares: a1 b3 ...", for_tours=True
+    ),
 }
-FOLDERS = {"huggingface": training.write_hugging_face, "extreme": training.write_extreme}
-FORMATS = (*dict.fromkeys(BY_EXTENSION.values()), "board", *FOLDERS)
 
-
-class Order(NamedTuple):
-    format: str | None = None
-    table: str | None = None
-    where: str | None = None
-    limit: int | None = None
-    design: Mapping[str, Any] = {}
-    """The booklet's options that were given."""
-
-
-class Exported(NamedTuple):
-    format: str
-    rows: int
-    splits: dict[str, int]
-
-
-def export(results: Results, destination: Destination, order: Order) -> Exported:
-    form = _format(results, destination, order.format)
-    if order.design and form != "pdf":
-        raise BadInput("--title, --paper and --per-page are for a booklet: a .pdf file.")
-    if order.limit is not None and not 0 <= order.limit < 2**62:
-        raise BadInput(f"--limit cannot be {order.limit}.")
-    table = order.table or (sql.SQUARES if results.holds_blocks and form == "npy" else DATA)
-    if order.table is None and table == DATA and form in (*WRITERS, "npy", "npz", "huggingface"):
-        _mention_layout(results)
-    with sql.connect(results) as connection:
-        selection = Selection(results, connection, table, order.where, order.limit)
-        if form in FOLDERS:
-            splits = FOLDERS[form](selection, destination)
-            return Exported(form, sum(splits.values()), splits)
-        with destination.open() as file:
-            if form != "pdf":
-                return Exported(form, files.write(form, selection, file), {})
-            from gridwright.views.export.booklet import Design, write_booklet  # loads matplotlib
-
-            design = Design(**order.design).checked()
-            return Exported(form, write_booklet(selection, file, design), {})
-
-
-def _mention_layout(results: Results) -> None:
-    """Whoever did not run the job expects a row for each square."""
-    if results.holds_blocks:
-        log.warning("Each row here is a block. For a row to a square, add --table squares.")
-    elif results.manifest.job.get("layout") == "plan":
-        log.warning("This dataset is only a plan. For squares, run its job with --layout squares.")
-
-
-def _format(results: Results, destination: Destination, given: str | None) -> str:
-    if given is not None:
-        if given not in FORMATS:
-            raise BadInput(f"{given!r:.40} is not a format. Choose from: {', '.join(FORMATS)}.")
-        return given
-    if not destination.extension:
-        return "huggingface"
-    if destination.extension == "txt" and results.kind.startswith("knight."):
-        return "board"
-    if destination.extension not in BY_EXTENSION:
-        raise BadInput(
-            f"No format ends in .{destination.extension}. Use one of .{', .'.join(BY_EXTENSION)}, "
-            "or give --format."
-        )
-    return BY_EXTENSION[destination.extension]
+EXTENSIONS = list(dict.fromkeys(f".{e}" for form in FORMATS.values() for e in form.extensions if e))

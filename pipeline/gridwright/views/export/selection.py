@@ -5,16 +5,17 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from math import isqrt
-from typing import Any
+from typing import Any, cast
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from gridwright.dataset.columns import DATA
 from gridwright.formats.puzzles.rows import to_grids, to_texts
+from gridwright.jobs.contents import Puzzles
 from gridwright.views.draw.stored_puzzles import shape_in
+from gridwright.views.export.settings import ExportSettings
 from gridwright.views.query import sql
-from gridwright.views.reader import Results
+from gridwright.views.reader import DatasetReader
 from gridwright_solvers.errors import BadInput
 from gridwright_solvers.sudoku.shapes import Shape
 
@@ -22,23 +23,16 @@ log = logging.getLogger("gridwright")
 
 _MOST_DISTINCT = 100
 _SPLIT = "coalesce(nullif(split::VARCHAR, ''), 'unsplit')"
-_SOLUTIONS = {
-    "sudoku.generate": "solution",
-    "sudoku.search": "solution",
-    "sudoku.check": "if(status = 'unique', solution, NULL)",
-}
-"""Other jobs solve nothing: a solution that they hold is only the input's word."""
 
 
 @dataclass(frozen=True)
 class Selection:
     """Rows of one table, always in their stored order."""
 
-    results: Results
+    reader: DatasetReader
     connection: sql.Connection
-    table: str = DATA
-    where: str | None = None
-    limit: int | None = None
+    table: str
+    asked: ExportSettings
 
     @cached_property
     def columns(self) -> list[str]:
@@ -46,9 +40,9 @@ class Selection:
 
     def query(self, columns: str = "*", also: str = "true") -> str:
         """The limit comes before `also`, so that splits share it."""
-        rows = f"FROM {sql.identifier(self.table)} WHERE {sql.condition(self.where)}"
+        rows = f"FROM {sql.identifier(self.table)} WHERE {sql.condition(self.asked.where)}"
         rows += " ORDER BY step" * (self.table == sql.SQUARES)
-        rows += "" if self.limit is None else f" LIMIT {self.limit}"
+        rows += "" if self.asked.limit is None else f" LIMIT {self.asked.limit}"
         return f"SELECT {columns} FROM ({rows}) WHERE {also}"
 
     def rows(self, columns: str = "*", also: str = "true") -> pa.RecordBatchReader:
@@ -68,25 +62,34 @@ class Selection:
             raise BadInput(f"The column split has over {_MOST_DISTINCT} values: too many files.")
         return {name: f"{_SPLIT} = {sql.literal(name)}" for name in names}
 
-    def require_puzzles(self, form: str) -> None:
-        if not self.results.kind.startswith("sudoku.") or "puzzle" not in self.columns:
-            raise BadInput(f"The format {form} is for puzzles, and {self.table} holds none.")
+    @property
+    def has_puzzles(self) -> bool:
+        """A side table of a dataset of puzzles may have none."""
+        return isinstance(self.reader.contents, Puzzles) and "puzzle" in self.columns
+
+    def require_puzzles(self) -> Puzzles:
+        if not self.has_puzzles:
+            raise BadInput(
+                f"The format {self.asked.format} is for puzzles, and {self.table} holds none."
+            )
+        return cast(Puzzles, self.reader.contents)
 
     @cached_property
     def shape(self) -> Shape:
         """The one shape of all the puzzles. Above 35×35 the cells have spaces between."""
         cells = "if(contains(puzzle, ' '), len(string_split(puzzle, ' ')), strlen(puzzle))"
-        may_be_mixed = self.results.kind == "sudoku.check"
-        first = replace(self, where=None, limit=1)
+        may_be_mixed = self.require_puzzles().mixed_sizes
+        first = replace(self, asked=self.asked.model_copy(update={"where": None, "limit": 1}))
         found = (may_be_mixed and self.distinct(cells)) or first.distinct(cells) or [81]
         if len(found) > 1:
             raise BadInput(
                 "This format takes puzzles of one size, and these are mixed. Choose one, as with "
-                '--where "length(puzzle) = 81".'
+                '`where` "length(puzzle) = 81".'
             )
-        return shape_in(self.results, isqrt(found[0]))
+        return shape_in(self.reader, isqrt(found[0]))
 
     def puzzles(self) -> Iterator[pa.Array]:
+        self.require_puzzles()
         skipped = 0
         for batch in self.rows("puzzle"):
             skipped += batch["puzzle"].null_count
@@ -96,7 +99,7 @@ class Selection:
 
     def solved(self, extras: Sequence[str] = (), also: str = "true") -> Iterator[pa.RecordBatch]:
         """Puzzle, solution and `extras`. The solution is null unless there is exactly one."""
-        shape, stored = self.shape, _SOLUTIONS.get(self.results.kind)
+        shape, stored = self.shape, self.require_puzzles().solution
         columns = ", ".join(["puzzle", f"{stored or 'NULL'} AS solution", *extras])
         for batch in self.rows(columns, f"puzzle IS NOT NULL AND {also}"):
             solutions = batch["solution"] if stored else _solutions(batch["puzzle"], shape)

@@ -16,6 +16,7 @@ from gridwright_solvers.errors import BadInput
 
 log = logging.getLogger("gridwright")
 
+_TAGS = {"sudoku": "sudoku", "knight": "knights-tour"}
 _EXTREME = pa.schema(
     {"source": pa.string(), "question": pa.string(), "answer": pa.string(), "rating": pa.int64()}
 )
@@ -26,10 +27,10 @@ _WHOLE_RATING = """coalesce(if(regexp_full_match(rating::VARCHAR, '[0-9]+'),
 
 def write_extreme(selection: Selection, folder: Destination) -> dict[str, int]:
     """`source,question,answer,rating`, which sudoku-extreme's scripts read by position."""
-    selection.require_puzzles("extreme")
+    selection.require_puzzles()
     splits = _splits(selection, folder, "csv")
     source = (
-        "source::VARCHAR" if "source" in selection.columns else sql.literal(selection.results.name)
+        "source::VARCHAR" if "source" in selection.columns else sql.literal(selection.reader.name)
     )
     rating = _WHOLE_RATING if "rating" in selection.columns else "0::BIGINT"
     counts = {}
@@ -78,26 +79,28 @@ def _splits(selection: Selection, folder: Destination, extension: str) -> dict[s
 
 
 def _card(selection: Selection, counts: Mapping[str, int]) -> str:
-    results = selection.results
-    record = results.manifest.tables.get(selection.table)
+    reader = selection.reader
+    record = reader.manifest.tables.get(selection.table)
     meanings = {column.name: column.meaning for column in record.columns} if record else {}
-    made = command(results) + (f"\n# rows where: {selection.where!r}" if selection.where else "")
+    made = command(reader) + (
+        f"\n# rows where: {selection.asked.where!r}" if selection.asked.where else ""
+    )
     lines = [
         "---",
-        f"pretty_name: {json.dumps(results.name)}",
-        f"tags: [{'sudoku' if results.kind.startswith('sudoku') else 'knights-tour'}]",
+        f"pretty_name: {json.dumps(reader.name)}",
+        f"tags: [{_TAGS[reader.kind.partition('.')[0]]}]",
         "configs:",
         "- config_name: default",
         "  data_files:",
         *(f"  - {json.dumps({'split': name, 'path': f'{name}.parquet'})}" for name in counts),
         "---",
         "",
-        f"# {_plain(results.name)}",
+        f"# {_plain(reader.name)}",
         "",
-        f"Made by Gridwright {_plain(results.manifest.versions.get('gridwright', ''))}:",
+        f"Made by Gridwright {_plain(reader.manifest.versions.get('gridwright', ''))}:",
         "",
         *(f"    {line}" for line in made.splitlines()),
-        *(["", results.caveat] if results.caveat else []),
+        *(["", reader.caveat] if reader.caveat else []),
         *_table(["Split", "Rows"], ((name, f"{rows:,}") for name, rows in counts.items())),
         *_table(["Column", "Meaning"], ((n, meanings.get(n, "")) for n in selection.columns)),
     ]

@@ -9,15 +9,16 @@ from contextlib import contextmanager, suppress
 from itertools import count, pairwise, takewhile
 from math import isqrt
 from tempfile import TemporaryDirectory
-from typing import IO, Any
+from typing import IO, Any, cast
 
 import duckdb
 import pyarrow as pa
 
 from gridwright.dataset.columns import DATA
 from gridwright.formats.records import WRITERS
+from gridwright.jobs.contents import OneTour
 from gridwright.storage import is_url
-from gridwright.views.reader import Results
+from gridwright.views.reader import DatasetReader
 from gridwright_solvers.errors import BadInput
 
 Connection = duckdb.DuckDBPyConnection
@@ -30,12 +31,9 @@ BATCH_ROWS = 1 << 14
 MANY_PARTS = 100
 """From here on, opening every footer costs more than a lookup should."""
 
-_ASCENDING = ("id", "step")
-"""As the first column of `data`, these rise from each part to the next."""
-
 
 @contextmanager
-def connect(results: Results) -> Iterator[Connection]:
+def connect(reader: DatasetReader) -> Iterator[Connection]:
     """Whatever DuckDB raises inside leaves as one of our errors."""
     with TemporaryDirectory(prefix="gridwright-") as spill:
         settings: dict[str, Any] = {
@@ -47,10 +45,10 @@ def connect(results: Results) -> Iterator[Connection]:
         }
         connection = duckdb.connect(config=settings)
         try:
-            with _translated_errors(results):
+            with _translated_errors(reader):
                 connection.execute("SET enable_progress_bar = false")
                 connection.execute("SET enable_external_file_cache = false")
-                _create_views(connection, results)
+                _create_views(connection, reader)
                 yield connection
         finally:
             # After Ctrl-C a query is still running, and closing would wait for it, or refuse.
@@ -116,14 +114,14 @@ def _value(column: str, kind: Any, form: str) -> str:
 
 
 def condition(where: str | None) -> str:
-    """A user's --where, parsed as one expression so that it cannot reach out of its clause."""
+    """A user's `where`, parsed as one expression so that it cannot reach out of its clause."""
     if where is None:
         return "true"
     try:
         return f"({duckdb.SQLExpression(where)})"
     except duckdb.Error as error:
         example = "clues < 25 AND level = 'hard'"
-        raise BadInput(f"--where takes one condition, such as: {example}\n{error}") from None
+        raise BadInput(f"`where` takes one condition, such as: {example}\n{error}") from None
 
 
 def identifier(name: str) -> str:
@@ -134,42 +132,42 @@ def literal(text: str) -> str:
     return "'" + text.replace("'", "''") + "'"
 
 
-def _create_views(connection: Connection, results: Results) -> None:
-    root = glob.escape(results.store.root) + "/"
-    if is_url(results.store.root):
+def _create_views(connection: Connection, reader: DatasetReader) -> None:
+    root = glob.escape(reader.store.root) + "/"
+    if is_url(reader.store.root):
         from gridwright.views.query.mount import Mount
 
-        connection.register_filesystem(Mount(results.store.root))
+        connection.register_filesystem(Mount(reader.store.root))
         root = f"{Mount.protocol}://"
-    for table in results.parts:
-        if files := results.files(table):
+    for table in reader.parts:
+        if files := reader.files(table):
             scans = (
                 f"FROM read_parquet([{', '.join(literal(root + file) for file in group)}], "
                 f"hive_partitioning = false) WHERE {bounds}"
-                for group, bounds in _groups(results, table, files)
+                for group, bounds in _groups(reader, table, files)
             )
             connection.execute(f"CREATE VIEW {identifier(table)} AS {' UNION ALL '.join(scans)}")
         else:
-            connection.register(table, results.schema(table).empty_table())
-    if results.holds_blocks:
+            connection.register(table, reader.schema(table).empty_table())
+    if reader.has_squares_view:
         from gridwright.jobs.knight.tour.tables import squares_sql
 
-        axes = str(results.manifest.job["board"]).count("x") + 1
+        axes = cast(OneTour, reader.contents).board.axes
         connection.execute(f"CREATE VIEW {SQUARES} AS {squares_sql(axes, DATA)}")
 
 
-def _groups(results: Results, table: str, files: list[str]) -> list[tuple[Sequence[str], str]]:
+def _groups(reader: DatasetReader, table: str, files: list[str]) -> list[tuple[Sequence[str], str]]:
     """Runs of parts, each with a condition that its rows all meet.
 
     DuckDB drops a run whose condition contradicts the query's without opening its files, so a
     lookup among n parts reads about 3√n footers.
     """
-    key, whole = results.columns(table)[0], [(files, "true")]
-    if table != DATA or key not in _ASCENDING or len(files) < MANY_PARTS or results.caveat:
+    key, whole = reader.contents.ordered_by, [(files, "true")]
+    if table != DATA or not key or len(files) < MANY_PARTS or reader.caveat:
         return [*whole]
     size = 2 * isqrt(len(files))
     groups = [files[at : at + size] for at in range(0, len(files), size)]
-    footers = [results.footer(group[0]) for group in groups]
+    footers = [reader.footer(group[0]) for group in groups]
     if not all(footer.num_rows for footer in footers):
         return [*whole]
     firsts = [int(footer.row_group(0).column(0).statistics.min) for footer in footers]
@@ -181,7 +179,7 @@ def _groups(results: Results, table: str, files: list[str]) -> list[tuple[Sequen
 
 
 @contextmanager
-def _translated_errors(results: Results) -> Iterator[None]:
+def _translated_errors(reader: DatasetReader) -> Iterator[None]:
     """Errors are told apart by their text, which is all that passes through an Arrow stream."""
     try:
         yield
@@ -192,7 +190,7 @@ def _translated_errors(results: Results) -> Iterator[None]:
         if not (isinstance(error, duckdb.Error) or re.match(r"[\w ]+ Error: ", text)):
             raise
         if text.startswith("Catalog Error: Table"):
-            views = ", ".join([*results.parts, *[SQUARES] * results.holds_blocks]) or "none yet"
+            views = ", ".join([*reader.parts, *[SQUARES] * reader.has_squares_view]) or "none yet"
             raise BadInput(f"{text.splitlines()[0]} The views are: {views}.") from None
         if text.startswith("Out of Memory"):
             advice = "To allow more, begin the SQL with: SET memory_limit = '4GB';"

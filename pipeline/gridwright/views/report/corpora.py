@@ -12,7 +12,7 @@ from gridwright.views.draw.puzzle_picture import puzzle_picture
 from gridwright.views.draw.sheet import JOURNEY
 from gridwright.views.draw.stored_puzzles import stored_puzzles
 from gridwright.views.query import sql
-from gridwright.views.reader import Results
+from gridwright.views.reader import DatasetReader
 from gridwright.views.report.figures import Bar, Chart, Figure, Picture, Section
 from gridwright_solvers.sudoku.rating.techniques import LEVELS
 from gridwright_solvers.sudoku.shapes import SYMBOLS
@@ -34,8 +34,8 @@ _LEVEL_COLOURS = {
 }
 
 
-def sections(results: Results, connection: sql.Connection) -> list[Section]:
-    counts = _counts(results, connection)
+def sections(reader: DatasetReader, connection: sql.Connection) -> list[Section]:
+    counts = _counts(reader, connection)
     figures: list[Figure] = []
     if clues := counts.get("clues"):
         figures += [_clues(clues), *_heat_map(connection)]
@@ -44,12 +44,12 @@ def sections(results: Results, connection: sql.Connection) -> list[Section]:
     figures += (_named(name, counts[name]) for name in _NAMED if counts.get(name))
     samples = [
         Picture.of("", puzzle_picture([puzzle._replace(caption="")], side=220), puzzle.caption)
-        for puzzle in stored_puzzles(results, None, _SAMPLES)
+        for puzzle in stored_puzzles(reader, None, _SAMPLES)
     ]
     return [Section("The puzzles", figures), Section("The first few", samples, across=4)]
 
 
-def _counts(results: Results, connection: sql.Connection) -> dict[str, Counter[Any]]:
+def _counts(reader: DatasetReader, connection: sql.Connection) -> dict[str, Counter[Any]]:
     """The commonest values of each charted column. One carried from an input may hold anything."""
     expressions = {"clues": "clues", "rating": _TENTHS} | {name: name for name in _NAMED}
     query = (
@@ -59,7 +59,7 @@ def _counts(results: Results, connection: sql.Connection) -> dict[str, Counter[A
     return {
         name: Counter(dict(connection.sql(query.format(expression)).fetchall()))
         for name, expression in expressions.items()
-        if name in results.columns()
+        if name in reader.columns()
     }
 
 

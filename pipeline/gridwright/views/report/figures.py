@@ -31,7 +31,7 @@ class Chart(NamedTuple):
         return sum(bar.value for bar in self.bars) or 1
 
 
-class Listing(NamedTuple):
+class DataTable(NamedTuple):
     title: str
     head: Sequence[str]
     rows: Sequence[Sequence[object]]
@@ -54,7 +54,7 @@ class Picture(NamedTuple):
         )
 
 
-Figure = Chart | Listing | Picture
+Figure = Chart | DataTable | Picture
 
 
 class Section(NamedTuple):

@@ -11,7 +11,7 @@ from gridwright.dataset import runs
 from gridwright.dataset.columns import DATA
 from gridwright.dataset.manifest import Record
 from gridwright.storage import Store
-from gridwright.views.report.figures import Bar, Chart, Figure, Listing, Section
+from gridwright.views.report.figures import Bar, Chart, DataTable, Figure, Section
 
 _MOMENTS, _MOST_LISTED = 60, 32
 _UNITS = (("h", 3600), ("min", 60), ("s", 1))
@@ -100,11 +100,11 @@ class Pace:
                 continue
 
 
-def _listing(what: str, tallies: dict[str, Tally]) -> Listing:
+def _listing(what: str, tallies: dict[str, Tally]) -> DataTable:
     rows = [
         (name, t.parts, t.rows or None, t.cpu_seconds, t.rows / max(t.seconds, 1e-6) or None)
         for name, t in tallies.items()
     ]
     head = [what, "Parts", "Rows", "CPU s", "Rows a second"]
     note = f"And {len(rows) - _MOST_LISTED:,} more." * (len(rows) > _MOST_LISTED)
-    return Listing(f"By {what.lower()}", head, rows[:_MOST_LISTED], note)
+    return DataTable(f"By {what.lower()}", head, rows[:_MOST_LISTED], note)

@@ -2,7 +2,7 @@
 
 from datetime import UTC, datetime
 from importlib.resources import files
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from jinja2 import Environment, StrictUndefined
 
@@ -10,12 +10,13 @@ from gridwright.dataset import runs
 from gridwright.dataset.columns import DATA
 from gridwright.dataset.manifest import digest
 from gridwright.formats.records import values
+from gridwright.jobs.contents import OneTour, Puzzles
 from gridwright.units import counted
 from gridwright.views.description import description
 from gridwright.views.query import sql
-from gridwright.views.reader import Results
+from gridwright.views.reader import DatasetReader
 from gridwright.views.report import tours
-from gridwright.views.report.figures import Bar, Chart, Figure, Listing, Section, figure_text
+from gridwright.views.report.figures import Bar, Chart, DataTable, Figure, Section, figure_text
 from gridwright.views.report.pace import Pace
 from gridwright.views.stored_tours import tour_of
 
@@ -30,14 +31,14 @@ class Notice(NamedTuple):
     lines: tuple[str, ...] = ()
 
 
-def report(results: Results) -> str:
-    about, pace, manifest = description(results), Pace(results.store), results.manifest
-    facts = {"rows": about["rows"], "parts": len(results.parts.get(DATA, ()))}
+def report(reader: DatasetReader) -> str:
+    about, pace, manifest = description(reader), Pace(reader.store), reader.manifest
+    facts = {"rows": about["rows"], "parts": len(reader.parts.get(DATA, ()))}
     if pace.seconds > 0:
         facts |= {"seconds": pace.seconds, "CPU seconds": pace.total.cpu_seconds}
         facts |= {"workers": len(pace.workers)}
     columns = [
-        Listing(
+        DataTable(
             f"{name}: {counted(table['rows'], 'row')}",
             ["Column", "Type", "Meaning"],
             [(c["name"], c["type"].partition("<")[0], c["meaning"]) for c in table["columns"]],
@@ -48,64 +49,63 @@ def report(results: Results) -> str:
     environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True)
     environment.filters["figure"] = figure_text
     return environment.from_string((files(__package__) / "page.html").read_text("utf-8")).render(
-        name=results.name,
-        kind=results.kind.replace(".", " "),
-        summary=results.job.describe(manifest.totals) if manifest.complete else [],
+        name=reader.name,
+        kind=reader.kind.replace(".", " "),
+        summary=reader.job.describe(manifest.totals) if manifest.complete else [],
         facts=facts,
-        notices=[*_state(results), _verification(results)],
+        notices=[*_state(reader), _verification(reader)],
         command=about["command"],
-        sections=[*_contents(results), *pace.sections(), Section("Tables", columns)],
+        sections=[*_contents(reader), *pace.sections(), Section("Tables", columns)],
         versions=manifest.versions,
     )
 
 
-def _contents(results: Results) -> list[Section]:
-    if tour := tour_of(results):
-        return tours.sections(results, tour)
-    if not results.parts.get(DATA):
+def _contents(reader: DatasetReader) -> list[Section]:
+    if tour := tour_of(reader):
+        return tours.sections(tour, cast(OneTour, reader.contents).steps)
+    if not reader.parts.get(DATA):
         return []
-    with sql.connect(results) as connection:
-        if results.holds_puzzles:
+    with sql.connect(reader) as connection:
+        if isinstance(reader.contents, Puzzles):
             from gridwright.views.report import corpora
 
-            return corpora.sections(results, connection)
-        figures = [*_successes(results, connection), _preview(connection)]
+            return corpora.sections(reader, connection)
+        figures = [*_chart(reader, connection), _preview(connection)]
         return [Section("The rows", figures)]
 
 
-def _successes(results: Results, connection: sql.Connection) -> list[Figure]:
-    if results.kind != "knight.compare":
+def _chart(reader: DatasetReader, connection: sql.Connection) -> list[Figure]:
+    if not reader.contents.chart:
         return []
-    query = """SELECT concat_ws(', ', method, ties), count(*) FILTER (outcome = 'found') AS found
-        FROM data GROUP BY 1 ORDER BY found DESC, 1"""
+    title, query = reader.contents.chart
     bars = [Bar(*row) for row in connection.sql(query).fetchall()]
-    return [Chart("Tours found by each search", "counts", bars, wide=True)]
+    return [Chart(title, "counts", bars, wide=True)]
 
 
-def _preview(connection: sql.Connection) -> Listing:
+def _preview(connection: sql.Connection) -> DataTable:
     first = sql.stream(connection, f"FROM data LIMIT {_PREVIEWED_ROWS}").read_all()
     rows = list(zip(*map(values, first.columns), strict=True))
-    return Listing("The first few", first.column_names, rows, wide=True)
+    return DataTable("The first few", first.column_names, rows, wide=True)
 
 
-def _state(results: Results) -> list[Notice]:
-    if not results.caveat:
+def _state(reader: DatasetReader) -> list[Notice]:
+    if not reader.caveat:
         return []
-    if results.manifest.complete:
-        return [Notice("bad", "Damaged", (results.caveat,))]
-    run = runs.latest_run(results.store)
+    if reader.manifest.complete:
+        return [Notice("bad", "Damaged", (reader.caveat,))]
+    run = runs.latest_run(reader.store)
     error = (run.error,) if run and run.error else ()
     state = f": the last run is {run.true_state()}" if run else ""
-    return [Notice("bad", f"Unfinished{state}", (results.caveat, *error))]
+    return [Notice("bad", f"Unfinished{state}", (reader.caveat, *error))]
 
 
-def _verification(results: Results) -> Notice:
-    last, advice = runs.last_verification(results.store), "`gridwright verify` checks every row."
+def _verification(reader: DatasetReader) -> Notice:
+    last, advice = runs.last_verification(reader.store), "`gridwright verify` checks every row."
     if last is None:
         return Notice("unknown", "Not verified", (advice,))
     when = f"{datetime.fromtimestamp(last.time, UTC):%Y-%m-%d at %H:%M} UTC"
-    is_same = last.manifest == digest(results.manifest.model_dump(mode="json"))
-    if not is_same or (last.ok and results.caveat):
+    is_same = last.manifest == digest(reader.manifest.model_dump(mode="json"))
+    if not is_same or (last.ok and reader.caveat):
         return Notice("unknown", "Not verified", (f"It has changed since {when}. {advice}",))
     if last.ok:
         return Notice("good", "Verified", (f"Every row was checked on {when}: no faults.",))

@@ -2,14 +2,13 @@
 
 from gridwright.views.draw.tour_picture import (
     MOST_ROUTED,
-    Options,
+    TourStyle,
     has_sub_boards,
     overview,
     route_picture,
     tour_picture,
 )
 from gridwright.views.draw.windows import around, whole
-from gridwright.views.reader import Results
 from gridwright.views.report.figures import Bar, Chart, Figure, Picture, Section
 from gridwright_solvers.knight.board import Square, Vector, name
 from gridwright_solvers.knight.plan.nodes import Box
@@ -19,10 +18,9 @@ _CLOSE_UP, _ROUTE_SIDE, _PICTURE = 20, 200, 440
 _WAYS = (("up", "down"), ("left", "right"))
 
 
-def sections(results: Results, tour: Tour) -> list[Section]:
-    steps = results.manifest.job.get("steps")
+def sections(tour: Tour, steps: tuple[int, int] | None) -> list[Section]:
     note = f"The dataset holds only the steps {steps[0]:,} to {steps[1] - 1:,}." if steps else ""
-    picture = overview(tour, Options(side=_PICTURE))
+    picture = overview(tour, TourStyle(side=_PICTURE))
     figures: list[Figure] = [
         Picture.of("The path", picture, f"A dot marks the start, and a ring the end. {note}")
     ]
@@ -36,7 +34,7 @@ def sections(results: Results, tour: Tour) -> list[Section]:
         ("A seam" if seam else "Half way", *_step_on(tour, seam or len(tour) // 2)),
         ("The end", tour.end, f"Step {len(tour) - 1:,}, at {name(tour.end)}."),
     ]
-    options = Options(borders=has_sub_boards(tour), side=320)
+    options = TourStyle(borders=has_sub_boards(tour), side=320)
     close_ups = [
         Picture.of(title, tour_picture(tour, around(tour.board, square, _CLOSE_UP), options), note)
         for title, square, note in places

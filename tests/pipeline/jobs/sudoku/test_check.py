@@ -14,9 +14,9 @@ from gridwright.jobs.sudoku.check.verify import verdict_faults
 from gridwright.jobs.sudoku.inputs import files as input_files
 from gridwright.jobs.sudoku.inputs import spool as input_spool
 from gridwright.jobs.sudoku.inputs import stages as input_stages
-from gridwright.runtime.settings import Place
 from gridwright.runtime.driver import InProcess
 from gridwright.runtime.run import run, run_here
+from gridwright.runtime.settings import Backend
 from gridwright.runtime.verify import verify
 from gridwright.storage import Store
 from gridwright_solvers.errors import BadInput
@@ -30,7 +30,7 @@ CLASH = "535" + UNIQUE[3:]
 SMALL = "12...4.........3"
 MIXED = [UNIQUE, SMALL, RECTANGLE, "oops", CLASH, made_up(1, 16, blanks=0.1)[0]]
 
-HERE = Place(executor=InProcess())
+HERE = Backend(cluster=InProcess())
 
 
 @pytest.fixture(autouse=True)
@@ -267,7 +267,7 @@ def test_verification_finds_a_false_verdict(row, change):
     rows = check("a")
     rows[row] |= change
     stored = pa.Table.from_pylist(rows, checking.table.schema)
-    assert {at for at, _ in verdict_faults(stored, checking.questions)} == {row}
+    assert {at for at, _ in verdict_faults(stored, checking.extras)} == {row}
 
 
 @pytest.mark.parametrize(

@@ -9,15 +9,15 @@ from gridwright.dataset.folder import Dataset
 from gridwright.jobs.registry import parse_job
 from gridwright.jobs.sudoku.generate import stages as generate
 from gridwright.jobs.sudoku.generate.verify import broken_promises
-from gridwright.runtime.settings import Place
 from gridwright.runtime.driver import InProcess
 from gridwright.runtime.run import run, run_here
+from gridwright.runtime.settings import Backend
 from gridwright.runtime.verify import verify
 from gridwright.storage import Store
 from gridwright_solvers.errors import BadInput, Impossible
 from gridwright_solvers.sudoku.shapes import to_text
 
-HERE = Place(executor=InProcess())
+HERE = Backend(cluster=InProcess())
 MIX = [{"level": "easy", "count": 20}, {"clues": "30:34", "symmetry": "mirror", "count": 10}]
 
 
@@ -175,7 +175,7 @@ def relabelled(row):
     ],
 )
 def test_a_broken_promise_is_named_with_its_row(settings, change, message):
-    recipe = job(count=6, **settings).settled(None)
+    recipe = job(count=6, **settings).resolved(None)
     with run_here(recipe) as dataset:
         table = dataset.read()
     found = list(broken_promises(recipe, altered(table, change(table.to_pylist()[3])), 0))
@@ -186,7 +186,7 @@ def test_a_broken_promise_is_named_with_its_row(settings, change, message):
 def test_rows_of_another_order_and_rows_of_nulls_are_faults():
     with run_here(job(count=6, level="medium", canonical=True)) as dataset:
         table = dataset.read()
-    recipe = job(count=6, technique="x-wing", canonical=True).settled(None)
+    recipe = job(count=6, technique="x-wing", canonical=True).resolved(None)
     assert len(list(broken_promises(recipe, table, 0))) == 6
     nulls = pa.table({field.name: pa.nulls(2, field.type) for field in table.schema})
     assert len(list(broken_promises(recipe, nulls, 0))) == 4

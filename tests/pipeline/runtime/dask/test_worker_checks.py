@@ -8,7 +8,7 @@ from importlib import resources
 import pytest
 
 import gridwright
-from gridwright.runtime.dask.worker_checks import Roster
+from gridwright.runtime.dask.worker_checks import WorkerChecks
 from gridwright.storage import Store
 from tests.clusters import LOOPBACK, contents, free_port, more_parts, until
 from tests.pipeline.runtime.test_faults import add_workers
@@ -72,7 +72,7 @@ def test_a_silent_worker_is_named(processes, cli, tour_file, out, monkeypatch):
 
 
 def test_workers_with_another_library(client, tmp_path):
-    roster = Roster(client, 0, Store.at(tmp_path))
+    roster = WorkerChecks(client, 0, Store.at(tmp_path))
     roster.demands = (roster.demands[0] | {"pyarrow": "1"}, *roster.demands[1:])
     with pytest.raises(gridwright.JobFailed, match=r"runs pyarrow \d+, and the job needs 1\."):
         roster.admit_all()

@@ -1,41 +1,34 @@
 """Searches side by side, over many boards and starts: a row of statistics for each."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
-from itertools import islice, product, zip_longest
-from typing import Annotated, Any, Literal, Self, get_args
+from itertools import islice, product
+from typing import Any, Self
 
-import numpy as np
 import pyarrow as pa
-from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from gridwright.dataset.columns import DATA, Column, Table
 from gridwright.dataset.folder import Dataset
 from gridwright.dataset.parts import MOST_PARTS
 from gridwright.jobs.base import (
+    Answer,
     Estimate,
     Job,
     Part,
-    Positive,
     Stage,
     Stages,
     Summary,
-    Whole,
+    chosen_seed,
     count_parts,
-    settled_seed,
 )
+from gridwright.jobs.knight.compare.settings import CompareSettings, side_ranges
 from gridwright_solvers.errors import BadInput
-from gridwright_solvers.knight.board import Board, Topology
-from gridwright_solvers.knight.check.foreign import Claim, judge
-from gridwright_solvers.knight.request import Ties
-from gridwright_solvers.knight.searches.attempt import Attempt, check_size, squares_of
+from gridwright_solvers.knight.board import Board
+from gridwright_solvers.knight.construct.choose import tour_exists
+from gridwright_solvers.knight.searches.attempt import Attempt
 from gridwright_solvers.knight.searches.comparison import Comparison, Trial
 from gridwright_solvers.knight.searches.guides import Strategy
-from gridwright_solvers.numerals import whole_number
-
-Search = Literal["warnsdorff", "pruned", "backtrack", "distance", "regions"]
 
 MOST_BOARDS = 100_000
 
@@ -62,70 +55,20 @@ TRIALS = Table(
 )
 
 
-def _listed(value: Any) -> Any:
-    """A list, or its items with commas between."""
-    items = value if isinstance(value, list | tuple) else [value]
-    return [word.strip() for item in items for word in str(item).split(",")]
-
-
-Listed = BeforeValidator(_listed)
-
-
-class CompareJob(Job):
-    kind = "knight.compare"
-
-    boards: Annotated[tuple[str, ...], Listed, Field(min_length=1)]
-    methods: Annotated[tuple[Search, ...], Listed, Field(min_length=1)] = get_args(Search)
-    ties: Annotated[tuple[Ties, ...], Listed, Field(min_length=1)] = get_args(Ties)
-    starts: Positive | None = 1
-    closed: bool = False
-    topology: Topology = "plane"
-    budget: Positive | None = None
-    seed: Whole | None = None
-
-    @field_validator("starts", mode="before")
-    @classmethod
-    def _all_starts(cls, starts: Any) -> Any:
-        return None if starts == "all" else starts
-
-    @field_validator("methods", "ties")
-    @classmethod
-    def _each_once(cls, names: tuple[str, ...]) -> tuple[str, ...]:
-        return tuple(name for name in get_args(Search) + get_args(Ties) if name in names)
-
-    @field_validator("boards")
-    @classmethod
-    def _plainly_written(cls, boards: tuple[str, ...]) -> tuple[str, ...]:
-        return tuple("x".join(map(_range_text, _ranges(text))) for text in boards)
-
-    @model_validator(mode="after")
-    def _consistent(self) -> Self:
-        if "warnsdorff" not in self.methods and self.ties != get_args(Ties):
-            raise BadInput("Ties are for the method warnsdorff. Add it, or leave out the ties.")
-        if self.seed is not None and not self._is_random:
-            raise BadInput("A seed is for random ties. Choose them, or leave out the seed.")
-        return self
-
-    @property
-    def _is_random(self) -> bool:
-        return "warnsdorff" in self.methods and "random" in self.ties
-
-    def settings(self) -> dict[str, Any]:
-        return super().settings() | ({"starts": "all"} if self.starts is None else {})
-
-    def settled(self, stored: Self | None) -> Self:
+class CompareJob(CompareSettings, Job):
+    def resolved(self, stored: Self | None) -> Self:
         if len(_comparison(self)) == 0:
             raise BadInput(
                 "Squirrel and Cull's rule is for square, plane boards, and none is given."
             )
-        if not self._is_random:
+        if not self.is_random:
             return self
-        seed = settled_seed(self.seed, stored.seed if stored else None)
+        seed = chosen_seed(self.seed, stored.seed if stored else None)
         return self.model_copy(update={"seed": seed})
 
     def default_part_rows(self) -> int:
         comparison = _comparison(self)
-        largest = max(comparison.boards, key=lambda board: board.size)
+        largest = max(comparison.boards, key=lambda board: board.square_count)
         return max(1, int(_PART_SECONDS / comparison.trial_seconds(largest)))
 
     def estimate(self) -> Estimate:
@@ -144,7 +87,7 @@ class CompareJob(Job):
         return {"searches": totals["searches"]}
 
     def _search(self, part: Part) -> Summary:
-        rows = [row for _, _, row in self._results(part)]
+        rows = [row for _, _, row in self.results(part)]
         part.write(pa.Table.from_pylist(rows, TRIALS.schema))
         totals: dict[str, Counter[str]] = defaultdict(Counter)
         for row in rows:
@@ -158,7 +101,8 @@ class CompareJob(Job):
             )
         return {"searches": {search: dict(total) for search, total in totals.items()}}
 
-    def _results(self, part: Part) -> Iterator[tuple[Trial, Attempt, dict[str, Any]]]:
+    def results(self, part: Part) -> Iterator[tuple[Trial, Attempt, dict[str, Any]]]:
+        """Run the searches of a part, and give each with its row."""
         for number, trial in zip(part.span, _comparison(self).trials(part.span), strict=True):
             part.checkpoint()
             result = trial.run(part.checkpoint)
@@ -172,38 +116,18 @@ class CompareJob(Job):
             lines.append(layout.format(search, *(f"{total[key]:,}" for key in keys)))
         return lines if self.seed is None else [*lines, f"The seed of the random ties: {self.seed}"]
 
-    def check_part(self, table: str, part: Part, rows: Iterator[pa.RecordBatch]) -> Iterable[str]:
-        """The statistics can only be repeated. What the searches conclude is checked apart."""
-        stored = (row for batch in rows for row in batch.to_pylist())
-        for row, repeated in zip_longest(stored, self._results(part)):
-            if row is None or repeated is None:
-                yield f"The part should hold {len(part.span):,} searches, and does not."
-                return
-            trial, result, expected = repeated
-            for column in (column for column in expected if row[column] != expected[column]):
-                yield (
-                    f"Search {expected['id']} has {column} {row[column]!r}, "
-                    f"but repeating it gives {expected[column]!r}."
-                )
-            if not _is_sound(trial, result):
-                yield f"Search {expected['id']} is wrong about its board: {result.outcome}."
+    def answer(self, dataset: Dataset, totals: Summary) -> Answer:
+        return Answer(totals | {"seed": self.seed}, self.describe(totals))
 
 
 def _row(number: int, trial: Trial, result: Attempt) -> dict[str, Any]:
-    exists = trial.tour_exists() if result.outcome == "undecided" else result.outcome == "found"
+    exists = (
+        tour_exists(trial.request) if result.outcome == "undecided" else result.outcome == "found"
+    )
     where = number, *trial.board.sides, *trial.start, trial.strategy.method, trial.strategy.ties
     work = result.nodes, result.steps_back, result.first_try, result.longest
     names = (column.name for column in TRIALS.columns)
     return dict(zip(names, (*where, result.outcome, exists, *work), strict=True))
-
-
-def _is_sound(trial: Trial, result: Attempt) -> bool:
-    if result.outcome != "found":
-        return result.outcome == "undecided" or not trial.tour_exists()
-    squares = squares_of(trial.board, result.cells)
-    verdict = judge(Claim(trial.board, np.arange(len(squares)), squares))
-    from_start = tuple(squares[0]) == trial.start
-    return not verdict.faults and from_start and (verdict.closed or not trial.closed)
 
 
 @lru_cache(maxsize=2)
@@ -222,24 +146,5 @@ def _comparison(job: CompareJob) -> Comparison:
 
 
 def _sides(text: str) -> Iterable[tuple[int, ...]]:
-    ranges = _ranges(text)
+    ranges = side_ranges(text)
     return product(*ranges) if len(ranges) == 2 else ((side, side) for side in ranges[0])
-
-
-def _ranges(text: str) -> list[range]:
-    """The sides of `8x8`, `5:40` or `3:5x10:20`."""
-    try:
-        bounds = [list(map(whole_number, side.split(":"))) for side in re.split("[xX×]", text)]
-    except BadInput:
-        bounds = [[]]
-    if len(bounds) > 2 or not all(0 < len(ends) < 3 and 0 < ends[0] <= ends[-1] for ends in bounds):
-        raise BadInput(
-            f"{text!r:.60} is not a board of two sides or a range of them. Write 8x8, "
-            "5:40 for the square boards from 5x5 to 40x40, or 3:5x10:20."
-        )
-    check_size(Board((bounds[0][-1], bounds[-1][-1])))
-    return [range(ends[0], ends[-1] + 1) for ends in bounds]
-
-
-def _range_text(sides: range) -> str:
-    return str(sides[0]) if len(sides) == 1 else f"{sides[0]}:{sides[-1]}"

@@ -6,47 +6,42 @@ The other constructions begin at the plan. A search stores its whole path in pla
 """
 
 import json
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
-from typing import Any, ClassVar, Literal, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import pyarrow as pa
-from pydantic import StrictBool, model_validator
 
 from gridwright.dataset.columns import DATA, Table
 from gridwright.dataset.folder import Dataset
+from gridwright.formats.tours.writers import board_lines
 from gridwright.jobs.base import (
+    Answer,
     Estimate,
-    Fault,
     Job,
     Part,
-    Positive,
     Stage,
     Stages,
     Summary,
-    Whole,
     count_parts,
 )
 from gridwright.jobs.knight.tour import tables
-from gridwright_solvers.errors import BadInput, Impossible, JobFailed, Undecided
-from gridwright_solvers.knight.board import Board, Square, Topology
-from gridwright_solvers.knight.construct import choose as construct
-from gridwright_solvers.knight.construct import sub_board as subboard
-from gridwright_solvers.knight.construct.king import follow as king
+from gridwright.jobs.knight.tour.settings import TourSettings
+from gridwright_solvers.errors import Impossible, JobFailed, Undecided
+from gridwright_solvers.knight.board import Square
+from gridwright_solvers.knight.construct import choose
+from gridwright_solvers.knight.construct.king import follow
 from gridwright_solvers.knight.construct.king.cuts import Grid
 from gridwright_solvers.knight.construct.sub_board import SubBoard
-from gridwright_solvers.knight.notation import as_request, as_sides, as_square, as_steps
+from gridwright_solvers.knight.construct.sub_board import solve as solve_sub_board
 from gridwright_solvers.knight.plan.blocks import Blocks
 from gridwright_solvers.knight.plan.expand import Squares, expand_into
 from gridwright_solvers.knight.plan.nodes import Piece, piece
 from gridwright_solvers.knight.plan.reshape import stretch
-from gridwright_solvers.knight.request import SEARCHES, Method, Request, Symmetry, Ties
-from gridwright_solvers.knight.small_paths import hamilton
+from gridwright_solvers.knight.request import SEARCHES
 from gridwright_solvers.knight.tour import PlannedTour, describe
-
-Layout = Literal["squares", "blocks", "plan"]
 
 MOST_PRINTED = 10_000
 ROW_GROUP = 1 << 20
@@ -55,67 +50,13 @@ VALUES_PER_SECOND = 100_000_000
 BYTES_PER_KING_VALUE, BYTES_PER_OTHER_VALUE, BYTES_PER_SEARCHED_VALUE = 0.001, 0.005, 4.5
 BYTES_PER_PART = 4000
 
-ROUTE, SOLVED, PATH = "route.json", "sub-boards", "path"
+_ROUTE, _SOLVED, _PATH = "route/sub-boards", "solve", "search/path"
 
 
-class TourJob(Job):
-    kind: ClassVar[str] = "knight.tour"
-    # A budget decides whether a search finds its tour, but never which.
-    incidental: ClassVar[frozenset[str]] = Job.incidental | {"budget"}
+class TourJob(TourSettings, Job):
     when_too_large: ClassVar[str] = (
-        "Write less to --out: a stretch with --steps A:B, or --layout blocks or plan."
+        "Write less to `out`: a stretch with `steps`, or the `layout` blocks or plan."
     )
-
-    board: str
-    start: Square | None = None
-    end: Square | None = None
-    closed: StrictBool = False
-    layout: Layout = "squares"
-    steps: tuple[int, int] | None = None
-    method: Method = "auto"
-    topology: Topology = "plane"
-    symmetry: Symmetry | None = None
-    ties: Ties | None = None
-    seed: Whole | None = None
-    budget: Positive | None = None
-
-    @model_validator(mode="before")
-    @classmethod
-    def _spell_one_way(cls, given: dict[str, Any]) -> dict[str, Any]:
-        """However a request is written, it is the same job."""
-        if "board" not in given:
-            return given
-        board = Board(as_sides(given["board"]))
-        fields = given | {"board": str(board)}
-        for key in "start", "end":
-            if given.get(key) is not None:
-                fields[key] = as_square(given[key], board.sides)
-        if given.get("steps") is not None:
-            steps = as_steps(given["steps"], board.size)
-            fields["steps"] = None if steps == (0, board.size) else steps
-        return fields | ({"closed": True} if given.get("symmetry") else {})
-
-    @model_validator(mode="after")
-    def _check_combination(self) -> Self:
-        if construct.choose_method(self.request) in SEARCHES and self.layout != "squares":
-            raise BadInput(
-                f"The method {self.method} makes no plan, so its only layout is squares. "
-                "Use that layout, or the method auto."
-            )
-        if self.steps and self.layout == "plan":
-            raise BadInput("A plan holds the whole tour. For --steps, choose squares or blocks.")
-        return self
-
-    @property
-    def request(self) -> Request:
-        options = self.model_dump(
-            include={"closed", "method", "symmetry", "ties", "seed", "budget"}
-        )
-        return as_request(self.board, self.start, self.end, self.topology, **options)
-
-    @property
-    def stretch(self) -> range:
-        return range(*self.steps or (self.request.board.size,))
 
     @property
     def table(self) -> Table:
@@ -128,8 +69,8 @@ class TourJob(Job):
     def plan_table(self) -> Table:
         return tables.plan_table(DATA if self.layout == "plan" else tables.PLAN)
 
-    def settled(self, stored: Self | None) -> Self:
-        construct.check_exists(self.request)
+    def resolved(self, stored: Self | None) -> Self:
+        choose.check_exists(self.request)
         if self.method not in SEARCHES:
             return self
         from gridwright_solvers.knight.searches.tour import budget_of  # loads Numba
@@ -151,14 +92,14 @@ class TourJob(Job):
             grid = Grid.of(request.board.sides)
             rows = grid.rows.cells * grid.cols.cells
         elif self.layout == "blocks":
-            rows = len(self.blocks(construct.plan_tour(request)))
+            rows = len(self.blocks(choose.plan_tour(request)))
         parts, values = count_parts(rows, self.part_rows), rows * len(self.table.columns)
         each = BYTES_PER_KING_VALUE if self._by_king else BYTES_PER_OTHER_VALUE
         size = values * each + (parts + 4) * BYTES_PER_PART
         seconds = values / VALUES_PER_SECOND
         if self.method in SEARCHES:
-            size += request.board.size * request.board.axes * BYTES_PER_SEARCHED_VALUE
-            seconds += request.board.size / 3e6
+            size += request.board.square_count * request.board.axes * BYTES_PER_SEARCHED_VALUE
+            seconds += request.board.square_count / 3e6
         return Estimate(rows, parts, int(size), seconds)
 
     def is_small(self) -> bool:
@@ -183,6 +124,28 @@ class TourJob(Job):
 
     def describe(self, totals: Summary) -> list[str]:
         return [describe(self.request.board, totals)]
+
+    def answer(self, dataset: Dataset, totals: Summary) -> Answer:
+        rows = [list(row.values()) for row in dataset.records()]
+        names, board = self.table.schema.names, self.request.board
+        if self.layout == "plan":
+            content, lines = {"plan": json.loads(rows[0][-1])}, [rows[0][-1]]
+        elif self.layout == "blocks":
+            patterns = tables.read_patterns(dataset.read(tables.PATTERNS))
+            content = {"columns": names, "blocks": rows, "patterns": patterns}
+            lines = _aligned([names, *rows])
+        else:
+            squares = [tuple(square) for _, *square in rows]
+            content = {"first_step": self.stretch.start, "squares": squares}
+            is_flat_board = not self.steps and board.axes == 2
+            lines = (
+                list(board_lines(squares, board.sides))
+                if is_flat_board
+                else _aligned([names, *rows])
+            )
+        seed = {} if self.seed is None else {"seed": self.seed}
+        notes = [f"Seed: {self.seed}"] * len(seed) + self.describe(totals)
+        return Answer(totals | seed | content, lines, notes)
 
     def tour(self, dataset: Dataset) -> PlannedTour:
         """The tour whose plan a dataset holds. The methods that search leave no plan."""
@@ -211,33 +174,25 @@ class TourJob(Job):
             yield [steps[: len(rows)], *squares[: len(rows)].T]
             steps += ROW_GROUP
 
-    def check_part(self, table: str, part: Part, rows: Iterator[pa.RecordBatch]) -> Iterable[str]:
-        from gridwright.jobs.knight.tour import verify as tour_checks  # loads Numba
-
-        return tour_checks.check_part(self, table, part, rows)
-
-    def check_whole(self, dataset: Dataset) -> Generator[Stage, Summary, list[Fault]]:
-        from gridwright.jobs.knight.tour import verify as tour_checks
-
-        return tour_checks.check_whole(self)
-
     @property
     def _by_king(self) -> bool:
-        return construct.choose_method(self.request) == "king"
+        return choose.choose_method(self.request) == "king"
 
     def _route(self, part: Part) -> Summary:
-        sub_boards = king.sub_boards(self.request)
-        part.dataset.scratch.publish(ROUTE, json.dumps(sub_boards).encode())
+        sub_boards = follow.sub_boards(self.request)
+        part.dataset.scratch.save_json(_ROUTE, sub_boards)
         return {"sub_boards": len(sub_boards)}
 
     def _assemble(self, part: Part) -> Summary:
         request = self.request
         if self._by_king:
             solved = _solved(part.dataset)
-            plan = king.plan_rectangle(request, lambda one: solved.get(one) or subboard.solve(one))
+            plan = follow.plan_rectangle(
+                request, lambda one: solved.get(one) or solve_sub_board(one)
+            )
             tour = PlannedTour(request, "king", plan)
         else:
-            tour = construct.plan_tour(request)
+            tour = choose.plan_tour(request)
         row = tables.plan_row(tour)
         tables.read_plan(request, pa.table(row))  # nothing unproven is stored
         part.write(row)
@@ -255,8 +210,8 @@ class TourJob(Job):
             part.write(dict(zip(names, columns, strict=True)))
 
     def _search(self, part: Part) -> Summary:
-        tour = construct.find_tour(self.request)
-        part.dataset.scratch.publish(PATH, tour.squares().astype("<i4").tobytes())
+        tour = choose.find_tour(self.request)
+        part.dataset.scratch.save(_PATH, tour.squares().astype("<i4").tobytes())
         return tour.facts()
 
     def _filler(self, dataset: Dataset) -> Callable[[Squares, int], None]:
@@ -265,9 +220,14 @@ class TourJob(Job):
         return partial(expand_into, self.tour(dataset).plan)
 
 
+def _aligned(rows: list[list[Any]]) -> list[str]:
+    width = max(len(str(cell)) for row in rows for cell in row)
+    return [" ".join(f"{cell:>{width}}" for cell in row) for row in rows]
+
+
 def _read_path(dataset: Dataset, out: Squares, start: int) -> None:
     width = 4 * out.shape[1]
-    content = dataset.scratch.read(PATH, width * start, width * (start + len(out)))
+    content = dataset.scratch.read(_PATH, width * start, width * (start + len(out)))
     out[:] = np.frombuffer(content, "<i4").reshape(out.shape)
 
 
@@ -275,22 +235,20 @@ def _routed(dataset: Dataset) -> list[SubBoard]:
     def frozen(value: Any) -> Any:
         return tuple(map(frozen, value)) if isinstance(value, list) else value
 
-    return [SubBoard(*fields) for fields in frozen(json.loads(dataset.scratch.read(ROUTE)))]
+    return [SubBoard(*fields) for fields in frozen(dataset.scratch.load_json(_ROUTE))]
 
 
 def _solve(part: Part) -> None:
     sub_board = _routed(part.dataset)[part.number]
-    if not subboard.cached(sub_board):
-        hamilton.compiled_search()
     squares: tuple[Square, ...] = ()
     with suppress(Impossible, Undecided):  # the plan will then take other crossings
-        squares = subboard.solve(sub_board).squares
-    part.dataset.scratch.publish(f"{SOLVED}/{part.number}.json", json.dumps(squares).encode())
+        squares = solve_sub_board(sub_board).squares
+    part.dataset.scratch.save_json(f"{_SOLVED}/{part.number}", squares)
 
 
 def _solved(dataset: Dataset) -> dict[SubBoard, Piece]:
     return {
         sub_board: piece(squares)
         for number, sub_board in enumerate(_routed(dataset))
-        if (squares := json.loads(dataset.scratch.read(f"{SOLVED}/{number}.json")))
+        if (squares := dataset.scratch.load_json(f"{_SOLVED}/{number}"))
     }

@@ -9,8 +9,8 @@ from typing import Any
 import pyarrow as pa
 
 from gridwright.dataset.columns import DATA, Column, Table
-from gridwright_solvers.knight.check import plans as proof
-from gridwright_solvers.knight.plan import as_json as stored
+from gridwright_solvers.knight.check import plans
+from gridwright_solvers.knight.plan import as_json
 from gridwright_solvers.knight.plan.blocks import Pattern
 from gridwright_solvers.knight.plan.nodes import Plan
 from gridwright_solvers.knight.request import Request
@@ -101,7 +101,7 @@ def plan_row(tour: PlannedTour) -> dict[str, list[Any]]:
         "board": [str(tour.board)],
         "steps": [len(tour)],
         "method": [tour.method],
-        "plan": [stored.dumps(tour.plan).decode()],
+        "plan": [as_json.dumps(tour.plan).decode()],
     }
 
 
@@ -115,7 +115,7 @@ def read_plan(request: Request, table: pa.Table) -> PlannedTour:
     if len(rows) != 1 or None in rows[0].values():
         raise UnsoundPlan("The plan's table does not hold exactly one complete row.")
     board, steps, method, text = rows[0].values()
-    if (board, steps) != (str(request.board), request.board.size):
+    if (board, steps) != (str(request.board), request.board.square_count):
         raise UnsoundPlan(f"The plan is not one for the {request.board} board.")
     return PlannedTour(request, method, _proven(request, text))
 
@@ -123,12 +123,12 @@ def read_plan(request: Request, table: pa.Table) -> PlannedTour:
 @lru_cache(maxsize=4)
 def _proven(request: Request, text: str) -> Plan:
     try:
-        plan = stored.loads(text.encode())
-    except stored.DamagedPlan as damage:
+        plan = as_json.loads(text.encode())
+    except as_json.DamagedPlan as damage:
         raise UnsoundPlan(f"The plan is damaged: {damage}.") from None
-    faults = proof.faults(plan, request.board) or list(end_faults(request, plan.first, plan.last))
+    faults = plans.faults(plan, request.board) or list(end_faults(request, plan.first, plan.last))
     symmetry = request.symmetry
-    if not faults and symmetry and not proof.keeps_symmetry(plan, request.board, symmetry):
+    if not faults and symmetry and not plans.keeps_symmetry(plan, request.board, symmetry):
         faults = [f"The tour does not have {symmetry} symmetry."]
     if faults:
         raise UnsoundPlan(*faults)

@@ -6,35 +6,44 @@ A part leaves two kinds of notes: where its segments begin and end, and marks on
 it visits. The marks are dealt into buckets by region, so that no task holds more than a few.
 """
 
-import json
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache, partial
 from itertools import chain, islice
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pyarrow as pa
 
 from gridwright.dataset.folder import Dataset
-from gridwright.jobs.base import Fault, Part, Stage, Summary
+from gridwright.jobs.base import (
+    Fault,
+    Part,
+    Stage,
+    Summary,
+    VerifyStages,
+    count_parts,
+)
+from gridwright.jobs.exchange import Exchange
 from gridwright.jobs.knight.tour import tables
+from gridwright.jobs.knight.tour.stages import TourJob
 from gridwright_solvers.errors import JobFailed, Undecided
 from gridwright_solvers.knight.board import Board, Square, minus, name
-from gridwright_solvers.knight.check import blocks as block_audit
 from gridwright_solvers.knight.check import coverage
-from gridwright_solvers.knight.check import rows as audit
+from gridwright_solvers.knight.check.blocks import check_blocks, pattern_faults
 from gridwright_solvers.knight.check.coverage import Integers, Marks, Tiling
-from gridwright_solvers.knight.check.rows import Findings, Segment
-from gridwright_solvers.knight.construct import choose as construct
-from gridwright_solvers.knight.construct.king import follow as king
+from gridwright_solvers.knight.check.rows import (
+    Findings,
+    Segment,
+    check_squares,
+    join,
+    whole_faults,
+)
+from gridwright_solvers.knight.construct import choose
+from gridwright_solvers.knight.construct.king import follow
 from gridwright_solvers.knight.construct.sub_board import SubBoard
 from gridwright_solvers.knight.plan.blocks import Pattern
 from gridwright_solvers.knight.plan.lookup import square_at
 from gridwright_solvers.knight.plan.nodes import Piece
 from gridwright_solvers.knight.request import Request
-
-if TYPE_CHECKING:
-    from gridwright.jobs.knight.tour.stages import TourJob
 
 SEGMENTS, MARKS = "segments", "marks"
 SQUARES_PER_BUCKET = 1 << 27
@@ -43,7 +52,7 @@ MOST_FAULTS = 20
 ROUTE_SAMPLES = 25
 
 
-def check_part(job: "TourJob", table: str, part: Part, rows: Iterator[pa.RecordBatch]) -> list[str]:
+def verify_part(job: TourJob, table: str, part: Part, rows: Iterator[pa.RecordBatch]) -> list[str]:
     if table not in (job.plan_table.name, tables.PATTERNS):
         return _Notes(job, part).take(_findings(job, part, rows))
     batches = list(filter(len, rows))
@@ -54,17 +63,17 @@ def check_part(job: "TourJob", table: str, part: Part, rows: Iterator[pa.RecordB
     return _plan_faults(job, pa.Table.from_batches(batches))
 
 
-def check_whole(job: "TourJob") -> Generator[Stage, Summary, list[Fault]]:
+def verify_whole(job: TourJob, dataset: Dataset) -> VerifyStages:
     if job.layout == "plan":
         return []
     seams = yield Stage("seams", 1, partial(_check_seams, job))
-    repeats = yield Stage("coverage", _buckets(job), partial(_check_bucket, _tiling(job)))
+    repeats = yield Stage("coverage", _marks(job).buckets, partial(_check_bucket, job))
     return [
         Fault(message) for found in (seams, repeats) for message in found["faults"][:MOST_FAULTS]
     ]
 
 
-def _plan_faults(job: "TourJob", table: pa.Table) -> list[str]:
+def _plan_faults(job: TourJob, table: pa.Table) -> list[str]:
     try:
         tables.read_plan(job.request, table)
     except (tables.UnsoundPlan, Undecided) as unsound:
@@ -77,11 +86,11 @@ def _patterns(board: Board, table: pa.Table) -> tuple[list[Pattern], list[str]]:
     patterns = tables.read_patterns(table)
     if not patterns:
         return [], ["The patterns, their passes and their steps are not numbered in order."]
-    faults = list(islice(block_audit.pattern_faults(board, patterns), MOST_FAULTS))
+    faults = list(islice(pattern_faults(board, patterns), MOST_FAULTS))
     return [] if faults else patterns, faults
 
 
-def _findings(job: "TourJob", part: Part, rows: Iterator[pa.RecordBatch]) -> Iterator[Findings]:
+def _findings(job: TourJob, part: Part, rows: Iterator[pa.RecordBatch]) -> Iterator[Findings]:
     board, row, patterns = job.request.board, part.span.start, _stored_patterns(job, part.dataset)
     tiling = _tiling(job)
     if job.layout == "blocks" and not patterns:
@@ -93,15 +102,15 @@ def _findings(job: "TourJob", part: Part, rows: Iterator[pa.RecordBatch]) -> Ite
         else:
             columns = [column.to_numpy() for column in batch.columns]
             if job.layout == "blocks":
-                yield block_audit.audit_blocks(board, tiling, patterns, columns)
+                yield check_blocks(board, tiling, patterns, columns)
             else:
-                yield audit.audit_squares(tiling, job.stretch.start + row, columns)
+                yield check_squares(tiling, job.stretch.start + row, columns)
             if job.symmetry:
                 yield Findings(_departures(job, part, row, np.stack(columns)), [], [])
         row += len(batch)
 
 
-def _stored_patterns(job: "TourJob", dataset: Dataset) -> list[Pattern]:
+def _stored_patterns(job: TourJob, dataset: Dataset) -> list[Pattern]:
     """Nothing unless they are there and sound."""
     if job.layout != "blocks":
         return []
@@ -113,7 +122,7 @@ def _stored_patterns(job: "TourJob", dataset: Dataset) -> list[Pattern]:
     return _patterns(board, table)[0]
 
 
-def _departures(job: "TourJob", part: Part, row: int, columns: Integers) -> list[str]:
+def _departures(job: TourJob, part: Part, row: int, columns: Integers) -> list[str]:
     """No part shows a symmetry. It is proven of the plan, and the rows must be the plan's."""
     span = part.span[row - part.span.start :][: columns.shape[1]]
     try:
@@ -127,9 +136,9 @@ def _departures(job: "TourJob", part: Part, row: int, columns: Integers) -> list
 class _Notes:
     """What one part leaves in the scratch space for the checks across parts."""
 
-    def __init__(self, job: "TourJob", part: Part) -> None:
-        self.board, self.tiling, self.buckets = job.request.board, _tiling(job), _buckets(job)
-        self.scratch, self.number = part.dataset.scratch, part.number
+    def __init__(self, job: TourJob, part: Part) -> None:
+        self.board, self.tiling = job.request.board, _tiling(job)
+        self.part, self.exchange = part, _marks(job)
         self.marks: list[Marks] = []
         self.held = self.pages = 0
 
@@ -138,14 +147,14 @@ class _Notes:
         faults: list[str] = []
         segments: list[Segment] = []
         for found in findings:
-            seams, segments = audit.join(self.board, segments + found.segments)
+            seams, segments = join(self.board, segments + found.segments)
             self.marks += found.marks
             faults += seams + found.faults
             self.held += sum(len(marks.tiles) for marks in found.marks)
             if self.held > MARKS_AT_ONCE:
                 faults += self._store_marks()
             del faults[MOST_FAULTS:]
-        self.scratch.publish(f"{SEGMENTS}/{self.number}.json", json.dumps(segments).encode())
+        self.part.dataset.scratch.save_json(f"{SEGMENTS}/{self.part.number}", segments)
         # A repeated square comes first: the wrong moves around it are only its symptoms.
         return self._store_marks() + faults
 
@@ -153,43 +162,45 @@ class _Notes:
         if not self.marks:
             return []
         merged, repeated = coverage.merge(self.marks, self.tiling)
-        for bucket, marks in coverage.by_bucket(merged, self.board, self.tiling, self.buckets):
-            self.scratch.publish(f"{MARKS}/{bucket}/{self.number}-{self.pages}", _packed(marks))
+        packed = [b""] * self.exchange.buckets
+        for bucket, marks in coverage.by_bucket(merged, self.board, self.tiling, len(packed)):
+            packed[bucket] = _packed(marks)
+        bounds = np.cumsum([0, *map(len, packed)])
+        self.exchange.send(self.part, b"".join(packed), bounds, self.pages)
         self.marks, self.held, self.pages = [], 0, self.pages + 1
         return list(map(_repeated, repeated))
 
 
-def _check_seams(job: "TourJob", part: Part) -> Summary:
+def _check_seams(job: TourJob, part: Part) -> Summary:
     if job.layout == "blocks" and not _stored_patterns(job, part.dataset):
         return {"faults": ["The blocks cannot be checked without sound patterns."]}
-    scratch = part.dataset.scratch.within(SEGMENTS)
+    scratch = part.dataset.scratch
     segments = (
         Segment(start, stop, tuple(first), tuple(last))
-        for note in scratch.list()
-        for start, stop, first, last in json.loads(scratch.read(note))
+        for note in scratch.numbered(SEGMENTS)
+        for start, stop, first, last in scratch.load_json(note)
     )
-    faults = audit.whole_faults(job.request, job.stretch, segments)
+    faults = whole_faults(job.request, job.stretch, segments)
     return {"faults": list(islice(faults, MOST_FAULTS))}
 
 
-def _check_bucket(tiling: Tiling, part: Part) -> Summary:
-    scratch = part.dataset.scratch.within(f"{MARKS}/{part.number}")
-    pages, repeated = scratch.list(), []
+def _check_bucket(job: TourJob, part: Part) -> Summary:
     held: list[Marks] = []
-    for page in pages:
-        part.checkpoint()
-        held.append(_unpacked(scratch.read(page)))
-        if page == pages[-1] or sum(len(marks.tiles) for marks in held[1:]) > 2 * MARKS_AT_ONCE:
+    repeated, tiling = [], _tiling(job)
+    for page in _marks(job).receive(part, range(part.number, part.number + 1)):
+        if sum(len(marks.tiles) for marks in held[1:]) > 2 * MARKS_AT_ONCE:
             merged, twice = coverage.merge(held, tiling)
             held = [merged]
             repeated += twice
+        held.append(_unpacked(page.content))
+    repeated += coverage.merge(held, tiling)[1] if held else []
     return {"faults": list(map(_repeated, repeated[: coverage.MOST_NAMED]))}
 
 
-def _tiling(job: "TourJob") -> Tiling:
+def _tiling(job: TourJob) -> Tiling:
     """Every task must number the tiles alike, so this depends on nothing that is stored."""
     request = job.request
-    by_king = construct.choose_method(request) == "king"
+    by_king = choose.choose_method(request) == "king"
     along = _kings_axis(request) if by_king and job.layout == "blocks" else -1
     return Tiling.of(request.board, along=along)
 
@@ -197,7 +208,7 @@ def _tiling(job: "TourJob") -> Tiling:
 @lru_cache(maxsize=4)
 def _kings_axis(request: Request) -> int:
     """The axis along which the king mostly walks, judged by a sample of his route."""
-    route = king.plan_rectangle(request, _unsolved)
+    route = follow.plan_rectangle(request, _unsolved)
     steps = range(0, route.length - 2, route.length // ROUTE_SAMPLES + 1)
     gaps = [minus(square_at(route, step + 2), square_at(route, step)) for step in steps]
     return int(sum(abs(down) - abs(across) for down, across in gaps) <= 0)
@@ -207,8 +218,8 @@ def _unsolved(sub_board: SubBoard) -> Piece:
     return Piece((sub_board.start, *chain(*sub_board.forced), sub_board.end))
 
 
-def _buckets(job: "TourJob") -> int:
-    return -(-len(job.stretch) // SQUARES_PER_BUCKET)
+def _marks(job: TourJob) -> Exchange:
+    return Exchange(MARKS, count_parts(len(job.stretch), SQUARES_PER_BUCKET), files=None)
 
 
 def _repeated(square: Square) -> str:

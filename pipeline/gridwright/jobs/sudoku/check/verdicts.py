@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 from functools import partial
-from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -13,11 +12,19 @@ from gridwright.dataset.columns import Column
 from gridwright.formats.puzzles.notation import Malformed, parse_puzzle
 from gridwright.formats.puzzles.rows import normalise, strings, to_grids, to_mask, to_texts
 from gridwright.jobs.sudoku import columns
+from gridwright.jobs.sudoku.check.settings import CheckSettings
 from gridwright.jobs.sudoku.ratings import rating_arrays, rating_columns
 from gridwright_solvers.sudoku import solving
 from gridwright_solvers.sudoku.equivalence.canonical import canonical
 from gridwright_solvers.sudoku.reasons import solves
-from gridwright_solvers.sudoku.shapes import CLASSIC, Grids, Shape, cell_name, shape_of_size
+from gridwright_solvers.sudoku.shapes import (
+    CLASSIC,
+    Grids,
+    Shape,
+    cell_name,
+    parse_shape,
+    shape_of_size,
+)
 from gridwright_solvers.sudoku.verdicts import MULTIPLE, STATUSES, UNIQUE, judge
 
 MALFORMED = "malformed"
@@ -50,39 +57,33 @@ MINIMISED = (
 CANONICAL = replace(columns.CANONICAL, nullable=True)
 
 
-class Questions(NamedTuple):
-    """What is asked of each puzzle besides its status."""
-
-    box: Shape | None = None
-    limit: int | None = None
-    minimal: bool = True
-    minimise: bool = False
-    rate: bool = False
-    explain: bool = False
-    canonical: bool = False
-
-    @property
-    def columns(self) -> tuple[Column, ...]:
-        return (
-            *COLUMNS,
-            *([COUNT] if self.limit else []),
-            *(MINIMISED if self.minimise else []),
-            *(rating_columns(self.explain) if self.rate else []),
-            *([CANONICAL] if self.canonical else []),
-        )
+def verdict_columns(asked: CheckSettings) -> tuple[Column, ...]:
+    return (
+        *COLUMNS,
+        *([COUNT] if asked.limit else []),
+        *(MINIMISED if asked.minimise else []),
+        *(rating_columns(asked.explain) if asked.rate or asked.explain else []),
+        *([CANONICAL] if asked.canonical else []),
+    )
 
 
-def verdict_table(rows: pa.Table, questions: Questions) -> pa.Table:
-    """`questions.columns` for parsed rows of any sizes, in their order."""
+def shape_of(size: int, asked: CheckSettings) -> Shape:
+    return parse_shape(asked.box) if asked.box else shape_of_size(size)
+
+
+def verdict_table(rows: pa.Table, asked: CheckSettings) -> pa.Table:
+    """The `verdict_columns` of parsed rows of any sizes, in their order."""
     sizes = rows["size"].to_numpy()
     present = np.flatnonzero(np.bincount(sizes)).tolist()
     tables = []
     for size in present:
         alike = rows if len(present) == 1 else rows.filter(sizes == size)
-        shape = (questions.box or shape_of_size(size)) if size else None
+        shape = shape_of(size, asked) if size else None
         arrays = {name: alike[name] for name in alike.column_names}
-        arrays |= _verdict_arrays(alike, shape, questions)
-        nulls = {column.name: pa.nulls(len(alike), column.type) for column in questions.columns}
+        arrays |= _verdict_arrays(alike, shape, asked)
+        nulls = {
+            column.name: pa.nulls(len(alike), column.type) for column in verdict_columns(asked)
+        }
         tables.append(pa.table({name: arrays.get(name, empty) for name, empty in nulls.items()}))
     if len(tables) == 1:
         return tables[0]
@@ -90,13 +91,13 @@ def verdict_table(rows: pa.Table, questions: Questions) -> pa.Table:
 
 
 def _verdict_arrays(
-    rows: pa.Table, shape: Shape | None, questions: Questions
+    rows: pa.Table, shape: Shape | None, asked: CheckSettings
 ) -> dict[str, pa.Array]:
     """The columns that have values for these rows, which are all of one shape."""
     if shape is None:
         return {"status": pa.repeat(MALFORMED, len(rows))}
     puzzles = to_grids(rows["puzzle"], shape.size)
-    statuses, found, reasons, cells = judge(puzzles, shape, questions.limit or 2)
+    statuses, found, reasons, cells = judge(puzzles, shape, asked.limit or 2)
     unique = statuses == UNIQUE
     arrays = {
         "status": strings(STATUSES).take(statuses),
@@ -106,13 +107,13 @@ def _verdict_arrays(
         "error": columns.spread(pa.array(reasons[~unique], pa.string()), ~unique),
         "cells": columns.spread(cell_names(cells[~unique], shape), ~unique),
     }
-    if questions.limit:
-        arrays["solutions"] = pa.array(np.minimum(found.counts, questions.limit))
-    if unique.any() and (questions.minimal or questions.minimise):
-        arrays |= _clue_arrays(puzzles[unique], found.first[unique], shape, questions, unique)
-    if questions.rate and shape == CLASSIC:
-        arrays |= rating_arrays(puzzles, unique, questions.explain)
-    if questions.canonical and shape == CLASSIC:
+    if asked.limit:
+        arrays["solutions"] = pa.array(np.minimum(found.counts, asked.limit))
+    if unique.any() and (asked.minimal or asked.minimise):
+        arrays |= _clue_arrays(puzzles[unique], found.first[unique], shape, asked, unique)
+    if (asked.rate or asked.explain) and shape == CLASSIC:
+        arrays |= rating_arrays(puzzles, unique, asked.explain)
+    if asked.canonical and shape == CLASSIC:
         arrays[CANONICAL.name] = to_texts(canonical(puzzles).forms)
     given = rows["given_solution"].combine_chunks()
     if given.null_count < len(given):
@@ -123,14 +124,14 @@ def _verdict_arrays(
 
 
 def _clue_arrays(
-    puzzles: Grids, solutions: Grids, shape: Shape, questions: Questions, unique: NDArray[np.bool_]
+    puzzles: Grids, solutions: Grids, shape: Shape, asked: CheckSettings, unique: NDArray[np.bool_]
 ) -> dict[str, pa.Array]:
     """Which clues the unique puzzles need."""
     arrays = {}
-    if questions.minimal:
+    if asked.minimal:
         minimal, decided = solving.minimality(puzzles, solutions, shape)
         arrays["minimal"] = pa.array(minimal, mask=~decided)
-    if questions.minimise:
+    if asked.minimise:
         stripped, proven = solving.minimise(puzzles, solutions, shape)
         arrays |= {"minimised": to_texts(stripped), "minimised_proven": pa.array(proven)}
     return {name: columns.spread(values, unique) for name, values in arrays.items()}

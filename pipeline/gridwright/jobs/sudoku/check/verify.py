@@ -1,4 +1,4 @@
-"""What is wrong with stored verdicts.
+"""Verifying stored verdicts.
 
 Two solutions are their own proof. A claim that there are no more has none, so it is searched
 again, and for a sample by exact cover too, which shares nothing with the 9×9 kernel.
@@ -11,13 +11,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from gridwright.formats.puzzles.notation import USUAL_SIZES
 from gridwright.formats.puzzles.rows import normalise, to_grids, to_mask
-from gridwright.jobs.sudoku.check.verdicts import MALFORMED, Questions, cell_names, verdict_table
+from gridwright.jobs.base import Part
+from gridwright.jobs.sudoku.check.stages import CheckJob
+from gridwright.jobs.sudoku.check.verdicts import MALFORMED, cell_names, shape_of, verdict_table
 from gridwright.jobs.sudoku.columns import differs
 from gridwright_solvers.sudoku.any_size import cover_search
 from gridwright_solvers.sudoku.reasons import solves
-from gridwright_solvers.sudoku.shapes import CLASSIC, Grids, Shape, shape_of_size
+from gridwright_solvers.sudoku.shapes import CLASSIC, Grids, Shape
 from gridwright_solvers.sudoku.verdicts import STATUSES
 
 Faults = Iterator[tuple[int, str]]
@@ -29,17 +30,31 @@ _BY_CHOICE = ("solution", "other_solution", "cells", "error")
 """Where there are several solutions, these depend on which two a search happens to find."""
 
 
-def verdict_faults(stored: pa.Table, questions: Questions) -> Faults:
+def verify_part(
+    job: CheckJob, table: str, part: Part, rows: Iterator[pa.RecordBatch]
+) -> Iterator[str]:
+    step, next_id = job.batch_rows(), part.span.start
+    for batch in rows:
+        for start in range(0, len(batch), step):
+            part.checkpoint()
+            stored = pa.table(batch.slice(start, step))
+            ids = np.arange(next_id, next_id := next_id + len(stored))
+            if not stored["id"].equals(pa.chunked_array([ids])):
+                yield f"the ids from {ids[0]} to {ids[-1]} are not in order"
+            for row, fault in verdict_faults(stored, job):
+                yield f"id {ids[row]}: {fault}"
+
+
+def verdict_faults(stored: pa.Table, job: CheckJob) -> Faults:
     stored = stored.combine_chunks()
-    sizes = (questions.box.size,) if questions.box else USUAL_SIZES
-    puzzles, found_sizes, _ = normalise(stored["puzzle"].chunk(0), sizes)
+    puzzles, found_sizes, _ = normalise(stored["puzzle"].chunk(0), job.options.sizes)
     yield from _where(differs(puzzles, stored["puzzle"]), "the puzzle is not in our notation")
     is_placed = to_mask(pc.greater(stored["line"], 0)) & to_mask(stored["source"].is_valid())
     yield from _where(~is_placed, "it has no source or no line")
     is_malformed = to_mask(pc.equal(stored["status"], MALFORMED))
     yield from _where(is_malformed & to_mask(stored["error"].is_null()), "it has no reason")
     given = {name: stored[name] for name in ("id", "source", "line", "given_solution", "error")}
-    again = verdict_table(pa.table(given | {"puzzle": puzzles, "size": found_sizes}), questions)
+    again = verdict_table(pa.table(given | {"puzzle": puzzles, "size": found_sizes}), job)
     several = to_mask(pc.equal(again["status"], "multiple"))
     for name in again.column_names:
         wrong = differs(again[name], stored[name]) & ~(several & (name in _BY_CHOICE))
@@ -48,7 +63,7 @@ def verdict_faults(stored: pa.Table, questions: Questions) -> Faults:
             yield row, f"{name} is {found:.90}, and should be {right:.90}"
     for size in np.unique(found_sizes[found_sizes > 0]).tolist():
         rows = np.flatnonzero(found_sizes == size)
-        shape, grids = questions.box or shape_of_size(size), to_grids(puzzles.take(rows), size)
+        shape, grids = shape_of(size, job), to_grids(puzzles.take(rows), size)
         for row, fault in _evidence_faults(stored.take(rows), grids, shape):
             yield int(rows[row]), fault
 

@@ -1,27 +1,25 @@
 """`sudoku count` as a job: a table of classes, each with its share of the answer."""
 
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Iterable
 from math import factorial
-from typing import Annotated, Any, ClassVar
+from typing import Any
 
 import pyarrow as pa
-from pydantic import AfterValidator, StrictBool
 
 from gridwright.dataset.columns import DATA, Column, Table
 from gridwright.dataset.folder import Dataset
 from gridwright.jobs.base import (
     Estimate,
-    Fault,
     Job,
     Part,
     Stage,
     Stages,
     Summary,
-    Whole,
     count_parts,
 )
 from gridwright.jobs.exact import exact_column
-from gridwright_solvers.errors import BadInput, JobFailed
+from gridwright.jobs.sudoku.count.settings import GridCountSettings
+from gridwright_solvers.errors import JobFailed
 from gridwright_solvers.sudoku.counting.bands import band_classes, completions
 from gridwright_solvers.sudoku.counting.burnside import fixed_grids
 from gridwright_solvers.sudoku.counting.symmetries import conjugacy_classes, group_order
@@ -57,18 +55,7 @@ CONJUGACY_CLASSES = Table(
 SECONDS_PER_9X9_CLASS = 0.04
 
 
-def _countable(size: int) -> int:
-    if size not in (4, 6, 9):
-        raise BadInput(f"Grids of size 4, 6 and 9 can be counted, but not of size {size}.")
-    return size
-
-
-class CountJob(Job):
-    kind: ClassVar[str] = "sudoku.count"
-
-    size: Annotated[Whole, AfterValidator(_countable)] = 9
-    distinct: StrictBool = False
-
+class GridCountJob(GridCountSettings, Job):
     @property
     def shape(self) -> Shape:
         return shape_of_size(self.size)
@@ -88,57 +75,32 @@ class CountJob(Job):
     def is_small(self) -> bool:
         return self.size < 9 or not self.distinct
 
-    def answer(self) -> Summary:
-        """The result, with no dataset."""
-        return self._totals(self._share(map(self._row, range(self.classes))))
-
     def stages(self, dataset: Dataset) -> Stages:
         table = CONJUGACY_CLASSES if self.distinct else BAND_CLASSES
         done = yield Stage.of_rows("count", table, self.classes, self.part_rows, self._write)
-        return self._totals(done["share"])
+        return self.totals_of(done["share"])
 
     def describe(self, totals: Summary) -> list[str]:
         kind = "essentially different" if self.distinct else "full"
         return [f"There are {totals['count']:,} {kind} {self.size}x{self.size} grids."]
 
-    def check_part(self, table: str, part: Part, rows: Iterator[pa.RecordBatch]) -> Iterable[str]:
-        stored = [row for batch in rows for row in batch.to_pylist()]
-        if len(stored) != len(part.span):
-            yield f"has {len(stored)} classes, where {len(part.span)} belong"
-            return
-        expected = [self._row(number) for number in part.span]
-        part.dataset.scratch.publish(f"shares/{part.number}", str(self._share(expected)).encode())
-        for row, right in zip(stored, expected, strict=True):
-            for key in (key for key in right if row[key] != right[key]):
-                yield f"class {right['class']} has {key} {row[key]!r:.40}, not {right[key]!r}"
-
-    def check_whole(self, dataset: Dataset) -> Generator[Stage, Summary, list[Fault]]:
-        yield from ()
-        shares = [int(dataset.scratch.read(f"shares/{n}")) for n in dataset.scratch.list("shares")]
-        if len(shares) < count_parts(self.classes, self.part_rows):
-            return []
-        claim, count = dataset.manifest().totals.get("count"), self._totals(sum(shares))["count"]
-        if claim == count:
-            return []
-        return [Fault(f"The manifest says {claim}, but the classes add up to {count}.")]
-
     def _write(self, part: Part) -> Summary:
         rows = []
         for number in part.span:
             part.checkpoint()
-            rows.append(self._row(number))
+            rows.append(self.row_of(number))
         part.write({key: [row[key] for row in rows] for key in rows[0]})
-        return {"share": self._share(rows)}
+        return {"share": self.share_of(rows)}
 
-    def _row(self, number: int) -> Row:
+    def row_of(self, number: int) -> Row:
         return (_conjugacy_row if self.distinct else _band_row)(self.shape, number)
 
-    def _share(self, rows: Iterable[Row]) -> int:
+    def share_of(self, rows: Iterable[Row]) -> int:
         return sum(
             row["symmetries"] * row["fixed"] if self.distinct else int(row["count"]) for row in rows
         )
 
-    def _totals(self, shares: int) -> Summary:
+    def totals_of(self, shares: int) -> Summary:
         """By Burnside's lemma, the distinct grids are the mean number that a symmetry fixes."""
         count, remainder = divmod(shares, group_order(self.shape) if self.distinct else 1)
         if remainder:

@@ -15,17 +15,14 @@ from numpy.typing import NDArray
 from gridwright.jobs.base import Part, Stage, Summary, count_parts
 from gridwright.jobs.exchange import Exchange
 from gridwright.jobs.sudoku.derived.stages import is_usable, numbers_of, puzzles_of
+from gridwright.jobs.sudoku.forms import form_exchange, receive_forms, send_forms
 from gridwright.jobs.sudoku.inputs.stages import Parsed
 from gridwright_solvers.sudoku.equivalence.canonical import canonical
 from gridwright_solvers.sudoku.equivalence.packed_forms import (
-    SIGHTING,
-    Sightings,
-    bucket_of,
+    PLACED_FORM,
     first_places,
-    sightings_of,
+    placed_forms,
 )
-
-BUCKET_ROWS = 500_000
 
 AGAINST = -(2**62)
 """The place of row 0 of `--against`. The place of an input row is its id."""
@@ -35,75 +32,81 @@ NOWHERE = -1
 _REPEAT = np.dtype([("place", "<i8"), ("first", "<i8")])
 
 
-class Source(NamedTuple):
+class FormSource(NamedTuple):
     """A set of parsed rows, and the way by which their forms reach the buckets."""
 
+    name: str  # of its stage
     parsed: Parsed
     origin: int  # the place of its row 0
     part_rows: int
     forms: Exchange
 
     @classmethod
-    def of(cls, parsed: Parsed, origin: int, part_rows: int, buckets: int) -> "Source":
+    def of(cls, parsed: Parsed, origin: int, part_rows: int, all_forms: int) -> "FormSource":
         name = "forms-against" if origin == AGAINST else "forms"
         senders = count_parts(parsed.count, part_rows)
-        return cls(parsed, origin, part_rows, Exchange(name, SIGHTING, senders, buckets))
+        return cls(
+            name, parsed, origin, part_rows, form_exchange(f"{name}/buckets", senders, all_forms)
+        )
+
+    @property
+    def parts(self) -> int:
+        return count_parts(self.parsed.count, self.part_rows)
 
     def stage(self) -> Stage:
-        return Stage.of_rows(self.forms.folder, None, self.parsed.count, self.part_rows, self._send)
+        return Stage.of_rows(self.name, None, self.parsed.count, self.part_rows, self._send)
 
     def span(self, part: Part) -> range:
         return range(self.parsed.count)[part.number * self.part_rows :][: self.part_rows]
 
     def _send(self, part: Part) -> Summary:
-        batches = [np.empty(0, SIGHTING)]
+        batches = [np.empty(0, PLACED_FORM)]
         for rows in self.parsed.read(part.dataset, part.span):
             part.checkpoint()
             rows = rows.filter(is_usable(rows))
             forms = canonical(puzzles_of(rows)).forms
-            batches.append(sightings_of(forms, self.origin + numbers_of(rows, "id")))
+            batches.append(placed_forms(forms, self.origin + numbers_of(rows, "id")))
         seen = np.concatenate(batches)
         first = first_places(seen)
         send_forms(self.forms, part, seen[first == seen["place"]])
         if self.origin != AGAINST:
             within_part = np.full(len(part.span), NOWHERE, "<i8")
             within_part[seen["place"] - part.span.start] = first
-            part.dataset.scratch.publish(f"firsts/{part.number}", within_part.tobytes())
+            part.dataset.scratch.save(f"{self.name}/firsts/{part.number}", within_part.tobytes())
         return {"unusable": len(part.span) - len(seen)}
 
 
-class Sorting(NamedTuple):
-    inputs: Source
-    against: Source | None
+class FirstSeen(NamedTuple):
+    """The stage in which the forms of all sources meet, and what it finds for each row."""
+
+    inputs: FormSource
+    against: FormSource | None
 
     @property
-    def sources(self) -> list[Source]:
+    def sources(self) -> list[FormSource]:
         return [self.against, self.inputs] if self.against else [self.inputs]
 
     @property
     def _repeats(self) -> Exchange:
-        return Exchange("repeats", _REPEAT, self.inputs.forms.receivers, self.inputs.forms.senders)
+        return Exchange("keep-first", self.inputs.parts, self.inputs.forms.buckets)
 
     def stage(self) -> Stage:
         drops = tuple(source.forms.folder for source in self.sources)
-        return Stage("keep-first", self._repeats.senders, self._keep_first, drops=drops)
+        return Stage("keep-first", self.inputs.forms.buckets, self._keep_first, drops=drops)
 
-    def first_seen(self, part: Part) -> NDArray[np.int64]:
+    def places(self, part: Part) -> NDArray[np.int64]:
         """For each row of a part, the place of the first that is equivalent: its own, if kept."""
-        span, repeats = self.inputs.span(part), self._repeats.receive(part)
+        span, repeats = self.inputs.span(part), self._repeats.receive_records(part, _REPEAT)
         earliest = np.arange(span.start, span.stop)
         earliest[repeats["place"] - span.start] = repeats["first"]
-        first = np.frombuffer(part.dataset.scratch.read(f"firsts/{part.number}"), "<i8").copy()
+        firsts = part.dataset.scratch.load(f"{self.inputs.name}/firsts/{part.number}")
+        first = np.frombuffer(firsts, "<i8").copy()
         first[first != NOWHERE] = earliest[first[first != NOWHERE] - span.start]
         return first
 
     def _keep_first(self, part: Part) -> None:
-        seen = np.concatenate([source.forms.receive(part) for source in self.sources])
+        seen = np.concatenate([receive_forms(source.forms, part) for source in self.sources])
         repeats = np.empty(len(seen), _REPEAT)
         repeats["place"], repeats["first"] = seen["place"], first_places(seen)
         repeats = repeats[(repeats["place"] >= 0) & (repeats["first"] != repeats["place"])]
-        self._repeats.send(part, repeats, repeats["place"] // self.inputs.part_rows)
-
-
-def send_forms(exchange: Exchange, part: Part, sightings: Sightings) -> None:
-    exchange.send(part, sightings, bucket_of(sightings, exchange.receivers))
+        self._repeats.send_records(part, repeats, repeats["place"] // self.inputs.part_rows)

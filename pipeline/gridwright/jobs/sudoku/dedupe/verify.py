@@ -1,7 +1,7 @@
-"""Verify a deduplicated dataset: its rows one by one, then all of its forms against each other."""
+"""Verifying a dedupe: its rows one by one, then all of its forms against each other."""
 
 import logging
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
 
 import numpy as np
@@ -9,68 +9,82 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from gridwright.dataset.columns import DATA, Column
+from gridwright.dataset.columns import DATA
 from gridwright.dataset.folder import Dataset
-from gridwright.formats.puzzles.rows import Options, to_mask
-from gridwright.jobs.base import Fault, Part, Stage, Summary, count_parts
+from gridwright.formats.puzzles.rows import to_mask
+from gridwright.jobs.base import (
+    Fault,
+    Part,
+    Stage,
+    Summary,
+    VerifyStages,
+    count_parts,
+)
 from gridwright.jobs.exchange import Exchange
 from gridwright.jobs.sudoku.columns import CANONICAL, ID
-from gridwright.jobs.sudoku.dedupe.first_seen import (
-    AGAINST,
-    BUCKET_ROWS,
-    NOWHERE,
-    Source,
-    send_forms,
+from gridwright.jobs.sudoku.dedupe.first_seen import AGAINST, NOWHERE, FormSource
+from gridwright.jobs.sudoku.dedupe.stages import (
+    DROPPED_TABLE,
+    DUPLICATE,
+    EQUIVALENT_ID,
+    OVERLAP,
+    DedupeJob,
 )
 from gridwright.jobs.sudoku.derived.stages import (
     DROPPED,
     REASON,
     SPLIT,
     UNUSABLE,
-    faults_where,
-    form_faults,
-    id_faults,
     is_grid_text,
     numbers_of,
     puzzles_of,
+)
+from gridwright.jobs.sudoku.derived.verify import (
+    InputComparison,
+    faults_where,
+    form_faults,
+    id_faults,
     stored_columns,
 )
-from gridwright.jobs.sudoku.derived.verify import can_be_read_again
-from gridwright.jobs.sudoku.inputs.survey import Inputs
+from gridwright.jobs.sudoku.forms import form_exchange, receive_forms, send_forms
+from gridwright.jobs.sudoku.inputs.stages import input_stages
+from gridwright.jobs.sudoku.inputs.survey import can_be_read_again
 from gridwright_solvers.sudoku.equivalence.packed_forms import (
-    SIGHTING,
-    Sightings,
+    PLACED_FORM,
+    PlacedForms,
     first_places,
-    sightings_of,
+    placed_forms,
 )
-from gridwright_solvers.sudoku.shapes import Grids
 
 log = logging.getLogger("gridwright")
-
-DUPLICATE, OVERLAP = "duplicate", "overlap"
-EQUIVALENT_ID = Column(
-    "equivalent_id",
-    pa.int64(),
-    "The kept row that a duplicate repeats, or the place in --against of an overlap's match",
-    nullable=True,
-)
 
 _FAULTS_A_BUCKET = 3
 
 
-def kept_faults(
-    part: Part, rows: Iterable[pa.RecordBatch], splits: Callable[[Grids], pa.Array] | None
+def verify_part(
+    job: DedupeJob, table: str, part: Part, rows: Iterator[pa.RecordBatch]
 ) -> Iterator[str]:
+    return _kept_faults(job, part, rows) if table == DATA else _dropped_faults(part, rows)
+
+
+def verify_whole(job: DedupeJob, dataset: Dataset) -> VerifyStages:
+    faults = yield from _equivalence_faults(job, dataset)
+    comparison = InputComparison(job, DROPPED_TABLE, ID, job.part_rows)
+    return faults + (yield from comparison.faults(dataset))
+
+
+def _kept_faults(job: DedupeJob, part: Part, rows: Iterable[pa.RecordBatch]) -> Iterator[str]:
     for batch in rows:
         part.checkpoint()
         yield from form_faults(batch)
-        if splits:
+        if job.split:
             batch = batch.filter(is_grid_text(batch[CANONICAL.name]))
-            is_right = to_mask(pc.equal(batch[SPLIT.name], splits(puzzles_of(batch, CANONICAL))))
+            splits = job.splits_of(puzzles_of(batch, CANONICAL))
+            is_right = to_mask(pc.equal(batch[SPLIT.name], splits))
             yield from faults_where(batch, ~is_right, "it is in the wrong split")
 
 
-def dropped_faults(part: Part, rows: Iterable[pa.RecordBatch]) -> Iterator[str]:
+def _dropped_faults(part: Part, rows: Iterable[pa.RecordBatch]) -> Iterator[str]:
     for batch in rows:
         part.checkpoint()
         duplicate, overlap, unusable = (_is(batch, r) for r in (DUPLICATE, OVERLAP, UNUSABLE))
@@ -81,26 +95,28 @@ def dropped_faults(part: Part, rows: Iterable[pa.RecordBatch]) -> Iterator[str]:
         yield from form_faults(batch.filter(duplicate | overlap))
 
 
-def whole_faults(
-    dataset: Dataset, part_rows: int, against: Inputs | None, options: Options
-) -> Generator[Stage, Summary, list[Fault]]:
-    totals = dataset.manifest().totals
-    parts = count_parts(totals["puzzles"], part_rows)
-    buckets = count_parts(totals["puzzles"] + totals.get("against", 0), BUCKET_ROWS)
-    kept, claims = (Exchange(name, SIGHTING, parts, buckets) for name in ("kept", "claims"))
+def _equivalence_faults(job: DedupeJob, dataset: Dataset) -> VerifyStages:
+    totals, part_rows, against = dataset.manifest().totals, job.part_rows, job.against
+    parts, forms = (
+        count_parts(totals["puzzles"], part_rows),
+        totals["puzzles"] + totals.get("against", 0),
+    )
+    kept, claims = (
+        form_exchange(f"verify-ids/{name}", parts, forms) for name in ("kept", "claims")
+    )
     send = partial(_send_stored, kept, claims)
     sent = yield Stage.of_rows("verify-ids", None, totals["puzzles"], part_rows, send)
     if sent.get("unreadable"):
         return []  # those parts are reported already, and without them any claim would seem false
     others = None
     if against and not can_be_read_again(against):
-        log.info("The files of --against are gone or have changed, so the overlap is not checked.")
+        log.info("The files of `against` are gone or have changed, so the overlap is not checked.")
     elif against:
-        parsed = yield from against.stages("against", options)
-        source = Source.of(parsed, AGAINST, BUCKET_ROWS // 2, buckets)
+        parsed = yield from input_stages(against, "against", job.against_options)
+        source = FormSource.of(parsed, AGAINST, job.default_part_rows(), forms)
         yield source.stage()
         others = source.forms
-    compared = yield Stage("verify-forms", buckets, partial(_compare, others, kept, claims))
+    compared = yield Stage("verify-forms", kept.buckets, partial(_compare, others, kept, claims))
     return id_faults(sent["incomplete"]) + [Fault(message) for message in compared["faults"]]
 
 
@@ -111,17 +127,17 @@ def _send_stored(kept: Exchange, claims: Exchange, part: Part) -> Summary:
     if rows is None or dropped is None:
         return {"unreadable": 1}
     ids = numbers_of(rows, "id")
-    send_forms(kept, part, _sightings(rows, ids))
+    send_forms(kept, part, _placed(rows, ids))
     places = numbers_of(dropped, EQUIVALENT_ID.name) + AGAINST * _is(dropped, OVERLAP)
-    send_forms(claims, part, np.unique(_sightings(dropped, places).view("V49")).view(SIGHTING))
+    send_forms(claims, part, np.unique(_placed(dropped, places).view("V49")).view(PLACED_FORM))
     every_id = np.sort(np.concatenate([ids, numbers_of(dropped, "id")]))
     is_whole = np.array_equal(every_id, np.arange(part.span.start, part.span.stop))
     return {"incomplete": [] if is_whole and (np.diff(ids) > 0).all() else [part.number]}
 
 
 def _compare(others: Exchange | None, kept: Exchange, claims: Exchange, part: Part) -> Summary:
-    known = [exchange.receive(part) for exchange in (others, kept) if exchange]
-    claimed = claims.receive(part)
+    known = [receive_forms(exchange, part) for exchange in (others, kept) if exchange]
+    claimed = receive_forms(claims, part)
     unplaced = claimed.copy()
     unplaced["place"] = NOWHERE
     *_, of_kept, of_claims = np.split(
@@ -136,9 +152,9 @@ def _compare(others: Exchange | None, kept: Exchange, claims: Exchange, part: Pa
     return {"faults": faults}
 
 
-def _sightings(rows: pa.Table, places: NDArray[np.int64]) -> Sightings:
+def _placed(rows: pa.Table, places: NDArray[np.int64]) -> PlacedForms:
     has_form = is_grid_text(rows[CANONICAL.name])
-    return sightings_of(puzzles_of(rows.filter(has_form), CANONICAL), places[has_form])
+    return placed_forms(puzzles_of(rows.filter(has_form), CANONICAL), places[has_form])
 
 
 def _is(rows: pa.Table | pa.RecordBatch, reason: str) -> NDArray[np.bool_]:

@@ -1,7 +1,7 @@
-"""Verify what dedupe and augment copied from their input, by reading the input again."""
+"""What verifying a dedupe and an augment share: the forms, the ids, and what was copied."""
 
 import logging
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
 from itertools import islice
@@ -14,28 +14,37 @@ from numpy.typing import NDArray
 from gridwright.dataset.columns import DATA, Column, Table
 from gridwright.dataset.folder import Dataset
 from gridwright.dataset.parts import part_name
-from gridwright.formats.puzzles.rows import BATCH_ROWS, Options
-from gridwright.jobs.base import Fault, Part, Stage, Summary
-from gridwright.jobs.sudoku.columns import PUZZLE, differs
+from gridwright.formats.puzzles.rows import BATCH_ROWS
+from gridwright.jobs.base import (
+    FAULTS_A_PART,
+    Fault,
+    Part,
+    Stage,
+    Summary,
+    VerifyStages,
+)
+from gridwright.jobs.sudoku.columns import CANONICAL, CLUES, PUZZLE, differs
 from gridwright.jobs.sudoku.derived.stages import (
+    AUTOMORPHISMS,
+    DROPPED,
     GIVEN_SOLUTION,
     LINE,
     SOURCE,
     DerivedJob,
-    faults_where,
+    is_grid_text,
     numbers_of,
+    puzzles_of,
 )
-from gridwright.jobs.sudoku.inputs.files import PIPE
-from gridwright.jobs.sudoku.inputs.stages import Parsed
-from gridwright.jobs.sudoku.inputs.survey import Inputs
-from gridwright.jobs.verify import FAULTS_A_PART
-from gridwright_solvers.errors import BadInput
+from gridwright.jobs.sudoku.inputs.stages import Parsed, input_stages
+from gridwright.jobs.sudoku.inputs.survey import can_be_read_again
+from gridwright_solvers.sudoku.equivalence.canonical import canonical
+from gridwright_solvers.sudoku.equivalence.disguise import disguise
 
 log = logging.getLogger("gridwright")
 
 
-class Copying(NamedTuple):
-    """How a job's rows come from those of its input."""
+class InputComparison(NamedTuple):
+    """Compares what a job copied from its input with that input, which it reads again."""
 
     job: DerivedJob
     dropped: Table
@@ -44,11 +53,11 @@ class Copying(NamedTuple):
     move: Callable[[pa.ChunkedArray, NDArray[np.int64]], pa.Array] | None = None
     """What the grids of the input become in the rows with these ids."""
 
-    def faults(self, dataset: Dataset) -> Generator[Stage, Summary, list[Fault]]:
+    def faults(self, dataset: Dataset) -> VerifyStages:
         if not can_be_read_again(self.job.inputs):
             log.info("The input is gone or has changed, so what was copied from it is not checked.")
             return []
-        parsed = yield from self.job.inputs.stages("input", self.job.options)
+        parsed = yield from input_stages(self.job.inputs, "input", self.job.options)
         compare = partial(self._compare, parsed)
         found = yield Stage.of_rows(
             "verify-input", None, parsed.count, self.originals_a_part, compare
@@ -76,7 +85,7 @@ class Copying(NamedTuple):
                 rows = rows.append_column("id", rows[self.origin.name])
             for name, expected in self._copies(originals, table, numbers_of(rows, "id")).items():
                 is_wrong = differs(rows[name], expected)
-                yield from faults_where(rows, is_wrong, f"`{name}` is not that of the input")
+                yield from faults_where(rows, is_wrong, f"its {name} is not that of the input")
 
     def _copies(
         self, originals: pa.Table, table: Table, ids: NDArray[np.int64]
@@ -91,14 +100,46 @@ class Copying(NamedTuple):
         return copies
 
 
-def can_be_read_again(inputs: Inputs) -> bool:
-    if any(location.startswith(PIPE) for location in inputs.locations):
-        return False
+def form_faults(rows: pa.RecordBatch) -> Iterator[str]:
+    """Check what follows from the puzzle. Under a disguise, the search takes another way there."""
+    is_sound = is_grid_text(rows[PUZZLE.name]) & is_grid_text(rows[CANONICAL.name])
+    yield from faults_where(rows, ~is_sound, "the puzzle or its canonical form is not 9×9")
+    rows = rows.filter(is_sound)
+    puzzles = puzzles_of(rows)
+    forms, automorphisms = canonical(disguise(puzzles, 0, numbers_of(rows, "id")))
+    is_wrong = (forms != puzzles_of(rows, CANONICAL)).any(axis=1)
+    yield from faults_where(rows, is_wrong, "the canonical form is not the puzzle's")
+    counts = {CLUES: np.count_nonzero(puzzles, axis=1), AUTOMORPHISMS: automorphisms}
+    for column, right in counts.items():
+        if column.name in rows.column_names:
+            is_wrong = numbers_of(rows, column.name) != right
+            yield from faults_where(rows, is_wrong, f"the {column.name} are miscounted")
+
+
+def faults_where(rows: pa.RecordBatch, is_wrong: NDArray[np.bool_], fault: str) -> Iterator[str]:
+    for row in np.flatnonzero(is_wrong):
+        yield f"id {rows['id'][row]}, puzzle {rows[PUZZLE.name][row]!s:.625}: {fault}"
+
+
+def id_faults(parts: list[int]) -> list[Fault]:
+    """A lost or surplus id could belong to either table, so both are blamed."""
+    return [
+        Fault(f"Part {number} of {table}/ does not hold the ids that it should.", table, number)
+        for number in parts
+        for table in (DATA, DROPPED)
+    ]
+
+
+def stored_columns(part: Part, table: str, columns: list[Column]) -> pa.Table | None:
+    """Some columns of the table's part of this number. None if it is missing or damaged."""
+    schema = pa.schema((column.name, column.type) for column in columns)
     try:
-        inputs.settled(None, Options())
-    except BadInput:
-        return False
-    return True
+        with part.dataset.open_part(part.number, table) as file:
+            rows = file.read(schema.names, use_threads=False).select(schema.names)
+        rows.validate(full=True)
+        return rows.cast(schema)
+    except (OSError, KeyError, UnicodeError, pa.ArrowException):
+        return None
 
 
 def _sound_batches(part: Part, table: Table) -> Iterator[pa.Table]:

@@ -1,57 +1,64 @@
-"""The settings of a corpus: which order each id belongs to, and so which columns there are."""
+"""What a corpus is made of: its size, and the conditions that its puzzles meet."""
 
-from collections.abc import Iterator
 from math import gcd
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, ClassVar, Self
 
-import numpy as np
-import pyarrow as pa
-from numpy.typing import NDArray
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from gridwright.dataset.columns import DATA, Column, Table
-from gridwright.jobs.base import Positive, Whole
-from gridwright.jobs.sudoku.columns import CANONICAL, CLUES, ID, MINIMAL, PUZZLE, SOLUTION
-from gridwright.jobs.sudoku.ratings import rating_columns
+from gridwright.jobs.contents import Puzzles
+from gridwright.jobs.settings import JobSettings
+from gridwright.settings import Positive, Settings, Whole, argument, option, switch
 from gridwright_solvers.errors import BadInput
 from gridwright_solvers.numerals import whole_number
-from gridwright_solvers.sudoku.corpus import check_size
+from gridwright_solvers.sudoku.limits import GENERATED_SIZES, LONGEST_ROUND, require_classic
 from gridwright_solvers.sudoku.orders import notation
-from gridwright_solvers.sudoku.orders.mix import LONGEST_ROUND, deal
-from gridwright_solvers.sudoku.orders.order import Order
-from gridwright_solvers.sudoku.rating.techniques import technique_named
+from gridwright_solvers.sudoku.orders.order import SYMMETRIES, Order
+from gridwright_solvers.sudoku.rating.techniques import LEVELS, technique_named
 
-MINIMAL_UNDER_SYMMETRY = Column(
-    "minimal_under_symmetry", pa.bool_(), "Whether no clue can go along with its symmetric partners"
-)
+
+def _generated_size(size: int) -> int:
+    if size not in GENERATED_SIZES:
+        sizes = ", ".join(map(str, GENERATED_SIZES))
+        raise BadInput(f"Puzzles are generated in sizes {sizes}, not {size}.")
+    return size
 
 
 def _technique_label(value: Any) -> str:
     return technique_named(str(value)).label
 
 
-class Conditions(BaseModel):
+class Conditions(Settings):
     """An order as settings, each stored in one spelling."""
 
-    model_config = ConfigDict(frozen=True, extra="forbid")
-
-    clues: Annotated[tuple[int, int], BeforeValidator(notation.clue_range)] | None = None
-    symmetry: Annotated[str, BeforeValidator(notation.symmetry_name)] | None = None
-    level: Annotated[str, BeforeValidator(notation.level_name)] | None = None
-    rating: Annotated[tuple[float, float], BeforeValidator(notation.rating_range)] | None = None
-    technique: Annotated[str, BeforeValidator(_technique_label)] | None = None
+    level: Annotated[str, BeforeValidator(notation.level_name)] | None = option(
+        "L", f"Only puzzles of this level: {', '.join(LEVELS)}."
+    )
+    rating: Annotated[tuple[float, float], BeforeValidator(notation.rating_range)] | None = option(
+        "A:B",
+        "Only ratings in this range of Sudoku Explainer's scale, such as 2.6:4.0.",
+        separator=":",
+    )
+    technique: Annotated[str, BeforeValidator(_technique_label)] | None = option(
+        "T", "Only puzzles whose hardest step is this technique, such as x-wing."
+    )
+    clues: Annotated[tuple[int, int], BeforeValidator(notation.clue_range)] | None = option(
+        "A:B", "Only puzzles with so many clues, such as 24, 28:32 or :20.", separator=":"
+    )
+    symmetry: Annotated[str, BeforeValidator(notation.symmetry_name)] | None = option(
+        "S", f"Place the clues with this symmetry: {', '.join(SYMMETRIES)}."
+    )
 
     def given(self) -> dict[str, Any]:
         return self.model_dump(include=set(Conditions.model_fields), exclude_none=True)
 
 
-class Share(Conditions):
+class MixEntry(Conditions):
     """One entry of a mix."""
 
     count: Positive = 1
 
 
-def _in_lowest_terms(mix: tuple[Share, ...]) -> tuple[Share, ...]:
+def _in_lowest_terms(mix: tuple[MixEntry, ...]) -> tuple[MixEntry, ...]:
     """Only proportions decide rows, so doubling every count extends a corpus."""
     common = gcd(*(share.count for share in mix))
     mix = tuple(share.model_copy(update={"count": share.count // common}) for share in mix)
@@ -60,14 +67,38 @@ def _in_lowest_terms(mix: tuple[Share, ...]) -> tuple[Share, ...]:
     return mix
 
 
-class Recipe(Conditions):
-    count: Positive
-    seed: Whole | None = None
-    size: Whole = 9
-    mix: Annotated[tuple[Share, ...], Field(max_length=100), AfterValidator(_in_lowest_terms)] = ()
-    rate: bool = False
-    explain: bool = False
-    canonical: bool = False
+class PuzzleChoice(Conditions):
+    """Which puzzles are meant. The job and Python's `generate` ask in the same words."""
+
+    seed: Whole | None = option(
+        "S", "The seed of the corpus. Default: a fresh one, which is stored."
+    )
+    size: Annotated[Whole, AfterValidator(_generated_size)] = option(
+        "N", f"The rows of a grid: {', '.join(map(str, GENERATED_SIZES))}.", default=9
+    )
+
+    @model_validator(mode="after")
+    def _suits_the_size(self) -> Self:
+        for name in ("mix", "rate", "explain", "canonical", *Conditions.model_fields):
+            if getattr(self, name, None):
+                require_classic(self.size, f"`{name}`")
+        return self
+
+
+class GenerateSettings(PuzzleChoice, JobSettings):
+    kind: ClassVar[str] = "sudoku.generate"
+    incidental: ClassVar[frozenset[str]] = JobSettings.incidental | {"count"}
+
+    count: Positive = argument("N", "How many puzzles: 1000, 1e6 or 1M.")
+    mix: Annotated[
+        tuple[MixEntry, ...], Field(max_length=100), AfterValidator(_in_lowest_terms)
+    ] = Field(
+        (),
+        description="Orders to interleave: a list of tables, each with a count and conditions.",
+    )
+    rate: bool = switch("Add each puzzle's rating, level and hardest technique.")
+    explain: bool = switch("Add those, and the steps of its solution.")
+    canonical: bool = switch("Add each puzzle's minlex form.")
 
     @model_validator(mode="before")
     @classmethod
@@ -78,40 +109,16 @@ class Recipe(Conditions):
             return {"count": sum(whole_number(share["count"]) for share in mix)} | settings
         return settings
 
-    @model_validator(mode="after")
-    def _suit_the_size(self) -> Self:
-        for order in self.orders:
-            check_size(self.size, order)
-        for name in ("mix", "rate", "explain", "canonical"):
-            if self.size != 9 and getattr(self, name):
-                raise BadInput(f"`{name}` is for 9×9 puzzles only. Drop it, or the size.")
-        return self
+    @property
+    def contents(self) -> Puzzles:
+        return Puzzles(solution="solution", ordered_by="id")
 
     @property
     def orders(self) -> list[Order]:
         """One for each entry of the mix. An entry's conditions replace the job's of that name."""
-        shares = self.mix or [Share()]
+        shares = self.mix or [MixEntry()]
         return [notation.as_order(**self.given() | share.given()) for share in shares]
 
     @property
     def shares(self) -> list[int]:
         return [share.count for share in self.mix] or [1]
-
-    def dealt(self, ids: NDArray[np.int64]) -> Iterator[tuple[Order, NDArray[np.intp]]]:
-        """Each order, and where in `ids` its rows are."""
-        for order, rows in zip(self.orders, deal(self.shares, ids), strict=True):
-            if len(rows):
-                yield order, rows
-
-    @property
-    def table(self) -> Table:
-        columns = [ID, PUZZLE, SOLUTION, CLUES]
-        if self.size != 9 or any(order.clues or order.symmetry for order in self.orders):
-            columns.append(MINIMAL)
-        if any(order.symmetry for order in self.orders):
-            columns.append(MINIMAL_UNDER_SYMMETRY)
-        if self.rate:
-            columns += rating_columns(self.explain)
-        if self.canonical:
-            columns.append(CANONICAL)
-        return Table(DATA, tuple(columns))

@@ -1,43 +1,52 @@
 """`sudoku.generate`: a corpus in which row `id` is a function of the settings and `id` alone."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import partial
-from typing import Any, ClassVar, Self
+from typing import Any, Self
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from gridwright.dataset.columns import DATA, Column, Table
 from gridwright.dataset.folder import Dataset
 from gridwright.formats.puzzles.rows import to_grids, to_texts
 from gridwright.jobs.base import (
+    Answer,
     Estimate,
     Job,
     Part,
     Stage,
     Stages,
     Summary,
+    chosen_seed,
     count_parts,
-    settled_seed,
 )
+from gridwright.jobs.exchange import Exchange
 from gridwright.jobs.sudoku.columns import CANONICAL, CLUES, ID, MINIMAL, PUZZLE, SOLUTION
-from gridwright.jobs.sudoku.generate.settings import MINIMAL_UNDER_SYMMETRY, Recipe
-from gridwright.jobs.sudoku.generate.verify import broken_promises
-from gridwright.jobs.sudoku.ratings import LEVEL, rating_arrays
+from gridwright.jobs.sudoku.forms import form_exchange, receive_forms, send_forms
+from gridwright.jobs.sudoku.generate.settings import GenerateSettings
+from gridwright.jobs.sudoku.ratings import LEVEL, explanation, rating_arrays, rating_columns
 from gridwright_solvers.errors import BadInput
 from gridwright_solvers.sudoku import corpus
 from gridwright_solvers.sudoku.equivalence.canonical import canonical
+from gridwright_solvers.sudoku.equivalence.packed_forms import placed_forms
 from gridwright_solvers.sudoku.orders.fill import Sample, sample
+from gridwright_solvers.sudoku.orders.mix import deal
 from gridwright_solvers.sudoku.orders.order import Order
 from gridwright_solvers.sudoku.rating.techniques import LEVELS
+from gridwright_solvers.sudoku.shapes import from_text
+
+MINIMAL_UNDER_SYMMETRY = Column(
+    "minimal_under_symmetry", pa.bool_(), "Whether no clue can go along with its symmetric partners"
+)
 
 Samples = dict[Order, Sample]
 
 _PART_SECONDS = 2.0
 _SMALL_ROWS, _SMALL_SECONDS = 10_000, 60
-_BUCKET_ROWS = 1_000_000
 
 # What a row costs on one core, near enough to size parts and to estimate.
 _SECONDS_BY_SIZE = {4: 5e-5, 6: 3e-4, 9: 1.7e-5, 16: 0.06, 25: 15.0}
@@ -45,16 +54,13 @@ _RATING_SECONDS = {"easy": 1e-5, "medium": 2e-5, "hard": 6e-5, "expert": 6e-4, "
 _ANY_RATING_SECONDS, _STEPS_SECONDS = 4e-4, 3e-3
 
 
-class GenerateJob(Recipe, Job):
-    kind: ClassVar[str] = "sudoku.generate"
-    incidental: ClassVar[frozenset[str]] = Job.incidental | {"count"}
-
-    def settled(self, stored: Self | None) -> Self:
+class GenerateJob(GenerateSettings, Job):
+    def resolved(self, stored: Self | None) -> Self:
         for order in self.orders:
             order.refuse_if_impossible()
         job = self.model_copy(
             update={
-                "seed": settled_seed(self.seed, stored.seed if stored else None),
+                "seed": chosen_seed(self.seed, stored.seed if stored else None),
                 "rate": self.rate or self.explain or any(order.ratings for order in self.orders),
                 "canonical": self.canonical or self._descends,
             }
@@ -63,7 +69,7 @@ class GenerateJob(Recipe, Job):
             raise BadInput(
                 f"This corpus has a count of {stored.count:,}, which can be raised but not "
                 f"lowered. Its first {job.count:,} rows are the ones asked for: read those, or "
-                "choose another --out."
+                "choose another `out`."
             )
         return job
 
@@ -84,8 +90,11 @@ class GenerateJob(Recipe, Job):
         write = partial(self._write_part, self._samples, max(1, self.default_part_rows() // 2))
         totals = yield Stage.of_rows("generate", self.table, self.count, self.part_rows, write)
         if self._descends:
-            buckets = count_parts(self.count, _BUCKET_ROWS)
-            totals |= yield Stage("compare", buckets, partial(_count_equivalents, buckets))
+            parts = count_parts(self.count, self.part_rows)
+            forms = form_exchange("forms", parts, self.count)
+            yield Stage("forms", parts, partial(_send_forms, forms))
+            found = yield Stage("compare", forms.buckets, partial(_count_distinct, forms))
+            totals["equivalent"] = self.count - found["distinct"]
         return totals | {"seed": self.seed}
 
     def describe(self, totals: Summary) -> list[str]:
@@ -103,16 +112,29 @@ class GenerateJob(Recipe, Job):
             lines.append(f"{totals['equivalent']:,} equivalent to an earlier row.")
         return lines
 
-    def check_part(self, table: str, part: Part, rows: Iterator[pa.RecordBatch]) -> Iterable[str]:
-        seen, at_once = 0, {16: 20, 25: 1}.get(self.size, 500 if self.rate else 50_000)
-        for batch in rows:
-            for start in range(0, len(batch), at_once):
-                part.checkpoint()
-                piece = pa.table(batch.slice(start, at_once))
-                yield from broken_promises(self, piece, part.span.start + seen + start)
-            seen += len(batch)
-        if seen != len(part.span):
-            yield f"it has {seen:,} rows, not {len(part.span):,}"
+    def answer(self, dataset: Dataset, totals: Summary) -> Answer:
+        rows = dataset.records()
+        lines = (line for row in rows for line in _lines(row))
+        return Answer(totals | {"puzzles": rows}, lines, [" ".join(self.describe(totals))])
+
+    def dealt(self, ids: NDArray[np.int64]) -> Iterator[tuple[Order, NDArray[np.intp]]]:
+        """Each order, and where in `ids` its rows are."""
+        for order, rows in zip(self.orders, deal(self.shares, ids), strict=True):
+            if len(rows):
+                yield order, rows
+
+    @property
+    def table(self) -> Table:
+        columns = [ID, PUZZLE, SOLUTION, CLUES]
+        if self.size != 9 or any(order.clues or order.symmetry for order in self.orders):
+            columns.append(MINIMAL)
+        if any(order.symmetry for order in self.orders):
+            columns.append(MINIMAL_UNDER_SYMMETRY)
+        if self.rate:
+            columns += rating_columns(self.explain)
+        if self.canonical:
+            columns.append(CANONICAL)
+        return Table(DATA, tuple(columns))
 
     @property
     def _descends(self) -> bool:
@@ -155,7 +177,7 @@ class GenerateJob(Recipe, Job):
 
     def _columns(self, ids: NDArray[np.int64], samples: Samples) -> dict[str, Any]:
         assert self.seed is not None
-        made = corpus.Rows.blank(len(ids), self.size)
+        made = corpus.CorpusRows.blank(len(ids), self.size)
         for order, rows in self.dealt(ids):
             made.put(rows, corpus.make(self.size, order, self.seed, ids[rows], samples.get(order)))
         columns = {
@@ -173,18 +195,28 @@ class GenerateJob(Recipe, Job):
         return columns
 
 
+def _lines(row: dict[str, Any]) -> Iterator[str]:
+    """A puzzle, with all else as comments, so that the output is a puzzle file."""
+    rated = (row.get(name) for name in ("rating", "level", "technique"))
+    notes = ["at least"] if row.get("rating_is_lower_bound") else []
+    notes += [str(value) for value in rated if value is not None]
+    notes += [f"canonical={row['canonical']}"] if "canonical" in row else []
+    yield row["puzzle"] + (f"  # {' '.join(notes)}" if notes else "")
+    if "steps" in row:
+        yield from (f"# {line}" for line in explanation(from_text(row["puzzle"])).lines)
+
+
 def _tally(values: Any) -> Counter[str]:
     counts = pc.value_counts(pa.array(values)).to_pylist()
     return Counter({str(entry["values"]): entry["counts"] for entry in counts})
 
 
-def _count_equivalents(buckets: int, part: Part) -> Summary:
-    """How many rows repeat a canonical form, among the forms that hash to this part's number."""
-    weights = np.random.default_rng(0).integers(2**24, size=81)
-    mine = []
-    for batch in part.dataset.batches(columns=[CANONICAL.name]):
-        part.checkpoint()
-        forms = batch.column(0)
-        mine.append(forms.filter(to_grids(forms, 9) @ weights % buckets == part.number))
-    forms = pa.chunked_array(mine)
-    return {"equivalent": len(forms) - pc.count_distinct(forms).as_py()}
+def _send_forms(exchange: Exchange, part: Part) -> None:
+    """Send each distinct form of a written part to its bucket."""
+    with part.dataset.open_part(part.number) as file:
+        texts = pc.unique(file.read([CANONICAL.name], use_threads=False).column(0))
+    send_forms(exchange, part, placed_forms(to_grids(texts, 9), np.zeros(len(texts), np.int64)))
+
+
+def _count_distinct(exchange: Exchange, part: Part) -> Summary:
+    return {"distinct": len(np.unique(receive_forms(exchange, part)["form"]))}

@@ -1,4 +1,4 @@
-"""Check rows of a corpus against everything that its recipe promised, from their text alone."""
+"""Verifying the rows of a corpus against its settings, from their text alone."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -9,28 +9,30 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from gridwright.formats.puzzles.rows import to_grids, to_mask, to_texts
+from gridwright.jobs.base import Part
 from gridwright.jobs.sudoku.columns import CANONICAL, CLUES, ID, MINIMAL, PUZZLE, SOLUTION
-from gridwright.jobs.sudoku.generate.settings import MINIMAL_UNDER_SYMMETRY, Recipe
+from gridwright.jobs.sudoku.generate.stages import MINIMAL_UNDER_SYMMETRY, GenerateJob
 from gridwright.jobs.sudoku.ratings import RATING, TECHNIQUE, rating_faults
 from gridwright_solvers.sudoku import solving
 from gridwright_solvers.sudoku.equivalence.canonical import canonical
 from gridwright_solvers.sudoku.nine.generate import draw
 from gridwright_solvers.sudoku.nine.minimal import is_minimal
-from gridwright_solvers.sudoku.orders.order import SYMMETRIES, Order, orbits_of
+from gridwright_solvers.sudoku.orders.order import Order
+from gridwright_solvers.sudoku.orders.symmetries import IMAGES, orbits_of
 from gridwright_solvers.sudoku.reasons import solves
 from gridwright_solvers.sudoku.shapes import Grids, shape_of_size
 
 Flags = NDArray[np.bool_]
 
 
-class _Rows(NamedTuple):
+class _StoredRows(NamedTuple):
     table: pa.Table
     ids: NDArray[np.int64]  # what they should be, going by where the rows lie
 
-    def only(self, chosen: Flags | NDArray[np.intp]) -> "_Rows":
+    def only(self, chosen: Flags | NDArray[np.intp]) -> "_StoredRows":
         places = np.arange(len(self.ids))[chosen]
         unchanged = len(places) == len(self.ids)
-        return self if unchanged else _Rows(self.table.take(places), self.ids[places])
+        return self if unchanged else _StoredRows(self.table.take(places), self.ids[places])
 
     def grids(self, name: str, size: int = 9) -> Grids:
         return to_grids(self.table[name], size)
@@ -45,9 +47,23 @@ class _Rows(NamedTuple):
         return (self.fault(row, message) for row in np.flatnonzero(wrong).tolist())
 
 
-def broken_promises(recipe: Recipe, table: pa.Table, first: int) -> Iterator[str]:
+def verify_part(
+    job: GenerateJob, table: str, part: Part, rows: Iterator[pa.RecordBatch]
+) -> Iterator[str]:
+    seen, at_once = 0, {16: 20, 25: 1}.get(job.size, 500 if job.rate else 50_000)
+    for batch in rows:
+        for start in range(0, len(batch), at_once):
+            part.checkpoint()
+            piece = pa.table(batch.slice(start, at_once))
+            yield from row_faults(job, piece, part.span.start + seen + start)
+        seen += len(batch)
+    if seen != len(part.span):
+        yield f"it has {seen:,} rows, not {len(part.span):,}"
+
+
+def row_faults(job: GenerateJob, table: pa.Table, first: int) -> Iterator[str]:
     """What is wrong with rows that should have the ids from `first` on."""
-    rows, size = _Rows(table, first + np.arange(len(table))), recipe.size
+    rows, size = _StoredRows(table, first + np.arange(len(table))), job.size
     yield from rows.faults(rows.differs(ID.name, rows.ids), "its id is not its row's number")
     for name, lowest in ((PUZZLE.name, 0), (SOLUTION.name, 1)):
         legible = _is_legible(rows.table[name], size, lowest)
@@ -66,11 +82,11 @@ def broken_promises(recipe: Recipe, table: pa.Table, first: int) -> Iterator[str
 
     # Nothing else means anything for a puzzle that is not unique.
     rows = rows.only(solved & found.decided & (found.counts == 1))
-    yield from _derived_faults(recipe, rows)
-    for order, places in recipe.dealt(rows.ids):
-        yield from _minimality_faults(recipe, order, rows.only(places))
+    yield from _derived_faults(job, rows)
+    for order, places in job.dealt(rows.ids):
+        yield from _minimality_faults(job, order, rows.only(places))
         if size == 9:
-            yield from _order_faults(recipe, order, rows.only(places))
+            yield from _order_faults(job, order, rows.only(places))
 
 
 def _is_legible(texts: pa.ChunkedArray, size: int, lowest: int) -> Flags:
@@ -83,20 +99,20 @@ def _is_legible(texts: pa.ChunkedArray, size: int, lowest: int) -> Flags:
     return legible
 
 
-def _derived_faults(recipe: Recipe, rows: _Rows) -> Iterator[str]:
-    if recipe.rate:
+def _derived_faults(job: GenerateJob, rows: _StoredRows) -> Iterator[str]:
+    if job.rate:
         for row, message in rating_faults(rows.table, rows.grids(PUZZLE.name), unique=True):
             yield rows.fault(row, message)
-    if recipe.canonical:
+    if job.canonical:
         forms = to_texts(canonical(rows.grids(PUZZLE.name)).forms)
         yield from rows.faults(rows.differs(CANONICAL.name, forms), "its canonical form is wrong")
 
 
-def _minimality_faults(recipe: Recipe, order: Order, rows: _Rows) -> Iterator[str]:
+def _minimality_faults(job: GenerateJob, order: Order, rows: _StoredRows) -> Iterator[str]:
     names = rows.table.column_names
-    if recipe.size != 9:  # there, false only says that the proof was too long
+    if job.size != 9:  # there, false only says that the proof was too long
         rows = rows.only(to_mask(rows.table[MINIMAL.name]))
-    puzzles, solutions = (rows.grids(column.name, recipe.size) for column in (PUZZLE, SOLUTION))
+    puzzles, solutions = (rows.grids(column.name, job.size) for column in (PUZZLE, SOLUTION))
     minimal, decided = solving.minimality(puzzles, solutions)
     yield from rows.faults(~decided, "the budget ran out before it was proven minimal")
     under_symmetry = is_minimal(puzzles, orbits_of(order.symmetry)) if order.symmetry else minimal
@@ -109,22 +125,22 @@ def _minimality_faults(recipe: Recipe, order: Order, rows: _Rows) -> Iterator[st
             )
 
 
-def _order_faults(recipe: Recipe, order: Order, rows: _Rows) -> Iterator[str]:
+def _order_faults(job: GenerateJob, order: Order, rows: _StoredRows) -> Iterator[str]:
     given = rows.grids(PUZZLE.name) > 0
     met = np.ones(len(given), np.bool_)
     if order.clues:
         met &= _within(given.sum(axis=1), *order.clues)
     if order.symmetry:
-        met &= (given == given[:, SYMMETRIES[order.symmetry]]).all(axis=1)
+        met &= (given == given[:, IMAGES[order.symmetry]]).all(axis=1)
     if order.ratings:  # the stored ratings are checked against fresh ones
         met &= _within(rows.table[RATING.name].to_numpy(), *order.ratings)
     if order.technique is not None:
         met &= to_mask(pc.equal(rows.table[TECHNIQUE.name], order.technique.label))
     yield from rows.faults(~met, f"it does not meet the order for {order}")
-    if order == Order() and recipe.seed is not None:
-        drawn = draw(recipe.seed, rows.ids, np.zeros_like(rows.ids)).grids
+    if order == Order() and job.seed is not None:
+        drawn = draw(job.seed, rows.ids, np.zeros_like(rows.ids)).grids
         foreign = (drawn != rows.grids(SOLUTION.name)).any(axis=1)
-        yield from rows.faults(foreign, f"its grid is not the one that seed {recipe.seed} gives")
+        yield from rows.faults(foreign, f"its grid is not the one that seed {job.seed} gives")
 
 
 def _within(values: NDArray[np.number], lowest: float, highest: float) -> Flags:

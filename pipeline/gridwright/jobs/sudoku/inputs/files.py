@@ -8,6 +8,7 @@ import sys
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
+from functools import partial
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
@@ -15,6 +16,7 @@ from gridwright.dataset.columns import DATA
 from gridwright.dataset.folder import Dataset
 from gridwright.dataset.manifest import MANIFEST, Manifest, digest, read_manifest_or_spare
 from gridwright.dataset.parts import part_name
+from gridwright.dataset.scratch import Scratch
 from gridwright.formats.text import BLOCK_BYTES
 from gridwright.jobs.sudoku.inputs.spool import is_spooled, open_spool, spool
 from gridwright.storage import Store, filesystem, is_url, locate
@@ -26,6 +28,7 @@ PIPE = "pipe:"
 
 COMPARED_BY_CONTENT = 1 << 26
 
+_HASH_DIGITS = 32
 _NOT_PUZZLES = re.compile(
     r"(?i)(\.|__|~\$).*|(readme|licen[cs]e|copying)\b.*|thumbs\.db|desktop\.ini"
     r"|_(success|(common_)?metadata|temporary|delta_log|(started|committed)_\d+)"  # Spark's
@@ -60,7 +63,7 @@ def locate_input(name: str) -> str:
                 raise BadInput(f"{name} is not text, nor Parquet, NumPy or Excel.")
             content.update(block)
             copy.write(block)
-    location = f"{PIPE}{content.hexdigest()[:32]}-{copy.tell()}"
+    location = f"{PIPE}{content.hexdigest()[:_HASH_DIGITS]}-{copy.tell()}"
     _piped[location] = copy
     return location
 
@@ -89,12 +92,12 @@ def require_same(stamp: str, now: str, names: Sequence[str]) -> None:
     if now != stamp:
         raise BadInput(
             f"The input has changed since this job began: {', '.join(names[:5])}. "
-            "Restore it to go on, or start afresh with another --out."
+            "Restore it to go on, or start afresh with another `out`."
         )
 
 
 @contextmanager
-def open_file(file: File, scratch: Store | None = None) -> Iterator[IO[bytes]]:
+def open_file(file: File, scratch: Scratch | None = None) -> Iterator[IO[bytes]]:
     """A seekable stream. What was piped in is in `scratch`, or else still in this process."""
     if not file.location.startswith(PIPE):
         files, path = filesystem(file.location)
@@ -113,11 +116,26 @@ def open_file(file: File, scratch: Store | None = None) -> Iterator[IO[bytes]]:
         raise BadInput("What was piped in is no longer stored. Run the same command again.")
 
 
-def store_pipes(locations: Iterable[str], scratch: Store) -> None:
-    for location in _piped.keys() & set(locations):
-        _piped[location].seek(0)
-        blocks = iter(lambda: _piped[location].read(BLOCK_BYTES), b"")  # noqa: B023
-        spool(blocks, scratch, _pipe_folder(location))
+def store_pipes(locations: Iterable[str], scratch: Scratch) -> None:
+    """Copy what this process read from pipes to where the workers can read it."""
+    for location in (location for location in set(locations) if location.startswith(PIPE)):
+        if pipe := _piped.get(location):
+            pipe.seek(0)
+            spool(iter(partial(pipe.read, BLOCK_BYTES), b""), scratch, _pipe_folder(location))
+        else:
+            _migrate_pipe(location, scratch)
+
+
+def _migrate_pipe(location: str, scratch: Scratch) -> None:
+    """The first release kept what was piped in without checksums, but its location has a hash."""
+    old = scratch.store.within("piped/" + location.removeprefix(PIPE))
+    pieces = sorted(filter(str.isdecimal, old.list()), key=int)
+    content = hashlib.sha256()
+    for piece in pieces:
+        content.update(old.read(piece))
+    if pieces and location.startswith(PIPE + content.hexdigest()[:_HASH_DIGITS]):
+        spool(map(old.read, pieces), scratch, _pipe_folder(location))
+        old.delete("")
 
 
 def _files_at(name: str, location: str, inputs: Sequence[str]) -> Iterator[File]:
@@ -172,7 +190,9 @@ def _files_in(
                 yield from _files_in(
                     f"{name.rstrip('/')}/{step}", f"{location}/{step}", entry, inputs, False
                 )
-    elif is_named or json.dumps(list(inputs)) not in json.dumps(manifest.job):  # else our own --out
+    elif is_named or json.dumps(list(inputs)) not in json.dumps(
+        manifest.job
+    ):  # else our own output
         yield from _parts_of(name, location, manifest)
 
 
@@ -212,4 +232,4 @@ def _content_hash(file: File) -> str:
 
 
 def _pipe_folder(location: str) -> str:
-    return "piped/" + location.removeprefix(PIPE)
+    return "pipes/" + location.removeprefix(PIPE)

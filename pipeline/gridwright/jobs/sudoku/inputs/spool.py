@@ -4,40 +4,40 @@ import io
 from collections.abc import Iterable
 from typing import IO, Any
 
-from gridwright.storage import Store
+from gridwright.dataset.scratch import PAGE_BYTES, Scratch
 
 SPOOL_BYTES = 1 << 24
 
 
-def spool(blocks: Iterable[bytes], scratch: Store, folder: str) -> int:
+def spool(blocks: Iterable[bytes], scratch: Scratch, folder: str) -> int:
     """Store a stream of any length in pieces, and return its length."""
     held, pieces = bytearray(), 0
     for block in blocks:
         held += block
         while len(held) >= SPOOL_BYTES:
-            scratch.publish(f"{folder}/{pieces}", held[:SPOOL_BYTES])
+            scratch.save(f"{folder}/{pieces}", held[:SPOOL_BYTES])
             del held[:SPOOL_BYTES]
             pieces += 1
-    scratch.publish(f"{folder}/{pieces}", held)
+    scratch.save(f"{folder}/{pieces}", held)
     size = pieces * SPOOL_BYTES + len(held)
-    scratch.publish(_index(folder), str(size).encode())
+    scratch.save_json(_index(folder), size)
     return size
 
 
-def open_spool(scratch: Store, folder: str) -> IO[bytes]:
-    size = int(scratch.read(_index(folder)))
-    return io.BufferedReader(_Spool(scratch.within(folder), size), 1 << 16)
+def open_spool(scratch: Scratch, folder: str) -> IO[bytes]:
+    size = scratch.load_json(_index(folder))
+    return io.BufferedReader(_Spool(scratch, folder, size), PAGE_BYTES)
 
 
-def is_spooled(scratch: Store, folder: str) -> bool:
-    return scratch.exists(_index(folder))
+def is_spooled(scratch: Scratch, folder: str) -> bool:
+    return scratch.store.exists(_index(folder))
 
 
 class _Spool(io.RawIOBase):
     """The pieces that `spool` stored, as one file again."""
 
-    def __init__(self, pieces: Store, size: int) -> None:
-        self._pieces, self._size, self._position = pieces, size, 0
+    def __init__(self, scratch: Scratch, folder: str, size: int) -> None:
+        self._scratch, self._folder, self._size, self._position = scratch, folder, size, 0
 
     def readable(self) -> bool:
         return True
@@ -54,7 +54,7 @@ class _Spool(io.RawIOBase):
         length = min(len(buffer), SPOOL_BYTES - start, self._size - self._position)
         if length <= 0 or piece < 0:
             return 0
-        buffer[:length] = self._pieces.read(str(piece), start, start + length)
+        buffer[:length] = self._scratch.read(f"{self._folder}/{piece}", start, start + length)
         self._position += length
         return length
 

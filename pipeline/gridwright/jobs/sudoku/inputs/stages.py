@@ -9,7 +9,6 @@ gives any range of ids to any worker.
 """
 
 import io
-import json
 from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -23,7 +22,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from gridwright.dataset.columns import Column
 from gridwright.dataset.folder import Dataset
+from gridwright.dataset.scratch import Scratch
 from gridwright.formats import text
 from gridwright.formats.puzzles import rows
 from gridwright.formats.puzzles.columns import as_text
@@ -31,28 +32,35 @@ from gridwright.formats.puzzles.recognise import recognise
 from gridwright.formats.puzzles.rows import (
     CARRIED,
     Entry,
-    Options,
     Reader,
     Reading,
+    ReadOptions,
     Share,
     UnclearColumn,
 )
 from gridwright.jobs.base import Part, Stage, Summary
-from gridwright.jobs.sudoku.inputs import files as input_files
-from gridwright.jobs.sudoku.inputs.files import File, list_files, open_file, stamp_of
+from gridwright.jobs.sudoku.inputs.files import File, list_files, open_file, require_same, stamp_of
+from gridwright.jobs.sudoku.inputs.settings import Inputs, TypeName
 from gridwright.jobs.sudoku.inputs.spool import open_spool, spool
-from gridwright.storage import Store
 from gridwright_solvers.errors import BadInput
 
 SHARE_BYTES = 1 << 24
 LARGEST_SWELLING = 2000
 BINARY = (b"PAR1", b"PK\x03\x04", b"\x93NUMPY")
 
+TYPES: dict[TypeName, pa.DataType] = {
+    "string": pa.string(),
+    "int64": pa.int64(),
+    "double": pa.float64(),
+    "bool": pa.bool_(),
+    "counts": pa.map_(pa.string(), pa.int64()),
+}
+
 _GROUP_FILES = 256
-_PIECE_BYTES, _SHELF_ROWS = 1 << 24, 1 << 12
+_PIECE_BYTES, _SLICE_ROWS = 1 << 24, 1 << 12
 
 
-class Piece(NamedTuple):
+class RowFile(NamedTuple):
     part: int
     number: int
     lines_before: int
@@ -64,7 +72,7 @@ class Parsed:
 
     folder: str
     firsts: NDArray[np.int64]  # (pieces + 1,): the id of each piece's first row
-    pieces: NDArray[np.int64]  # (pieces, 3): a `Piece` in each row
+    pieces: NDArray[np.int64]  # (pieces, 3): a `RowFile` in each row
 
     @property
     def count(self) -> int:
@@ -77,7 +85,7 @@ class Parsed:
         start = ids.start
         while start < ids.stop:
             at = int(np.searchsorted(self.firsts, start, side="right")) - 1
-            piece, first = Piece(*self.pieces[at].tolist()), int(self.firsts[at])
+            piece, first = RowFile(*self.pieces[at].tolist()), int(self.firsts[at])
             stop = min(ids.stop, start + most_rows, int(self.firsts[at + 1]))
             name = f"{self.folder}/{piece.part}-{piece.number}"
             table = _load(dataset.scratch, name, range(start - first, stop - first))
@@ -86,34 +94,53 @@ class Parsed:
             start = stop
 
 
+def input_stages(
+    inputs: Inputs, name: str, options: ReadOptions
+) -> Generator[Stage, Summary, Parsed]:
+    """Parse the inputs. `name` ends the name of each stage, since a job may have two inputs."""
+    carried = [(CARRIED + key, TYPES[inputs.columns[key]]) for key in options.keep]
+    schema = pa.schema([("source", pa.string()), *rows.SCHEMA, *carried])
+    return _InputStages(name, options, schema).run(inputs)
+
+
+def carried_columns(
+    inputs: Inputs, keys: Iterable[str], taken: Iterable[Column]
+) -> dict[str, Column]:
+    """How to declare carried columns beside a job's own, by their names in the parsed rows."""
+    names, carried = {column.name for column in taken}, {}
+    for key in keys:
+        name, kind = key, TYPES[inputs.columns[key]]
+        while name in names:
+            name = CARRIED + name
+        names.add(name)
+        carried[CARRIED + key] = Column(name, kind, f"The input's `{key}`", nullable=True)
+    return carried
+
+
 @dataclass(frozen=True)
-class InputStages:
+class _InputStages:
     name: str
-    options: Options
+    options: ReadOptions
     schema: pa.Schema
 
-    def run(
-        self, names: Sequence[str], locations: Sequence[str], stamp: str
-    ) -> Generator[Stage, Summary, Parsed]:
-        listed = yield Stage(f"list-{self.name}", 1, partial(self._list, names, locations, stamp))
+    def run(self, inputs: Inputs) -> Generator[Stage, Summary, Parsed]:
+        listed = yield Stage(f"list-{self.name}", 1, partial(self._list, inputs))
         unpacked = yield Stage(f"unpack-{self.name}", listed["groups"], self._unpack)
         firsts = np.cumsum([0, *unpacked["shares"]])  # the first part of each group
-        read, drops = partial(self._read, firsts), (f"{self.name}/unpacked",)
+        read, drops = partial(self._read, firsts), (f"unpack-{self.name}",)
         found = yield Stage(f"read-{self.name}", int(firsts[-1]), read, drops=drops)
         lines_before = np.cumsum([0, *found["lines"]])[:-1]
         lines_before -= np.repeat(lines_before[firsts[:-1]], np.diff(firsts))  # files start anew
         part, number, count = np.array(found["pieces"], np.int64).reshape(-1, 3).T
         pieces = np.stack([part, number, lines_before[part]], axis=1)
-        return Parsed(f"{self.name}/rows", np.cumsum([0, *count]), pieces)
+        return Parsed(f"read-{self.name}", np.cumsum([0, *count]), pieces)
 
-    def _list(
-        self, names: Sequence[str], locations: Sequence[str], stamp: str, part: Part
-    ) -> Summary:
-        files = list_files(names, locations)
-        input_files.require_same(stamp, stamp_of(files), names)
+    def _list(self, inputs: Inputs, part: Part) -> Summary:
+        files = list_files(inputs.names, inputs.locations)
+        require_same(inputs.stamp, stamp_of(files), inputs.names)
         groups = list(_groups(files))
         for number, group in enumerate(groups):
-            part.dataset.scratch.publish(f"{self.name}/groups/{number}", json.dumps(group).encode())
+            part.dataset.scratch.save_json(f"list-{self.name}/{number}", group)
         return {"groups": len(groups)}
 
     def _unpack(self, part: Part) -> Summary:
@@ -122,7 +149,7 @@ class InputStages:
             with open_file(file, scratch) as stream:
                 blocks, size = plain_blocks(stream, file), file.size
                 if blocks is not None:
-                    folder = f"{self.name}/unpacked/{part.number}-{position}"
+                    folder = f"unpack-{self.name}/{part.number}-{position}"
                     size = spool(_checked(blocks, part), scratch, folder)
             sizes.append(size)
         return {"shares": [_count_shares(sizes[0]) if len(sizes) == 1 else 1]}
@@ -147,20 +174,20 @@ class InputStages:
 
         counts = []
         for number, piece in enumerate(_pieces(_checked(tables(), part))):
-            _save(part.dataset.scratch, f"{self.name}/rows/{part.number}-{number}", piece)
+            _save(part.dataset.scratch, f"read-{self.name}/{part.number}-{number}", piece)
             counts.append([part.number, number, len(piece)])
         return {"pieces": counts, "lines": lines}
 
-    def _group(self, scratch: Store, number: int) -> Sequence[File]:
-        return [File(*file) for file in json.loads(scratch.read(f"{self.name}/groups/{number}"))]
+    def _group(self, scratch: Scratch, number: int) -> Sequence[File]:
+        return [File(*file) for file in scratch.load_json(f"list-{self.name}/{number}")]
 
     @contextmanager
-    def _open(self, scratch: Store, file: File, key: str) -> Iterator[IO[bytes]]:
+    def _open(self, scratch: Scratch, file: File, key: str) -> Iterator[IO[bytes]]:
         with open_file(file, scratch) as stream:
             if stream.seek(0, io.SEEK_END) != file.size:
                 raise BadInput(f"{file.source} changed while it was being read.")
             is_plain = plain_blocks(stream, file) is None
-            yield (stream if is_plain else open_spool(scratch, f"{self.name}/unpacked/{key}"))
+            yield (stream if is_plain else open_spool(scratch, f"unpack-{self.name}/{key}"))
 
     def _conform(self, table: pa.Table, file: File, lines_before: int) -> pa.Table:
         source = file.source.encode(errors="replace").decode()
@@ -200,12 +227,12 @@ def plain_blocks(stream: IO[bytes], file: File) -> Iterator[bytes] | None:
     return blocks()
 
 
-def read_share(stream: IO[bytes], file: File, options: Options, share: Share) -> Reading:
+def read_share(stream: IO[bytes], file: File, options: ReadOptions, share: Share) -> Reading:
     reading = open_reader(stream, file, options).read(share)
     return reading._replace(tables=_naming(reading.tables, file))
 
 
-def open_reader(stream: IO[bytes], file: File, options: Options) -> Reader:
+def open_reader(stream: IO[bytes], file: File, options: ReadOptions) -> Reader:
     try:
         return recognise(stream, options)
     except BadInput as reason:
@@ -218,7 +245,7 @@ class _Unreadable(NamedTuple):
     """A stray file in a folder, which becomes one malformed row."""
 
     reason: str
-    options: Options
+    options: ReadOptions
     columns: Mapping[str, pa.DataType] = MappingProxyType({})
 
     def read(self, share: Share) -> Reading:
@@ -239,7 +266,7 @@ def _cast(values: pa.Array, field: pa.Field, file: File) -> pa.Array:
     except pa.ArrowException:
         key = field.name.removeprefix(CARRIED)
         raise BadInput(
-            f"{file.source}: `{key}` is not {field.type}, as in earlier files."
+            f"{file.source}: the column {key!r} is not {field.type}, as in earlier files."
         ) from None
 
 
@@ -270,21 +297,25 @@ def _pieces(tables: Iterable[pa.Table]) -> Iterator[pa.Table]:
         yield pa.concat_tables(held)
 
 
-def _save(scratch: Store, name: str, table: pa.Table) -> None:
-    """In batches of one length, so that any range of rows can be read without the others."""
-    sink = pa.BufferOutputStream()
+def _save(scratch: Scratch, name: str, table: pa.Table) -> None:
+    """In slices of one length, so that any range of rows can be read without the others."""
+    sink, bounds = pa.BufferOutputStream(), [0]
     options = pa.ipc.IpcWriteOptions(compression="lz4", use_threads=False)
-    with pa.ipc.new_file(sink, table.schema, options=options) as writer:
-        writer.write_table(table.combine_chunks(), _SHELF_ROWS)
-    scratch.publish(name, memoryview(sink.getvalue()))
+    for batch in table.combine_chunks().to_batches(_SLICE_ROWS):
+        with pa.ipc.new_stream(sink, table.schema, options=options) as writer:
+            writer.write_batch(batch)
+        bounds.append(sink.tell())
+    scratch.save(name, memoryview(sink.getvalue()), bounds)
 
 
-def _load(scratch: Store, name: str, span: range) -> pa.Table:
-    shelves = range(span.start // _SHELF_ROWS, -(-span.stop // _SHELF_ROWS))
-    with scratch.open(name) as stream:
-        reader = pa.ipc.open_file(stream, options=pa.ipc.IpcReadOptions(use_threads=False))
-        table = pa.Table.from_batches([reader.get_batch(shelf) for shelf in shelves])
-    return table.slice(span.start % _SHELF_ROWS, len(span)).combine_chunks()
+def _load(scratch: Scratch, name: str, span: range) -> pa.Table:
+    numbers = range(span.start // _SLICE_ROWS, -(-span.stop // _SLICE_ROWS))
+    source = pa.BufferReader(scratch.slices(name, numbers).content)
+    options = pa.ipc.IpcReadOptions(use_threads=False)
+    table = pa.concat_tables(
+        pa.ipc.open_stream(source, options=options).read_all() for _ in numbers
+    )
+    return table.slice(span.start % _SLICE_ROWS, len(span)).combine_chunks()
 
 
 def _checked(items: Iterable[Any], part: Part) -> Iterator[Any]:

@@ -1,42 +1,37 @@
 """`sudoku search` as a job.
 
 list the unavoidable sets > cut the search into branches > search ranges of branches
-
-The branches are stored, so a resumed search covers the same ground whatever has changed since.
 """
 
-import json
-from collections.abc import Generator, Iterable, Iterator
 from functools import lru_cache, partial
-from typing import Any, ClassVar, Self
+from typing import ClassVar, Self
 
 import numpy as np
 import pyarrow as pa
-from pydantic import field_validator, model_validator
 
 from gridwright.dataset.columns import DATA, Column, Table
 from gridwright.dataset.folder import Dataset
-from gridwright.formats.puzzles.notation import parse_puzzle
-from gridwright.formats.puzzles.rows import to_grids, to_texts
+from gridwright.formats.puzzles.rows import to_texts
 from gridwright.jobs.base import (
+    Answer,
     Estimate,
-    Fault,
     Job,
     Part,
-    Positive,
     Stage,
     Stages,
     Summary,
     count_parts,
 )
 from gridwright.jobs.sudoku.columns import CLUES, PUZZLE, SOLUTION
-from gridwright.jobs.sudoku.search.verify import digest, puzzle_faults, set_faults
+from gridwright.jobs.sudoku.inputs.one_puzzle import read_puzzle
+from gridwright.jobs.sudoku.search.settings import SearchSettings
 from gridwright.units import counted
 from gridwright_solvers.errors import BadInput
 from gridwright_solvers.sudoku.clue_search.cells import unpacked
 from gridwright_solvers.sudoku.clue_search.puzzles import ClueSearch, Outlook
-from gridwright_solvers.sudoku.counting.distinct import LISTABLE_SIZES, distinct_grids
+from gridwright_solvers.sudoku.counting.distinct import distinct_grids
 from gridwright_solvers.sudoku.shapes import (
+    Grids,
     Shape,
     from_text,
     shape_of_cells,
@@ -66,41 +61,14 @@ SMALL_SECONDS, SMALL_ROWS = 5, 10_000
 _BRANCH_BYTES = 32
 
 
-class SearchJob(Job):
-    kind: ClassVar[str] = "sudoku.search"
+class SearchJob(SearchSettings, Job):
     when_too_large: ClassVar[str] = "Ask for fewer clues."
 
-    clues: Positive
-    grid: str | None = None
-    size: Positive | None = None
-    """In place of a grid: search one grid of each essentially different kind."""
-
-    @field_validator("grid", mode="before")
-    @classmethod
-    def _full_and_valid(cls, given: Any) -> str:
-        if not isinstance(given, str):
-            raise BadInput("Give the grid as text, in quotes: its digits row by row.")
-        text = parse_puzzle(given).text
-        grid = from_text(text)
-        shape = shape_of_cells(len(grid))
-        if shape.size > 9:
-            raise BadInput(f"Grids of size 4, 6 and 9 can be searched, but not {shape.size}.")
-        if not grid.all():
-            raise BadInput("It has blanks. Give a full grid, such as `sudoku solve` prints.")
-        for unit, members in enumerate(grid[units(shape)]):
-            if len(set(members)) < shape.size:
-                raise BadInput(f"It is not valid: {unit_name(unit, shape)} repeats a digit.")
-        return text
-
-    @model_validator(mode="after")
-    def _check_combination(self) -> Self:
-        if (self.grid is None) == (self.size is None):
-            raise BadInput("Give either a grid, or --size to search every grid of size 4 or 6.")
-        if self.size not in (None, *LISTABLE_SIZES):
-            raise BadInput("--size searches every grid of size 4 or 6. For 9x9, give one grid.")
-        if self.clues > self.shape.cells:
-            raise BadInput(f"{self.clues} clues do not fit into {self.shape.cells} cells.")
-        return self
+    def resolved(self, stored: Self | None) -> Self:
+        job = self.model_copy(update={"grid": None if self.grid is None else _full_grid(self.grid)})
+        if self.clues > job.shape.cells:
+            raise BadInput(f"{self.clues} clues do not fit into {job.shape.cells} cells.")
+        return job
 
     @property
     def shape(self) -> Shape:
@@ -133,7 +101,7 @@ class SearchJob(Job):
 
     def stages(self, dataset: Dataset) -> Stages:
         listed = yield Stage("unavoidable-sets", len(self.grids), self._write_sets, UNAVOIDABLE)
-        found = yield from self._search(PUZZLES)
+        found = yield from self.search_stages(PUZZLES)
         return {
             "count": found["count"],
             "candidates": found["candidates"],
@@ -151,39 +119,12 @@ class SearchJob(Job):
             f"Sets of clues that hit them all, each tested: {totals['candidates']:,}.",
         ]
 
-    def check_part(self, table: str, part: Part, rows: Iterator[pa.RecordBatch]) -> Iterable[str]:
-        count = total = 0
-        for batch in rows:
-            if table == UNAVOIDABLE.name:
-                yield from set_faults(batch, self.grids[part.number], self.shape)
-            elif faults := list(puzzle_faults(batch, self.grids, self.shape, self.clues)):
-                yield from faults
-                return
-            else:
-                count += len(batch)
-                total += digest(to_grids(batch["puzzle"], self.shape.size))
-        if table == DATA:
-            part.dataset.scratch.publish(
-                f"found/{part.number}", json.dumps([count, total]).encode()
-            )
+    def answer(self, dataset: Dataset, totals: Summary) -> Answer:
+        puzzles = dataset.read()["puzzle"].to_pylist()
+        return Answer(totals | {"puzzles": puzzles}, [*puzzles, *self.describe(totals)])
 
-    def check_whole(self, dataset: Dataset) -> Generator[Stage, Summary, list[Fault]]:
-        """That no puzzle is missing has no short proof, so the search is made again."""
-        manifest, scratch = dataset.manifest(), dataset.scratch
-        notes = [json.loads(scratch.read(f"found/{name}")) for name in scratch.list("found")]
-        if len(notes) < manifest.tables[DATA].parts:
-            return []
-        count, total = map(sum, zip(*notes, strict=True))
-        again = yield from self._search(None)
-        if (count, total) != (again["count"], again["digest"]):
-            return [
-                Fault(f"Searching again finds {again['count']:,} puzzles, not these {count:,}.")
-            ]
-        if (claim := manifest.totals.get("count")) != count:
-            return [Fault(f"The manifest says {claim} puzzles, but there are {count:,}.")]
-        return []
-
-    def _search(self, table: Table | None) -> Stages:
+    def search_stages(self, table: Table | None) -> Stages:
+        """The puzzles go into `table`, if there is one."""
         cut = yield Stage("branch", len(self.grids), self._store_branches)
         parts = sum(count_parts(branches, self.part_rows) for branches in cut["branches"])
         return (
@@ -201,7 +142,7 @@ class SearchJob(Job):
         outlook = _outlook(grid, self.clues)
         heaviest = PUZZLES_PER_BRANCH / max(outlook.puzzles, 1)
         branches = _prepared(grid, self.clues).branches(_branches_wanted(outlook), heaviest)
-        part.dataset.scratch.publish(f"branches/{part.number}", branches.astype("<i8").tobytes())
+        part.dataset.scratch.save(f"branch/{part.number}", branches.astype("<i8").tobytes())
         return {"branches": [len(branches)]}
 
     def _search_branches(self, branches_of_grids: list[int], part: Part) -> Summary:
@@ -210,7 +151,7 @@ class SearchJob(Job):
         first = (part.number - sum(parts[:number])) * self.part_rows
         stop = min(first + self.part_rows, branches_of_grids[number])
         stored = part.dataset.scratch.read(
-            f"branches/{number}", first * _BRANCH_BYTES, stop * _BRANCH_BYTES
+            f"branch/{number}", first * _BRANCH_BYTES, stop * _BRANCH_BYTES
         )
         branches = np.frombuffer(stored, "<i8").astype(np.int64).reshape(stop - first, 2, 2)
 
@@ -224,6 +165,27 @@ class SearchJob(Job):
                 solutions, clues = pa.repeat(grid, len(puzzles)), np.full(len(puzzles), self.clues)
                 part.write({"puzzle": to_texts(puzzles), "solution": solutions, "clues": clues})
         return totals
+
+
+def digest(puzzles: Grids) -> int:
+    """A number for a collection of puzzles that adds up over its pieces, in any order."""
+    weights = np.random.default_rng(0).integers(0, 2**64, puzzles.shape[1], np.uint64)
+    words = puzzles.astype(np.uint64) @ weights
+    return int(((words ^ words >> np.uint64(29)) * weights[0] >> np.uint64(24)).sum())
+
+
+def _full_grid(argument: str) -> str:
+    """The grid that an argument is or names, in our notation."""
+    puzzle, shape = read_puzzle(argument)
+    grid = from_text(puzzle.text)
+    if shape.size > 9:
+        raise BadInput(f"Grids of size 4, 6 and 9 can be searched, but not {shape.size}.")
+    if not grid.all():
+        raise BadInput("The grid has blanks. Give a full one, such as `sudoku solve` prints.")
+    for unit, members in enumerate(grid[units(shape)]):
+        if len(set(members)) < shape.size:
+            raise BadInput(f"The grid is not valid: {unit_name(unit, shape)} repeats a digit.")
+    return puzzle.text
 
 
 @lru_cache(maxsize=64)

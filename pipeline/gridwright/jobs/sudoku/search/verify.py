@@ -1,17 +1,53 @@
-"""What can be wrong with the rows of a `sudoku search`, judged by a solver alone."""
+"""Verifying a search: its rows by a solver alone, and that none is missing by searching again."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from gridwright.dataset.columns import DATA
+from gridwright.dataset.folder import Dataset
 from gridwright.formats.puzzles.rows import to_grids, to_mask
-from gridwright_solvers.sudoku.shapes import Grids, Shape
+from gridwright.jobs.base import Fault, Part, VerifyStages
+from gridwright.jobs.sudoku.search.stages import UNAVOIDABLE, SearchJob, digest
+from gridwright_solvers.sudoku.shapes import Shape
 from gridwright_solvers.sudoku.solving import solve
 
 
-def puzzle_faults(
+def verify_part(
+    job: SearchJob, table: str, part: Part, rows: Iterator[pa.RecordBatch]
+) -> Iterable[str]:
+    count = total = 0
+    for batch in rows:
+        if table == UNAVOIDABLE.name:
+            yield from _set_faults(batch, job.grids[part.number], job.shape)
+        elif faults := list(_puzzle_faults(batch, job.grids, job.shape, job.clues)):
+            yield from faults
+            return
+        else:
+            count += len(batch)
+            total += digest(to_grids(batch["puzzle"], job.shape.size))
+    if table == DATA:
+        part.dataset.scratch.save_json(f"found/{part.number}", [count, total])
+
+
+def verify_whole(job: SearchJob, dataset: Dataset) -> VerifyStages:
+    """That no puzzle is missing has no short proof, so the search is made again."""
+    manifest, scratch = dataset.manifest(), dataset.scratch
+    notes = list(map(scratch.load_json, scratch.numbered("found")))
+    if len(notes) < manifest.tables[DATA].parts:
+        return []
+    count, total = map(sum, zip(*notes, strict=True))
+    again = yield from job.search_stages(None)
+    if (count, total) != (again["count"], again["digest"]):
+        return [Fault(f"Searching again finds {again['count']:,} puzzles, not these {count:,}.")]
+    if (claim := manifest.totals.get("count")) != count:
+        return [Fault(f"The manifest says {claim} puzzles, but there are {count:,}.")]
+    return []
+
+
+def _puzzle_faults(
     rows: pa.RecordBatch, grids: Sequence[str], shape: Shape, clues: int
 ) -> Iterator[str]:
     written = pc.match_substring_regex(rows["puzzle"], f"^[.1-{shape.size}]{{{shape.cells}}}$")
@@ -29,7 +65,7 @@ def puzzle_faults(
         yield from (f"{rows['puzzle'][row]} {rule}" for row in np.flatnonzero(wrong)[:1])
 
 
-def set_faults(rows: pa.RecordBatch, grid: str, shape: Shape) -> Iterator[str]:
+def _set_faults(rows: pa.RecordBatch, grid: str, shape: Shape) -> Iterator[str]:
     """Blanking a set must leave several solutions, and putting back any one cell just one."""
     sets, sizes, cells = (
         rows["cells"].to_pylist(),
@@ -50,13 +86,6 @@ def set_faults(rows: pa.RecordBatch, grid: str, shape: Shape) -> Iterator[str]:
     fewer = blanks[owners] & (np.arange(shape.cells) != restored[:, None])
     for row in owners[solve(digits * ~fewer, shape).counts != 1][:1]:
         yield f"the cells {sets[row]} are not a minimal set"
-
-
-def digest(puzzles: Grids) -> int:
-    """A number for a collection of puzzles that adds up over its pieces, in any order."""
-    weights = np.random.default_rng(0).integers(0, 2**64, puzzles.shape[1], np.uint64)
-    words = puzzles.astype(np.uint64) @ weights
-    return int(((words ^ words >> np.uint64(29)) * weights[0] >> np.uint64(24)).sum())
 
 
 def _all_among(texts: pa.Array, allowed: Sequence[str]) -> bool:

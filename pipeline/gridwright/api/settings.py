@@ -1,0 +1,21 @@
+"""The settings of the public functions that are not jobs."""
+
+from typing import Literal
+
+from gridwright.jobs.knight.settings import BoardText
+from gridwright.settings import Settings, option
+from gridwright_solvers.knight.board import Topology
+
+
+class TourHints(Settings):
+    """What `knight.check` would otherwise work out from the tour."""
+
+    board: BoardText | None = option(
+        "RxC", "The board. Default: the smallest that holds the squares."
+    )
+    topology: Topology | None = option(
+        "T", "Which edges are joined. Default: a dataset's own, or plane."
+    )
+    form: Literal["board", "coordinates"] | None = option(
+        "F", "What a table of numbers is. Default: told from its content."
+    )

@@ -1,0 +1,26 @@
+"""Job files: a job's `kind` and its settings, in TOML."""
+
+import tomllib
+from pathlib import Path
+from typing import Any
+
+from gridwright.formats.text import clean_blocks, decode
+from gridwright_solvers.errors import BadInput
+
+LARGEST_JOB_FILE = 1 << 20
+
+
+def read_job_file(path: str | Path) -> dict[str, Any]:
+    """The settings in a TOML file. As on the command line, a key may be written with hyphens."""
+    try:
+        with Path(path).expanduser().open("rb") as file:
+            content = file.read(LARGEST_JOB_FILE + 1)
+    except OSError as error:
+        raise BadInput(f"Cannot read the job file {path}: {error.strerror}.") from None
+    if len(content) > LARGEST_JOB_FILE:
+        raise BadInput(f"{path} is over 1 MiB, too large for a job file.")
+    try:
+        settings = tomllib.loads(decode(b"".join(clean_blocks([content]))))
+    except (ValueError, RecursionError) as error:
+        raise BadInput(f"{path} is not valid TOML: {error}. Text goes in quotes.") from None
+    return {key.replace("-", "_"): value for key, value in settings.items()}

@@ -1,0 +1,85 @@
+"""What users may ask of one tour, and of the job that writes it."""
+
+from typing import Any, ClassVar, Literal, Self
+
+from pydantic import ValidationInfo, field_validator, model_validator
+
+from gridwright.jobs.contents import OneTour
+from gridwright.jobs.knight.settings import BoardText, SquareOfBoard, TrueOrFalse, topology_option
+from gridwright.jobs.settings import JobSettings
+from gridwright.settings import Positive, Settings, Whole, argument, option, switch
+from gridwright_solvers.errors import BadInput
+from gridwright_solvers.knight.board import Board, Topology
+from gridwright_solvers.knight.notation import as_request, as_sides, as_steps
+from gridwright_solvers.knight.request import SEARCHES, Method, Request, Symmetry, Ties
+
+
+class TourChoice(Settings):
+    """Which tour is meant. `knight tour`, `knight at`, `draw` and Python ask in the same words."""
+
+    board: BoardText = argument("BOARD", "Such as 8x8, 1Mx1M or 4x5x6. Rows come first.")
+    start: SquareOfBoard | None = option(
+        "SQ", "The first square: ROW,COL from 0 at the top left, or a1 as in chess. Default: free."
+    )
+    end: SquareOfBoard | None = option("SQ", "The last square. Default: free.")
+    closed: TrueOrFalse = switch("End one move from the start.")
+    method: Method = option(
+        "M", "How the tour is found. The last three choices are searches.", "auto"
+    )
+    topology: Topology = topology_option()
+    symmetry: Symmetry | None = option("S", "Make a closed tour with this symmetry.")
+    ties: Ties | None = option("T", "How the method warnsdorff chooses among equal moves.")
+    seed: Whole | None = option("S", "The seed of random ties. Default: a fresh one.")
+    budget: Positive | None = option("NODES", "How many moves a search may try.")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _symmetric_tours_are_closed(cls, given: dict[str, Any]) -> dict[str, Any]:
+        return given | {"closed": True} if given.get("symmetry") else given
+
+    @property
+    def request(self) -> Request:
+        return as_request(**{name: getattr(self, name) for name in TourChoice.model_fields})
+
+
+class TourSettings(TourChoice, JobSettings):
+    kind: ClassVar[str] = "knight.tour"
+    # A budget decides whether a search finds its tour, but never which.
+    incidental: ClassVar[frozenset[str]] = JobSettings.incidental | {"budget"}
+
+    layout: Literal["squares", "blocks", "plan"] = option(
+        "L", "Write a row for each square, for each sub-board, or for the whole tour.", "squares"
+    )
+    steps: tuple[int, int] | None = option(
+        "A:B", "Write only the steps from A up to, not including, B.", separator=":"
+    )
+
+    @field_validator("steps", mode="before")
+    @classmethod
+    def _within_the_tour(cls, steps: Any, info: ValidationInfo) -> Any:
+        if "board" not in info.data:
+            return None  # the board's own error is reported
+        length = Board(as_sides(info.data["board"])).square_count
+        return None if (steps := as_steps(steps, length)) == (0, length) else steps
+
+    @model_validator(mode="after")
+    def _suits_the_layout(self) -> Self:
+        if self.request.method in SEARCHES and self.layout != "squares":
+            raise BadInput(
+                f"The method {self.method} makes no plan, so its only layout is squares. "
+                "Use that `layout`, or the `method` auto."
+            )
+        if self.steps and self.layout == "plan":
+            raise BadInput("A plan holds the whole tour. For `steps`, choose squares or blocks.")
+        return self
+
+    @property
+    def contents(self) -> OneTour:
+        key = None if self.layout == "plan" else "step"
+        return OneTour(
+            board=self.request.board, layout=self.layout, steps=self.steps, ordered_by=key
+        )
+
+    @property
+    def stretch(self) -> range:
+        return range(*self.steps or (self.request.board.square_count,))

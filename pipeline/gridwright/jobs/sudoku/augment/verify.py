@@ -1,0 +1,70 @@
+"""Verifying disguises by undoing them: the forms of one original must give one and the same row."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+import pyarrow as pa
+
+from gridwright.dataset.columns import DATA
+from gridwright.dataset.folder import Dataset
+from gridwright.jobs.base import Part, Stage, Summary, VerifyStages
+from gridwright.jobs.sudoku.augment.stages import DROPPED_TABLE, ID, ORIGIN, AugmentJob, disguised
+from gridwright.jobs.sudoku.columns import PUZZLE, differs
+from gridwright.jobs.sudoku.derived.stages import DROPPED, GIVEN_SOLUTION, is_grid_text, numbers_of
+from gridwright.jobs.sudoku.derived.verify import (
+    InputComparison,
+    faults_where,
+    form_faults,
+    id_faults,
+    stored_columns,
+)
+
+
+def verify_part(
+    job: AugmentJob, table: str, part: Part, rows: Iterator[pa.RecordBatch]
+) -> Iterator[str]:
+    if table == DROPPED:
+        if any(is_grid_text(batch[PUZZLE.name]).any() for batch in rows):
+            yield "a 9×9 puzzle was dropped"
+        return
+    stored = pa.Table.from_batches(rows, job.table.schema.remove_metadata())
+    if len(stored) % job.copies:
+        yield f"its {len(stored):,} rows are not {job.copies:,} for each original"
+        return
+    for start in range(0, len(stored), step := job.originals_a_batch * job.copies):
+        part.checkpoint()
+        batch = stored.slice(start, step)
+        if faults := list(form_faults(batch)):
+            yield from faults
+        else:
+            yield from _sibling_faults(job, batch)
+
+
+def verify_whole(job: AugmentJob, dataset: Dataset) -> VerifyStages:
+    originals, step = dataset.manifest().totals["puzzles"], job.originals_a_part
+    found = yield Stage.of_rows("verify-ids", None, originals, step, partial(_check_origins, job))
+    comparison = InputComparison(job, DROPPED_TABLE, ORIGIN, step, partial(disguised, job))
+    return id_faults(found["incomplete"]) + (yield from comparison.faults(dataset))
+
+
+def _sibling_faults(job: AugmentJob, rows: pa.Table) -> Iterator[str]:
+    """With their symmetries undone, the forms of an original are one and the same row."""
+    ids, eldest = numbers_of(rows, ID.name), np.arange(len(rows)) // job.copies * job.copies
+    expected = numbers_of(rows, ORIGIN.name) * job.copies + np.arange(len(rows)) - eldest
+    yield from faults_where(rows, ids != expected, "it is out of place")
+    for name in (name for name in rows.column_names if name != ID.name):
+        values = rows[name]
+        if name in (PUZZLE.name, GIVEN_SOLUTION.name):
+            values = disguised(job, values, ids, undo=True)
+        is_wrong = differs(values, values.take(eldest))
+        yield from faults_where(rows, is_wrong, f"its {name} is not that of its original")
+
+
+def _check_origins(job: AugmentJob, part: Part) -> Summary:
+    made, dropped = (stored_columns(part, t, [ORIGIN]) for t in (DATA, DROPPED))
+    if made is None or dropped is None:
+        return {"incomplete": []}  # reported already
+    origins = [numbers_of(made, ORIGIN.name)[:: job.copies], numbers_of(dropped, ORIGIN.name)]
+    is_whole = np.array_equal(np.sort(np.concatenate(origins)), part.span)
+    return {"incomplete": [] if is_whole else [part.number]}

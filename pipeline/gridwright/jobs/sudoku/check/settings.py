@@ -1,0 +1,27 @@
+"""What is asked of each puzzle of other people's files."""
+
+from typing import ClassVar
+
+from gridwright.jobs.contents import Puzzles
+from gridwright.jobs.sudoku.inputs.settings import InputSettings
+from gridwright.jobs.sudoku.settings import SolverSettings
+from gridwright.settings import switch
+
+
+class CheckSettings(SolverSettings, InputSettings):
+    kind: ClassVar[str] = "sudoku.check"
+    incidental: ClassVar[frozenset[str]] = InputSettings.incidental | {"strict"}
+
+    minimal: bool = switch("Skip the test for spare clues, which takes most of the time.", True)
+    minimise: bool = switch(
+        "Strip each unique puzzle to a minimal one, trying its clues row by row."
+    )
+    rate: bool = switch("Rate each unique 9×9 puzzle.")
+    explain: bool = switch("Rate it, and give the steps of its solution.")
+    canonical: bool = switch("Add the minlex form of each 9×9 puzzle.")
+    strict: bool = switch("Exit 1 unless every puzzle is unique and every given solution is right.")
+
+    @property
+    def contents(self) -> Puzzles:
+        proven = "if(status = 'unique', solution, NULL)"
+        return Puzzles(solution=proven, box=self.box, mixed_sizes=True, ordered_by="id")

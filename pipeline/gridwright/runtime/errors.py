@@ -1,0 +1,37 @@
+"""The ways in which a run ends before its job is complete."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from gridwright.storage import Store, is_full
+from gridwright_solvers.errors import JobFailed
+
+
+class Cancelled(JobFailed):
+    """Someone asked the job to stop. The same command, or `resume`, goes on with it."""
+
+    exit_code = 130
+
+
+class Superseded(JobFailed):
+    """A later run has taken over the folder."""
+
+
+class ClusterLost(JobFailed):
+    """The driver can no longer reach the scheduler."""
+
+    def __str__(self) -> str:
+        return "The scheduler was lost. Start it again and resume: finished parts are kept."
+
+
+@contextmanager
+def storage_errors(store: Store) -> Iterator[None]:
+    """Say what a failure of the storage means for the job."""
+    try:
+        yield
+    except OSError as error:
+        cause = "is full" if is_full(error) else f"failed ({error})"
+        fix = "Make room" if is_full(error) else "Mend it"
+        raise JobFailed(
+            f"The storage of {store.root} {cause}. {fix}, then resume: finished parts are kept."
+        ) from error

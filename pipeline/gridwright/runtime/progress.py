@@ -1,0 +1,90 @@
+"""How far a stage has got, and those who listen to the driver."""
+
+import time
+from collections import deque
+from collections.abc import Callable
+from typing import NamedTuple
+
+from gridwright.jobs.base import Stage, Summary
+from gridwright.units import pace_text
+
+
+class Done(NamedTuple):
+    """A part that has been computed."""
+
+    number: int
+    summary: Summary
+    seconds: float
+    cpu_seconds: float
+    worker: str
+
+
+class Progress(NamedTuple):
+    stage: str
+    parts_done: int
+    parts: int
+    rate: float | None = None
+    """So many `unit` a second."""
+    unit: str = "parts"
+    seconds_left: float | None = None
+
+    def __str__(self) -> str:
+        counted = f"{self.stage}: {self.parts_done:,}/{self.parts:,} parts"
+        return ", ".join(
+            filter(None, (counted, pace_text(self.rate, self.unit, self.seconds_left)))
+        )
+
+
+OnProgress = Callable[[Progress], None]
+
+
+class Observer:
+    """Hears what the driver does. This one does nothing about it."""
+
+    def checkpoint(self) -> None:
+        """Raise to stop the job."""
+
+    def stage_began(self, stage: Stage) -> None: ...
+
+    def part_done(self, stage: Stage, done: Done) -> None: ...
+
+    def progressed(self, progress: Progress) -> None: ...
+
+    def stage_ended(self, stage: Stage, totals: Summary) -> None: ...
+
+
+class Watcher(Observer):
+    """Passes the progress on to a function, if there is one."""
+
+    def __init__(self, on_progress: OnProgress | None) -> None:
+        self._on_progress = on_progress
+
+    def progressed(self, progress: Progress) -> None:
+        if self._on_progress:
+            self._on_progress(progress)
+
+
+class StagePace:
+    """A stage's rate over the later half or more of this run, which leaves out the warming up."""
+
+    def __init__(self, stage: Stage, parts_done: int) -> None:
+        self.progress = Progress(stage.name, parts_done, stage.parts)
+        self._stage, self._parts, self._rows = stage, 0, 0
+        self._marks = deque([(time.monotonic(), 0, 0)], maxlen=2)
+
+    def count(self, done: Done) -> None:
+        now, stage = time.monotonic(), self._stage
+        self._parts += 1
+        self._rows += done.summary.get("rows", len(stage.span(done.number) or ()))
+        if self._parts >= 4 and self._parts.bit_count() == 1:
+            self._marks.append((now, self._parts, self._rows))
+        then, parts_then, rows_then = self._marks[0]
+        seconds, parts, rows = (
+            max(now - then, 1e-6),
+            self._parts - parts_then,
+            self._rows - rows_then,
+        )
+        parts_done = self.progress.parts_done + 1
+        rate, unit = (rows or parts) / seconds, "rows" if rows else "parts"
+        left = (stage.parts - parts_done) * seconds / parts
+        self.progress = Progress(stage.name, parts_done, stage.parts, rate, unit, left)

@@ -1,0 +1,41 @@
+"""Which rows are exported, and as what."""
+
+from typing import Annotated, Literal
+
+from pydantic import AfterValidator, BeforeValidator, Field
+
+from gridwright.settings import Whole, argument, option
+from gridwright.views.export.formats import EXTENSIONS, FORMATS
+from gridwright.views.settings import FileSettings
+from gridwright_solvers.errors import BadInput
+from gridwright_solvers.numerals import whole_number
+
+
+def _known_format(name: str) -> str:
+    if name not in FORMATS:
+        raise BadInput(f"{name!r:.40} is not a format. Choose from: {', '.join(FORMATS)}.")
+    return name
+
+
+class ExportSettings(FileSettings):
+    file: str = argument(
+        "FILE",
+        f"It ends in {', '.join(EXTENSIONS)}. With no extension, it is a folder for Hugging Face.",
+    )
+    format: Annotated[str, AfterValidator(_known_format)] | None = option(
+        "F", f"The format, in place of the extension's: {', '.join(FORMATS)}."
+    )
+    where: str | None = option(
+        "SQL", "Only the rows that meet a condition, such as: level = 'hard'."
+    )
+    limit: Annotated[Whole, Field(lt=2**62)] | None = option("N", "Only the first N such rows.")
+    table: str | None = option("NAME", "A side table, or the view squares. Default: data.")
+    title: Annotated[str, AfterValidator(lambda title: " ".join(title.split()))] = option(
+        "TEXT", "The booklet's title.", default="Sudoku"
+    )
+    paper: Annotated[Literal["a4", "letter"], BeforeValidator(lambda name: str(name).lower())] = (
+        option("P", "The booklet's paper.", default="a4")
+    )
+    per_page: Annotated[Literal[1, 2, 4, 6], BeforeValidator(whole_number)] = option(
+        "N", "The puzzles on a page of the booklet.", default=4
+    )
