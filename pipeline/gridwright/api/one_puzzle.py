@@ -20,7 +20,7 @@ from gridwright_solvers.sudoku.shapes import (
 )
 
 
-class Solved(NamedTuple):
+class PuzzleAnswer(NamedTuple):
     fields: dict[str, Any]
     """What a program wants: `status`, `solution` and more."""
     grids: list[str]
@@ -28,7 +28,7 @@ class Solved(NamedTuple):
     steps: list[str]
 
 
-def answer(argument: str, box: str | None, limit: int | None, explain: bool) -> Solved:
+def answer(argument: str, box: str | None, limit: int | None, explain: bool) -> PuzzleAnswer:
     puzzle, shape = read_puzzle(argument, box)
     from gridwright_solvers.sudoku.verdicts import STATUSES, UNIQUE, judge
 
@@ -50,10 +50,10 @@ def answer(argument: str, box: str | None, limit: int | None, explain: bool) -> 
     if explain and status == UNIQUE:
         steps, rating = explanation(grid)
         fields |= rating
-    return Solved(fields, [_drawn(solution, puzzle, shape) for solution in solutions], steps)
+    return PuzzleAnswer(fields, [_drawn(solution, puzzle, shape) for solution in solutions], steps)
 
 
-def answer_latin(argument: str, limit: int | None) -> Solved:
+def answer_latin(argument: str, limit: int | None) -> PuzzleAnswer:
     """Complete a partial Latin square."""
     from gridwright_solvers.sudoku.latin import LARGEST_ORDER, complete
     from gridwright_solvers.sudoku.verdicts import STATUSES, statuses_of
@@ -81,7 +81,7 @@ def answer_latin(argument: str, limit: int | None) -> Solved:
     if limit:
         fields["solutions"] = min(int(found.counts[0]), limit)
     whole = Shape(order, order)
-    return Solved(fields, [_drawn(solution, puzzle, whole) for solution in solutions], [])
+    return PuzzleAnswer(fields, [_drawn(solution, puzzle, whole) for solution in solutions], [])
 
 
 def _fields(status: str, puzzle: Puzzle, solutions: list[Grids]) -> dict[str, Any]:

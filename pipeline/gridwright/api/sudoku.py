@@ -83,7 +83,7 @@ def rate(puzzles: Any) -> NDArray[np.float64]:
 def _within(name: str, value: Any, least: int, most: int, advice: str = "") -> int:
     number = whole_number(value)
     if not least <= number <= most:
-        raise BadInput(f"`{name}` must be from {least} to {most:,}, not {number:,}.{advice}")
+        raise BadInput(f"{name} must be from {least} to {most:,}, not {number:,}.{advice}")
     return number
 
 

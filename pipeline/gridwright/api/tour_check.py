@@ -10,7 +10,9 @@ from typing import IO, Any, NamedTuple, cast
 import numpy as np
 
 from gridwright.api.settings import TourHints
+from gridwright.dataset.columns import DATA
 from gridwright.dataset.manifest import MANIFEST
+from gridwright.dataset.parts import part_name
 from gridwright.formats.tours.files import read_parts, read_tour
 from gridwright.formats.tours.meaning import Hints, ReadTour
 from gridwright.jobs.contents import OneTour
@@ -90,13 +92,19 @@ def _read_location(location: str, hints: Hints, topology: Topology | None) -> Re
 
 def _own_tour(location: str, hints: Hints, topology: Topology | None) -> tuple[list[str], Hints]:
     reader = DatasetReader(location)
-    tour = reader.contents
-    if not isinstance(tour, OneTour) or tour.layout != "squares" or tour.steps or reader.caveat:
+    tour, manifest = reader.contents, reader.manifest
+    if not (
+        isinstance(tour, OneTour)
+        and tour.layout == "squares"
+        and not tour.steps
+        and manifest.complete
+    ):
         raise BadInput(
             f"{reader.store.root} does not hold all the squares of a tour. "
             "`gridwright verify` checks any dataset, and `gridwright resume` finishes one."
         )
-    return reader.files(), Hints(topology or tour.board.topology, hints.sides or tour.board.sides)
+    names = [part_name(DATA, number) for number in range(manifest.tables[DATA].parts)]
+    return names, Hints(topology or tour.board.topology, hints.sides or tour.board.sides)
 
 
 def _is_parquet(name: str) -> bool:

@@ -17,6 +17,8 @@ from gridwright_solvers.errors import BadSetting
 Action = Callable[[dict[str, Any], bool], int | None]
 """Takes the settings that were given, and whether JSON is wanted. It may return an exit code."""
 
+_OFF = "no_"
+
 
 def command(function: Callable[..., int | None]) -> "Command":
     """The command for a function of some `Settings`, and lastly of `as_json`."""
@@ -31,6 +33,9 @@ def command(function: Callable[..., int | None]) -> "Command":
 
 
 class Command(click.Command):
+    when_extra = ""
+    """Advice for one who gives an argument too many."""
+
     def __init__(
         self, settings: Iterable[Setting], action: Action, overruling: bool = False
     ) -> None:
@@ -52,13 +57,11 @@ class Command(click.Command):
         return []
 
     def invoke(self, ctx: click.Context) -> int | None:
-        source = ctx.get_parameter_source
-        given = {
-            key: value
-            for key, value in ctx.params.items()
-            if source(key) == ParameterSource.COMMANDLINE
-        }
-        for parameter in reversed(self.params):
+        given = {}
+        for key, value in ctx.params.items():  # in the order in which they were written
+            if ctx.get_parameter_source(key) == ParameterSource.COMMANDLINE:
+                given[key.removeprefix(_OFF)] = False if key.startswith(_OFF) else value
+        for parameter in self.params:
             is_argument = isinstance(parameter, click.Argument)
             ctx.obj[parameter.name] = parameter.metavar if is_argument else parameter.opts[0]
         return self._action(given, given.pop("json", False))
@@ -81,7 +84,7 @@ class Command(click.Command):
             if flag := re.fullmatch(r"(--?[a-zA-Z][a-zA-Z_-]*)(=.*)?", word):
                 known = [name for parameter in self.params for name in parameter.opts]
                 raise click.NoSuchOption(flag[1], possibilities=known, ctx=ctx)
-        ctx.fail(f"Unexpected argument {extra[0]!r}.")
+        ctx.fail(f"Unexpected argument {extra[0]!r}.{self.when_extra}")
 
     def _refuse_spread_names(self, ctx: click.Context, words: Sequence[str]) -> None:
         """The shell spreads `--against *.txt`, and all but the first would pass for inputs."""
@@ -111,11 +114,9 @@ def _parameters(setting: Setting, overruling: bool) -> Iterator[click.Parameter]
         )
     else:  # the help shows only the flag that departs from the default
         value: dict[str, Any] = {"is_flag": not overruling, "type": bool, "metavar": ""}
-        on = click.Option([setting.flag_name, name], flag_value=True, **value)
-        off = click.Option([f"--no-{setting.flag_name[2:]}", name], is_flag=True, flag_value=False)
-        for option in on, off:
-            option.help, option.hidden = setting.help, option.flag_value == field.default
-            yield option
+        on, off = [setting.flag_name, name], [f"--no-{setting.flag_name[2:]}", _OFF + name]
+        yield click.Option(on, flag_value=True, help=setting.help, hidden=field.default, **value)
+        yield click.Option(off, is_flag=True, help=setting.help, hidden=not field.default)
 
 
 class _Argument(click.Argument):

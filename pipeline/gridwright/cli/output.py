@@ -1,4 +1,4 @@
-"""DatasetReader go to standard output; progress and messages to standard error."""
+"""Results go to standard output; progress and messages to standard error."""
 
 import json
 import logging

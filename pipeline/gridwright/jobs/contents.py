@@ -18,7 +18,7 @@ class Contents:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Puzzles(Contents):
+class PuzzleRows(Contents):
     """A puzzle in each row, in the column `puzzle`."""
 
     solution: str | None = None

@@ -8,7 +8,7 @@ import pytest
 
 from gridwright.api import knight
 from gridwright_solvers.errors import BadInput
-from gridwright_solvers.knight.plan import as_json as stored
+from gridwright_solvers.knight.plan import as_json
 from gridwright_solvers.knight.plan.nodes import Box
 from tests.oracles.plans import is_move, is_tour
 
@@ -73,7 +73,7 @@ def test_the_longest_rings_do_not_overflow(length):
     ]
     for options in ends:
         tour = knight.tour((1, length), topology="torus", **options)
-        assert stored.loads(stored.dumps(tour.plan)) == tour.plan
+        assert as_json.loads(as_json.dumps(tour.plan)) == tour.plan
         for start in 0, length // 2, length - 50:
             steps = range(start, start + 50)
             assert [*map(tuple, tour.squares(start, steps.stop))] == [*map(tour.square_at, steps)]
@@ -143,7 +143,7 @@ def test_no_tour_gives_the_reason(options, reason):
         ({"board": "8x8", "start": "1,2,3"}, "not a square"),
         ({"board": "8x8", "start": ""}, "not a square"),
         ({"board": "8x8", "closed": "no"}, "True or False"),
-        ({"board": "8x8", "method": "magic"}, "Unknown method"),
+        ({"board": "8x8", "method": "magic"}, "`method` cannot be 'magic'"),
         ({"board": "8x8", "topology": "sphere"}, "topology"),
         ({"board": "8x8", "seed": 1}, "random ties"),
         ({"board": "5x8", "method": "king"}, "at least 6"),

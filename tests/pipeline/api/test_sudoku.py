@@ -39,10 +39,10 @@ def test_generate_takes_an_order_or_a_size():
         ({"n": -1}, "n must be"),
         ({"n": 10**12}, "made by a job"),
         ({"n": 1.5}, "whole number"),
-        ({"n": 1, "seed": 2**63}, "seed must be"),
+        ({"n": 1, "seed": 2**63}, "`seed` cannot be"),
         ({"n": 2, "first": 2**63 - 1}, "first must be"),
         ({"n": 1, "size": 8}, "sizes 4, 6, 9, 16, 25"),
-        ({"n": 1, "size": 16, "level": "easy"}, "Only 9×9"),
+        ({"n": 1, "size": 16, "level": "easy"}, "9×9 puzzles only"),
     ],
 )
 def test_generate_refuses(arguments, message):
@@ -96,5 +96,5 @@ def test_only_unique_puzzles_have_a_rating(made):
 def test_a_transposed_puzzle_has_the_same_canonical_form(made):
     transposed = made[0].reshape(-1, 9, 9).transpose(0, 2, 1)
     assert np.array_equal(sudoku.canonical(transposed), sudoku.canonical(made[0]))
-    with pytest.raises(BadInput, match="Only 9×9"):
+    with pytest.raises(BadInput, match="9×9 puzzles only"):
         sudoku.canonical("." * 16)

@@ -1,7 +1,7 @@
 import pytest
 
 from gridwright import knight
-from gridwright_solvers.knight.plan import as_json as stored
+from gridwright_solvers.knight.plan import as_json
 from tests.oracles.plans import is_tour
 
 GIANT = "100_000_000x123_456_789"
@@ -26,7 +26,7 @@ def test_other_small_answers(cli):
     assert [tuple(map(int, line.split())) for line in lines] == [
         (step, *tour.square_at(step)) for step in (5, 6, 7)
     ]
-    assert stored.loads(cli("knight", "tour", GIANT, "--layout", "plan").out.encode()) == tour.plan
+    assert as_json.loads(cli("knight", "tour", GIANT, "--layout", "plan").out.encode()) == tour.plan
     assert len(cli("knight", "tour", "16x24", "--layout", "blocks", "--json").json["blocks"]) == 6
     assert is_tour(cli("knight", "tour", "3x4x5", "--json").json["squares"], (3, 4, 5))
 

@@ -27,7 +27,7 @@ def job(tmp_path, monkeypatch):
         (CORPUS, ["--seed", "1e19"], "9223372036854775807"),
         (CORPUS, ["--count", "1e19"], "9223372036854775807"),
         (CORPUS, ["--workers", "0"], "workers"),
-        (CORPUS, ["--part-rows", "0"], "part_rows"),
+        (CORPUS, ["--part-rows", "0"], "--part-rows cannot be"),
         (CORPUS, ["--workers", "1", "--scheduler", "tcp://127.0.0.1:1"], "only one"),
         (CORPUS, ["--out", "job.toml/below"], "is a file"),
         (CORPUS, ["--out", "/proc/gridwright"], "/proc/gridwright"),

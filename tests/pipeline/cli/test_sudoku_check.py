@@ -38,7 +38,7 @@ def test_a_small_check_is_answered_on_the_terminal(cli, tmp_path):
 
 def test_a_small_check_explains(cli, tmp_path):
     (tmp_path / "a.txt").write_text(UNIQUE)
-    assert cli("sudoku", "check", "a.txt", "--explain").out.count("Backend ") == 51
+    assert cli("sudoku", "check", "a.txt", "--explain").out.count("Place ") == 51
 
 
 def test_a_large_check_needs_a_folder(cli, tmp_path):
@@ -95,7 +95,7 @@ def test_solve_reads_a_file_or_a_pipe(cli, tmp_path, monkeypatch):
 
 def test_solve_explains(cli):
     ended = cli("sudoku", "solve", UNIQUE, "--explain")
-    assert ended.out.count("Backend ") == 51
+    assert ended.out.count("Place ") == 51
     assert cli("sudoku", "solve", UNIQUE, "--explain", "--json").json["level"] == "easy"
 
 

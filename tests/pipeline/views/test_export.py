@@ -145,7 +145,7 @@ def test_nothing_is_overwritten_without_force(cli, made, arguments):
         ("corpus", ["a.csv", "--where", "nope > 1"], "nope"),
         ("corpus", ["a.csv", "--where", "true; SELECT 1"], "xpression"),
         ("corpus", ["a.csv", "--table", "nope"], "The views are"),
-        ("corpus", ["a.csv", "--paper", "a4"], "for a booklet"),
+        ("corpus", ["a.csv", "--paper", "a4"], "--paper is for the format pdf"),
         ("corpus", ["a.pdf", "--per-page", 3], "1, 2, 4 or 6"),
         ("corpus", ["a.chess"], "no whole tour"),
         ("sixes", ["a.sdm"], "9×9"),

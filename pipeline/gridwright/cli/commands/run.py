@@ -37,7 +37,9 @@ class _JobFileCommand(Command):
         **extra: Any,
     ) -> click.Context:
         lenient = {"resilient_parsing": True, "ignore_unknown_options": True}
-        known, others, _ = self.make_parser(click.Context(self, **lenient)).parse_args(list(args))  # type: ignore[arg-type]
+        known, others, _ = self.make_parser(click.Context(self, parent, **lenient)).parse_args(
+            list(args)
+        )  # type: ignore[arg-type]
         words = [word for word in (known.get("file"), *others) if isinstance(word, str)]
         # Until the kind is known, a flag's value cannot be told from the file by its place.
         files = [
@@ -50,6 +52,7 @@ class _JobFileCommand(Command):
         action = partial(_launch, files[0], settings, self._detach)
         job = Command([*job_settings(kind), JobFile.declared()["kind"]], action, overruling=True)
         job.help, job.options_metavar = self.help, f"{files[0]} [OPTIONS]"
+        job.when_extra = " Give one job file, then flags such as --seed 3."
         args.remove(files[0])
         return job.make_context(info_name, args, parent, token_normalize_func=_hyphenated, **extra)
 

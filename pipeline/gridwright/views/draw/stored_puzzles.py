@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from gridwright.jobs.contents import Puzzles
+from gridwright.jobs.contents import PuzzleRows
 from gridwright.views.draw.puzzle_picture import DrawnPuzzle
 from gridwright.views.query import sql
 from gridwright.views.reader import DatasetReader
@@ -17,7 +17,7 @@ _CAPTIONED = ("id", "puzzle", "status", "level", "rating")
 
 
 def shape_in(reader: DatasetReader, size: int) -> Shape:
-    box = reader.contents.box if isinstance(reader.contents, Puzzles) else None
+    box = reader.contents.box if isinstance(reader.contents, PuzzleRows) else None
     return parse_shape(box) if box else shape_of_size(size)
 
 

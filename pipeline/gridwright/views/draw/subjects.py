@@ -4,7 +4,7 @@ import logging
 from pathlib import Path
 
 from gridwright.formats.puzzles.notation import NoPuzzle
-from gridwright.jobs.contents import ListedTours, OneTour, Puzzles
+from gridwright.jobs.contents import ListedTours, OneTour, PuzzleRows
 from gridwright.jobs.knight.tour.settings import TourChoice
 from gridwright.jobs.sudoku.inputs.one_puzzle import read_puzzle
 from gridwright.storage import is_url
@@ -47,7 +47,7 @@ def draw(asked: DrawSettings, reader: DatasetReader | None) -> Destination:
 
 def _of_dataset(reader: DatasetReader, asked: DrawSettings) -> Sheet:
     match reader.contents:
-        case Puzzles():
+        case PuzzleRows():
             _allow(asked, "a dataset of puzzles", "id", *_OF_PUZZLES)
             if puzzle := next(stored_puzzles(reader, asked.id, 1), None):
                 return _of_puzzle(puzzle, asked)

@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from gridwright.formats.puzzles.rows import to_grids, to_texts
-from gridwright.jobs.contents import Puzzles
+from gridwright.jobs.contents import PuzzleRows
 from gridwright.views.draw.stored_puzzles import shape_in
 from gridwright.views.export.settings import ExportSettings
 from gridwright.views.query import sql
@@ -65,14 +65,14 @@ class Selection:
     @property
     def has_puzzles(self) -> bool:
         """A side table of a dataset of puzzles may have none."""
-        return isinstance(self.reader.contents, Puzzles) and "puzzle" in self.columns
+        return isinstance(self.reader.contents, PuzzleRows) and "puzzle" in self.columns
 
-    def require_puzzles(self) -> Puzzles:
+    def require_puzzles(self) -> PuzzleRows:
         if not self.has_puzzles:
             raise BadInput(
                 f"The format {self.asked.format} is for puzzles, and {self.table} holds none."
             )
-        return cast(Puzzles, self.reader.contents)
+        return cast(PuzzleRows, self.reader.contents)
 
     @cached_property
     def shape(self) -> Shape:

@@ -10,7 +10,7 @@ from gridwright.dataset import runs
 from gridwright.dataset.columns import DATA
 from gridwright.dataset.manifest import digest
 from gridwright.formats.records import values
-from gridwright.jobs.contents import OneTour, Puzzles
+from gridwright.jobs.contents import OneTour, PuzzleRows
 from gridwright.units import counted
 from gridwright.views.description import description
 from gridwright.views.query import sql
@@ -66,7 +66,7 @@ def _contents(reader: DatasetReader) -> list[Section]:
     if not reader.parts.get(DATA):
         return []
     with sql.connect(reader) as connection:
-        if isinstance(reader.contents, Puzzles):
+        if isinstance(reader.contents, PuzzleRows):
             from gridwright.views.report import corpora
 
             return corpora.sections(reader, connection)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from gridwright_solvers.sudoku.equivalence.minlex.search import Scratch, least_forms
+from gridwright_solvers.sudoku.equivalence.minlex.search import MinlexScratch, least_forms
 from gridwright_solvers.sudoku.shapes import CLASSIC, Grids, as_batch
 
 
@@ -23,7 +23,7 @@ def canonical(grids: Grids) -> Canonical:
     """The canonical forms of puzzles or full grids (n, 81). Their clues may even clash."""
     grids = as_batch(grids, CLASSIC)
     forms, automorphisms = np.empty_like(grids), np.empty(len(grids), np.int64)
-    scratch, done = Scratch.new(), 0
+    scratch, done = MinlexScratch.new(), 0
     while done < len(grids):
         done += least_forms(grids[done:], forms[done:], automorphisms[done:], scratch)
     return Canonical(forms, automorphisms)

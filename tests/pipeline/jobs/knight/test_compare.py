@@ -8,7 +8,7 @@ import pytest
 from gridwright.api import knight
 from gridwright.dataset.folder import Dataset
 from gridwright.jobs.base import Part
-from gridwright.jobs.knight.compare import stages as compare
+from gridwright.jobs.knight.compare import verify
 from gridwright.jobs.registry import parse_job
 from gridwright.storage import Store
 from tests.oracles import searches as oracle
@@ -77,13 +77,15 @@ def test_verification_repeats_the_searches_and_judges_their_tours(run_job, tmp_p
     part = Part(Dataset.at(Store.at(tmp_path / "out")), 0, span=range(40))
 
     def faults(rows):
-        return list(job.check_part("data", part, iter(pa.Table.from_pylist(rows).to_batches())))
+        return list(
+            verify.verify_part(job, "data", part, iter(pa.Table.from_pylist(rows).to_batches()))
+        )
 
     assert faults(rows) == []
     assert "should hold 40" in faults(rows[:-1])[0]
     assert "Search 39 has nodes None" in faults([*rows[:-1], rows[-1] | {"nodes": None}])[0]
-    squares_of = compare.squares_of
-    monkeypatch.setattr(compare, "squares_of", lambda *tour: squares_of(*tour) // 2)
+    squares_of = verify.squares_of
+    monkeypatch.setattr(verify, "squares_of", lambda *tour: squares_of(*tour) // 2)
     assert "is wrong about its board" in faults(rows)[0]
 
 
@@ -109,8 +111,8 @@ def test_a_small_comparison_is_answered_on_the_terminal(cli):
         ("5:4000", "10,000,000 squares"),
         ("1:1000x1:1000", "100,000 boards"),
         ("8 --methods king", "warnsdorff"),
-        ("8 --methods pruned --ties order", "Ties are for"),
-        ("8 --ties order --seed 1", "A seed is for"),
+        ("8 --methods pruned --ties order", "--ties is for"),
+        ("8 --ties order --seed 1", "--seed is for"),
         ("8x9 --methods warnsdorff --ties squirrel", "square, plane boards"),
         ("8 --starts 0", "starts"),
         ("5:100 --starts all", "--out"),

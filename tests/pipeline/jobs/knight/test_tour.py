@@ -9,14 +9,15 @@ import pytest
 
 from gridwright import knight
 from gridwright.dataset.folder import Dataset
+from gridwright.dataset.scratch import DamagedScratch
 from gridwright.jobs.base import Part
-from gridwright.jobs.knight.tour import verify as tour_checks
+from gridwright.jobs.knight.tour import verify
 from gridwright.jobs.knight.tour.stages import TourJob
 from gridwright.jobs.knight.tour.tables import squares_sql
 from gridwright.jobs.registry import parse_job
 from gridwright.storage import Store
 from gridwright_solvers.errors import Undecided
-from gridwright_solvers.knight.construct import sub_board as subboard
+from gridwright_solvers.knight.construct import sub_board
 from gridwright_solvers.knight.small_paths import hamilton
 
 GIANT = "100_000_000x123_456_789"
@@ -113,17 +114,17 @@ def test_each_stage_depends_on_the_one_before(tmp_path, monkeypatch):
     solve = stages.send(routed := route.run(Part(dataset, 0)))
     assert (route.name, solve.name, solve.parts) == ("route", "solve", routed["sub_boards"])
     assert 5 < solve.parts < 100
-    with pytest.raises(FileNotFoundError):
+    with pytest.raises(DamagedScratch):
         solve.run(Part(Dataset.at(Store.at(tmp_path / "unrouted")), 0))
     plan = stages.send({})
     for number in range(1, solve.parts):
         solve.run(Part(dataset, number))
-    with pytest.raises(FileNotFoundError):
+    with pytest.raises(DamagedScratch):
         plan.run(Part(dataset, 0))
     solve.run(Part(dataset, 0))
 
     written = []
-    monkeypatch.setattr(subboard, "solve", lambda _: pytest.fail("solved outside its task"))
+    monkeypatch.setattr(sub_board, "solve", lambda _: pytest.fail("solved outside its task"))
     monkeypatch.setattr(Part, "write", lambda _, rows: written.append(deepcopy(rows)))
     expand = stages.send(plan.run(Part(dataset, 0)))
     assert (plan.name, expand.name, expand.parts) == ("plan", "expand", 3)
@@ -143,7 +144,7 @@ def test_a_resumed_tour_survives_a_change_to_the_search(tmp_path, run_job, monke
     find_path = hamilton.find_path
     monkeypatch.setenv("GRIDWRIGHT_CACHE", str(tmp_path / "cache"))
     monkeypatch.setattr(hamilton, "find_path", lambda *a, **k: find_path(*a, **k, seed=99))
-    monkeypatch.setattr(subboard, "solve", subboard.search)
+    monkeypatch.setattr(sub_board, "solve", sub_board.search)
     assert run_job(job, out).parts_computed == 1
     assert rows_of(out) == before
 
@@ -179,8 +180,8 @@ def test_verify_names_what_is_wrong_with_the_rows(tmp_path, run_job, verify_data
 def test_verify_names_a_repeated_square_though_every_step_is_a_move(
     tmp_path, run_job, verify_dataset, monkeypatch, part_rows
 ):
-    monkeypatch.setattr(tour_checks, "SQUARES_PER_BUCKET", 300)
-    monkeypatch.setattr(tour_checks, "MARKS_AT_ONCE", 4)
+    monkeypatch.setattr(verify, "SQUARES_PER_BUCKET", 300)
+    monkeypatch.setattr(verify, "MARKS_AT_ONCE", 4)
     monkeypatch.setattr("gridwright_solvers.knight.check.coverage.REGION_BITS", 7)
     monkeypatch.setattr("gridwright_solvers.knight.check.coverage.BATCH_BITS", 1)
     run_job(settings(board="40x40", part_rows=part_rows), tmp_path)
@@ -240,4 +241,4 @@ def test_verify_finds_a_sound_tour_that_lacks_the_symmetry(tmp_path, run_job, ve
 @pytest.mark.parametrize(("end", "axis"), [((0, 1999), 0), ((1999, 0), 1)])
 def test_tiles_are_numbered_along_the_kings_way(end, axis):
     job = TourJob(board="2000x2000", start=(0, 0), end=end, layout="blocks")
-    assert tour_checks._tiling(job).weights[axis] == 1
+    assert verify._tiling(job).weights[axis] == 1

@@ -14,13 +14,14 @@ from gridwright.jobs.sudoku.check.verify import verdict_faults
 from gridwright.jobs.sudoku.inputs import files as input_files
 from gridwright.jobs.sudoku.inputs import spool as input_spool
 from gridwright.jobs.sudoku.inputs import stages as input_stages
-from gridwright.runtime.driver import InProcess
-from gridwright.runtime.run import run, run_here
-from gridwright.runtime.settings import Backend
+from gridwright.runtime.run import run
 from gridwright.runtime.verify import verify
 from gridwright.storage import Store
 from gridwright_solvers.errors import BadInput
+from gridwright_solvers.sudoku.shapes import from_text, parse_shape, shape_of_cells
+from tests.oracles.any_size import solves
 from tests.oracles.puzzle_files import made_up, parquet_bytes, rows_of
+from tests.pipeline.jobs.running import HERE, run_here
 
 UNIQUE = "53..7....6..195....98....6.8...6...34..8.3..17...2...6.6....28....419..5....8..79"
 SOLUTION = "534678912672195348198342567859761423426853791713924856961537284287419635345286179"
@@ -28,9 +29,9 @@ RECTANGLE = "53467891267219534819834256785976.42.42685.79.7139248569615372842874
 OTHER = "534678912672195348198342567859763421426851793713924856961537284287419635345286179"
 CLASH = "535" + UNIQUE[3:]
 SMALL = "12...4.........3"
+PUBLISHED = {"1": "unique", "2+": "multiple", "unknown(>=0)": "unique"}
+"""The status for each published count. Those that their source left open have one solution each."""
 MIXED = [UNIQUE, SMALL, RECTANGLE, "oops", CLASH, made_up(1, 16, blanks=0.1)[0]]
-
-HERE = Backend(cluster=InProcess())
 
 
 @pytest.fixture(autouse=True)
@@ -228,8 +229,8 @@ def test_large_input_is_compared_by_size_and_time(monkeypatch):
         ([UNIQUE], "*.sdk", {}, "no files in"),
         ([UNIQUE], "s3://key:secret@bucket/a", {}, "credentials"),
         ("", "a", {}, "no puzzles in a"),
-        (["x,y", f"{UNIQUE},{CLASH}"], ".", {}, "--column"),
-        (["puzzle,by", f"{UNIQUE},me"], "a", {"keep": "who"}, "no column `who`.*by"),
+        (["x,y", f"{UNIQUE},{CLASH}"], ".", {}, "`column`"),
+        (["puzzle,by", f"{UNIQUE},me"], "a", {"keep": "who"}, "no column 'who'.*by"),
         ([SMALL], "a", {"rate": True}, "for 9×9"),
         ([UNIQUE], "a", {"box": "3"}, "box shape"),
         (gzip.compress(UNIQUE.encode())[:-9], "a", {}, "cannot be unpacked"),
@@ -267,7 +268,7 @@ def test_verification_finds_a_false_verdict(row, change):
     rows = check("a")
     rows[row] |= change
     stored = pa.Table.from_pylist(rows, checking.table.schema)
-    assert {at for at, _ in verdict_faults(stored, checking.extras)} == {row}
+    assert {at for at, _ in verdict_faults(stored, checking)} == {row}
 
 
 @pytest.mark.parametrize(
@@ -317,7 +318,9 @@ def test_published_answers_of_other_sizes(name, reference_data):
     published = list(csv.DictReader(path.read_text().splitlines()))
     for box in {known.get("box_rows_x_cols") for known in published}:
         for known, row in zip(published, check(str(path), box=box, minimal=False), strict=True):
-            status = {"0": "none", "1": "unique", "2+": "multiple"}.get(known.get("solutions", "1"))
             if known.get("box_rows_x_cols") == box:
-                assert row["status"] == (status or row["status"])
+                assert row["status"] == PUBLISHED[known.get("solutions", "1")]
+                grids = (from_text(row[column]) for column in ("solution", "puzzle"))
+                shape = parse_shape(box) if box else shape_of_cells(len(row["puzzle"]))
+                assert solves(*grids, *shape)
                 assert row["solution_agrees"] is not False

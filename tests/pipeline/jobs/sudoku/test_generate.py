@@ -8,16 +8,14 @@ from gridwright.api import sudoku
 from gridwright.dataset.folder import Dataset
 from gridwright.jobs.registry import parse_job
 from gridwright.jobs.sudoku.generate import stages as generate
-from gridwright.jobs.sudoku.generate.verify import broken_promises
-from gridwright.runtime.driver import InProcess
-from gridwright.runtime.run import run, run_here
-from gridwright.runtime.settings import Backend
+from gridwright.jobs.sudoku.generate.verify import row_faults
+from gridwright.runtime.run import run
 from gridwright.runtime.verify import verify
 from gridwright.storage import Store
 from gridwright_solvers.errors import BadInput, Impossible
 from gridwright_solvers.sudoku.shapes import to_text
+from tests.pipeline.jobs.running import HERE, run_here
 
-HERE = Backend(cluster=InProcess())
 MIX = [{"level": "easy", "count": 20}, {"clues": "30:34", "symmetry": "mirror", "count": 10}]
 
 
@@ -103,7 +101,7 @@ def test_a_mix_is_interleaved_and_extends_when_every_count_doubles(tmp_path):
 def test_equivalent_rows_are_counted_across_parts_and_buckets(tmp_path, monkeypatch):
     make = generate.corpus.make
     monkeypatch.setattr(generate.corpus, "make", lambda *given: make(*given[:3], given[3] % 7))
-    monkeypatch.setattr(generate, "_BUCKET_ROWS", 8)
+    monkeypatch.setattr("gridwright.jobs.sudoku.forms.BUCKET_ROWS", 8)
     result = write(tmp_path, count=20, clues="20:21", part_rows=6)
     assert result.totals["equivalent"] == 13
     assert "13 equivalent to an earlier row." in job(count=20).describe(result.totals)
@@ -118,7 +116,7 @@ def test_equivalent_rows_are_counted_across_parts_and_buckets(tmp_path, monkeypa
         ({"level": "evil"}, BadInput, "easy, medium"),
         ({"size": 5}, BadInput, "sizes 4, 6, 9, 16, 25"),
         ({"size": 16, "rate": True}, BadInput, "9×9 puzzles only"),
-        ({"size": 6, "clues": 10}, BadInput, "Only 9×9"),
+        ({"size": 6, "clues": 10}, BadInput, "9×9 puzzles only"),
         ({"mix": [{"levle": "easy"}]}, BadInput, "levle"),
         ({"mix": "easy"}, BadInput, "mix"),
     ],
@@ -178,7 +176,7 @@ def test_a_broken_promise_is_named_with_its_row(settings, change, message):
     recipe = job(count=6, **settings).resolved(None)
     with run_here(recipe) as dataset:
         table = dataset.read()
-    found = list(broken_promises(recipe, altered(table, change(table.to_pylist()[3])), 0))
+    found = list(row_faults(recipe, altered(table, change(table.to_pylist()[3])), 0))
     assert any(message in fault for fault in found)
     assert all(fault.startswith("row 3,") for fault in found)
 
@@ -187,6 +185,6 @@ def test_rows_of_another_order_and_rows_of_nulls_are_faults():
     with run_here(job(count=6, level="medium", canonical=True)) as dataset:
         table = dataset.read()
     recipe = job(count=6, technique="x-wing", canonical=True).resolved(None)
-    assert len(list(broken_promises(recipe, table, 0))) == 6
+    assert len(list(row_faults(recipe, table, 0))) == 6
     nulls = pa.table({field.name: pa.nulls(2, field.type) for field in table.schema})
-    assert len(list(broken_promises(recipe, nulls, 0))) == 4
+    assert len(list(row_faults(recipe, nulls, 0))) == 4

@@ -31,11 +31,10 @@ from gridwright.jobs.knight.tour import tables
 from gridwright.jobs.knight.tour.settings import TourSettings
 from gridwright_solvers.errors import Impossible, JobFailed, Undecided
 from gridwright_solvers.knight.board import Square
-from gridwright_solvers.knight.construct import choose
+from gridwright_solvers.knight.construct import choose, sub_board
 from gridwright_solvers.knight.construct.king import follow
 from gridwright_solvers.knight.construct.king.cuts import Grid
 from gridwright_solvers.knight.construct.sub_board import SubBoard
-from gridwright_solvers.knight.construct.sub_board import solve as solve_sub_board
 from gridwright_solvers.knight.plan.blocks import Blocks
 from gridwright_solvers.knight.plan.expand import Squares, expand_into
 from gridwright_solvers.knight.plan.nodes import Piece, piece
@@ -188,7 +187,7 @@ class TourJob(TourSettings, Job):
         if self._by_king:
             solved = _solved(part.dataset)
             plan = follow.plan_rectangle(
-                request, lambda one: solved.get(one) or solve_sub_board(one)
+                request, lambda one: solved.get(one) or sub_board.solve(one)
             )
             tour = PlannedTour(request, "king", plan)
         else:
@@ -239,16 +238,15 @@ def _routed(dataset: Dataset) -> list[SubBoard]:
 
 
 def _solve(part: Part) -> None:
-    sub_board = _routed(part.dataset)[part.number]
     squares: tuple[Square, ...] = ()
     with suppress(Impossible, Undecided):  # the plan will then take other crossings
-        squares = solve_sub_board(sub_board).squares
+        squares = sub_board.solve(_routed(part.dataset)[part.number]).squares
     part.dataset.scratch.save_json(f"{_SOLVED}/{part.number}", squares)
 
 
 def _solved(dataset: Dataset) -> dict[SubBoard, Piece]:
     return {
-        sub_board: piece(squares)
-        for number, sub_board in enumerate(_routed(dataset))
+        one: piece(squares)
+        for number, one in enumerate(_routed(dataset))
         if (squares := dataset.scratch.load_json(f"{_SOLVED}/{number}"))
     }

@@ -4,7 +4,7 @@ from typing import Annotated, ClassVar
 
 from pydantic import Field
 
-from gridwright.jobs.contents import Puzzles
+from gridwright.jobs.contents import PuzzleRows
 from gridwright.jobs.sudoku.inputs.settings import InputSettings
 from gridwright.settings import Positive, Whole, option
 
@@ -22,5 +22,5 @@ class AugmentSettings(InputSettings):
     )
 
     @property
-    def contents(self) -> Puzzles:
-        return Puzzles(ordered_by="id")
+    def contents(self) -> PuzzleRows:
+        return PuzzleRows(ordered_by="id")

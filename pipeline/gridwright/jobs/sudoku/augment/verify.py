@@ -58,7 +58,7 @@ def _sibling_faults(job: AugmentJob, rows: pa.Table) -> Iterator[str]:
         if name in (PUZZLE.name, GIVEN_SOLUTION.name):
             values = disguised(job, values, ids, undo=True)
         is_wrong = differs(values, values.take(eldest))
-        yield from faults_where(rows, is_wrong, f"its {name} is not that of its original")
+        yield from faults_where(rows, is_wrong, f"`{name}` is not that of its original")
 
 
 def _check_origins(job: AugmentJob, part: Part) -> Summary:

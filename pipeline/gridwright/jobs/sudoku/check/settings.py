@@ -2,7 +2,7 @@
 
 from typing import ClassVar
 
-from gridwright.jobs.contents import Puzzles
+from gridwright.jobs.contents import PuzzleRows
 from gridwright.jobs.sudoku.inputs.settings import InputSettings
 from gridwright.jobs.sudoku.settings import SolverSettings
 from gridwright.settings import switch
@@ -22,6 +22,6 @@ class CheckSettings(SolverSettings, InputSettings):
     strict: bool = switch("Exit 1 unless every puzzle is unique and every given solution is right.")
 
     @property
-    def contents(self) -> Puzzles:
+    def contents(self) -> PuzzleRows:
         proven = "if(status = 'unique', solution, NULL)"
-        return Puzzles(solution=proven, box=self.box, mixed_sizes=True, ordered_by="id")
+        return PuzzleRows(solution=proven, box=self.box, mixed_sizes=True, ordered_by="id")

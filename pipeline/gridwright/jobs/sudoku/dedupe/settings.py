@@ -5,7 +5,7 @@ from typing import Annotated, Any, ClassVar, Self
 
 from pydantic import AfterValidator, BeforeValidator, model_validator
 
-from gridwright.jobs.contents import Puzzles
+from gridwright.jobs.contents import PuzzleRows
 from gridwright.jobs.sudoku.inputs.settings import ColumnName, InputSettings, NamedInputs
 from gridwright.settings import Whole, option
 from gridwright_solvers.errors import BadInput
@@ -65,5 +65,5 @@ class DedupeSettings(InputSettings):
         return self
 
     @property
-    def contents(self) -> Puzzles:
-        return Puzzles(ordered_by="id")
+    def contents(self) -> PuzzleRows:
+        return PuzzleRows(ordered_by="id")

@@ -85,7 +85,7 @@ class InputComparison(NamedTuple):
                 rows = rows.append_column("id", rows[self.origin.name])
             for name, expected in self._copies(originals, table, numbers_of(rows, "id")).items():
                 is_wrong = differs(rows[name], expected)
-                yield from faults_where(rows, is_wrong, f"its {name} is not that of the input")
+                yield from faults_where(rows, is_wrong, f"`{name}` is not that of the input")
 
     def _copies(
         self, originals: pa.Table, table: Table, ids: NDArray[np.int64]

@@ -5,7 +5,7 @@ from typing import Annotated, Any, ClassVar, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from gridwright.jobs.contents import Puzzles
+from gridwright.jobs.contents import PuzzleRows
 from gridwright.jobs.settings import JobSettings
 from gridwright.settings import Positive, Settings, Whole, argument, option, switch
 from gridwright_solvers.errors import BadInput
@@ -110,8 +110,8 @@ class GenerateSettings(PuzzleChoice, JobSettings):
         return settings
 
     @property
-    def contents(self) -> Puzzles:
-        return Puzzles(solution="solution", ordered_by="id")
+    def contents(self) -> PuzzleRows:
+        return PuzzleRows(solution="solution", ordered_by="id")
 
     @property
     def orders(self) -> list[Order]:

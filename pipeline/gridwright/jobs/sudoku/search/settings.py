@@ -4,7 +4,7 @@ from typing import Any, ClassVar, Self
 
 from pydantic import field_validator, model_validator
 
-from gridwright.jobs.contents import Puzzles
+from gridwright.jobs.contents import PuzzleRows
 from gridwright.jobs.settings import JobSettings
 from gridwright.settings import Positive, argument, option
 from gridwright_solvers.errors import BadInput
@@ -38,5 +38,5 @@ class SearchSettings(JobSettings):
         return self
 
     @property
-    def contents(self) -> Puzzles:
-        return Puzzles(solution="solution")
+    def contents(self) -> PuzzleRows:
+        return PuzzleRows(solution="solution")

@@ -37,14 +37,14 @@ class Frontier(NamedTuple):
     labels: Words
 
 
-class Scratch(NamedTuple):
+class MinlexScratch(NamedTuple):
     lines: Words  # (18,)
     filled: Words  # (18,): a mask of each line's clues
     here: Frontier
     there: Frontier
 
     @classmethod
-    def new(cls) -> "Scratch":
+    def new(cls) -> "MinlexScratch":
         # Room for the whole group, of which ordinary puzzles touch the first page alone.
         a, b, c, d = np.empty((4, GROUP_ORDER + 64), np.int64)
         return cls(np.empty(18, np.int64), np.empty(18, np.int64), Frontier(a, b), Frontier(c, d))
@@ -52,7 +52,7 @@ class Scratch(NamedTuple):
 
 @kernel
 def least_forms(
-    grids: Grids, forms: Grids, automorphisms: NDArray[np.int64], scratch: Scratch
+    grids: Grids, forms: Grids, automorphisms: NDArray[np.int64], scratch: MinlexScratch
 ) -> int:
     """Work on the batch for a fraction of a second, and return how many rows are done."""
     lines, filled, here, there = scratch

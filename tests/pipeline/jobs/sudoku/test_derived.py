@@ -10,7 +10,6 @@ import pytest
 
 from gridwright import sudoku
 from gridwright.jobs.sudoku.dedupe import stages as dedupe
-from gridwright.jobs.sudoku.dedupe import verify as dedupe_checks
 from gridwright_solvers.errors import BadInput
 from gridwright_solvers.sudoku.equivalence.disguise import disguise
 from gridwright_solvers.sudoku.shapes import from_text, to_text
@@ -40,8 +39,7 @@ def tamper(out, table, change):
 
 @pytest.fixture(autouse=True)
 def several_buckets(monkeypatch):
-    for module in (dedupe, dedupe_checks):
-        monkeypatch.setattr(module, "BUCKET_ROWS", 64)
+    monkeypatch.setattr("gridwright.jobs.sudoku.forms.BUCKET_ROWS", 64)
 
 
 @pytest.fixture
@@ -227,7 +225,7 @@ def test_against_has_a_column_of_its_own(files, run_job, verify_dataset):
     pairs = files.out.with_name("pairs.csv")
     pairs.write_text(f"{files.lines[0]},{files.lines[1]}\n")
     settings = files.dedupe | {"against": str(pairs)}
-    with pytest.raises(BadInput, match="--against-column"):
+    with pytest.raises(BadInput, match="`against_column`"):
         run_job(settings, files.out)
     run_job(settings | {"against_column": 2}, files.out)
     overlap = [row["id"] for row in rows(files.out, "dropped") if row["reason"] == "overlap"]
@@ -295,8 +293,8 @@ def test_verify_finds_a_false_augment(files, run_job, verify_dataset, change, fa
         ("dedupe", {"split": {"train": float("nan")}}, "add up to 1"),
         ("dedupe", {"split": "train,test"}, "names and shares"),
         ("dedupe", {"split": "a=0.5,a=0.5"}, "name of its own"),
-        ("dedupe", {"split": (), "seed": 3}, "Add --split"),
-        ("dedupe", {"keep": "author"}, "no column `author`"),
+        ("dedupe", {"split": (), "seed": 3}, "Add `split`"),
+        ("dedupe", {"keep": "author"}, "no column 'author'"),
         ("augment", {"copies": 0}, "copies"),
     ],
 )
@@ -322,4 +320,4 @@ def test_the_commands_on_the_terminal(files, cli):
     assert cli("sudoku", "augment", seen, "-k", 2, "--json").json["rows"] == 80
     files.out.write_text(BAD_LINES[100])
     ended = cli("sudoku", "dedupe", files.out)
-    assert (ended.code, "9×9 only" in ended.err) == (2, True)
+    assert (ended.code, "9×9 puzzles only" in ended.err) == (2, True)
