@@ -16,11 +16,7 @@ from gridwright.jobs.registry import parse_job
 from gridwright.runtime.driver import InProcess, drive_job
 from gridwright.runtime.errors import storage_errors
 from gridwright.runtime.folder.finished import FinishedParts, sweep
-from gridwright.runtime.folder.ownership import (
-    begin_run,
-    failure_recorded,
-    refuse_if_running,
-)
+from gridwright.runtime.folder.ownership import begin_run, failure_recorded, refuse_if_running
 from gridwright.runtime.folder.prepare import Prepared, create_manifest, prepare, reopen
 from gridwright.runtime.progress import OnProgress
 from gridwright.runtime.settings import Backend

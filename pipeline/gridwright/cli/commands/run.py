@@ -36,10 +36,8 @@ class _JobFileCommand(Command):
         parent: click.Context | None = None,
         **extra: Any,
     ) -> click.Context:
-        lenient = {"resilient_parsing": True, "ignore_unknown_options": True}
-        known, others, _ = self.make_parser(click.Context(self, parent, **lenient)).parse_args(
-            list(args)
-        )  # type: ignore[arg-type]
+        probe = click.Context(self, parent, resilient_parsing=True, ignore_unknown_options=True)
+        known, others, _ = self.make_parser(probe).parse_args(list(args))
         words = [word for word in (known.get("file"), *others) if isinstance(word, str)]
         # Until the kind is known, a flag's value cannot be told from the file by its place.
         files = [

@@ -25,14 +25,7 @@ from gridwright.formats.puzzles.notation import (
     is_full,
     is_meant_as_puzzle,
 )
-from gridwright.formats.puzzles.rows import (
-    BATCH_ROWS,
-    Entry,
-    Reading,
-    ReadOptions,
-    Share,
-    tabulate,
-)
+from gridwright.formats.puzzles.rows import BATCH_ROWS, Entry, Reading, ReadOptions, Share, tabulate
 from gridwright.formats.puzzles.splitting import LONGEST_LINE, TOO_LONG, share_of_lines, text_blocks
 from gridwright_solvers.errors import BadInput
 from gridwright_solvers.sudoku.shapes import BLANK

@@ -11,13 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from gridwright.formats.puzzles.notation import (
-    BLANKS,
-    USUAL_SIZES,
-    Malformed,
-    Sizes,
-    parse_puzzle,
-)
+from gridwright.formats.puzzles.notation import BLANKS, USUAL_SIZES, Malformed, Sizes, parse_puzzle
 from gridwright_solvers.errors import BadInput
 from gridwright_solvers.sudoku.shapes import BLANK, SYMBOLS, Grids, from_text, to_text
 

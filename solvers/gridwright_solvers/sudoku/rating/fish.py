@@ -5,14 +5,7 @@ Those n crossing lines get the digit from the first n, so it leaves their other 
 
 from gridwright_solvers.accelerate.each_bit import each_bit
 from gridwright_solvers.accelerate.jit import kernel, routine
-from gridwright_solvers.sudoku.rating.board import (
-    Board,
-    Boards,
-    Indices,
-    conclude,
-    mark,
-    strike_in,
-)
+from gridwright_solvers.sudoku.rating.board import Board, Boards, Indices, conclude, mark, strike_in
 from gridwright_solvers.sudoku.rating.geometry import COLUMNS, ROWS
 from gridwright_solvers.sudoku.rating.locked_sets import list_locked_sets, union
 from gridwright_solvers.sudoku.rating.techniques import Technique

@@ -7,14 +7,7 @@ claiming. The direct forms remove nothing, and place the hidden single that this
 from gridwright_solvers.accelerate.bits import popcount, trailing_zeros
 from gridwright_solvers.accelerate.each_bit import each_bit
 from gridwright_solvers.accelerate.jit import inline, kernel, routine
-from gridwright_solvers.sudoku.rating.board import (
-    Board,
-    Boards,
-    Indices,
-    conclude,
-    mark,
-    strike_in,
-)
+from gridwright_solvers.sudoku.rating.board import Board, Boards, Indices, conclude, mark, strike_in
 from gridwright_solvers.sudoku.rating.geometry import (
     ALL_NINE,
     BOXES,

@@ -6,14 +6,7 @@ Each is the other's complement in the unit, so only the smaller of the two is lo
 
 from gridwright_solvers.accelerate.bits import popcount, trailing_zeros
 from gridwright_solvers.accelerate.jit import inline, kernel, routine
-from gridwright_solvers.sudoku.rating.board import (
-    Board,
-    Boards,
-    Indices,
-    conclude,
-    mark,
-    strike_in,
-)
+from gridwright_solvers.sudoku.rating.board import Board, Boards, Indices, conclude, mark, strike_in
 from gridwright_solvers.sudoku.rating.geometry import CELL_AT, UNITS
 from gridwright_solvers.sudoku.rating.locked_sets import list_locked_sets, union
 from gridwright_solvers.sudoku.rating.techniques import Technique

@@ -10,15 +10,7 @@ import pyarrow as pa
 
 from gridwright.dataset.columns import DATA, Column, Table
 from gridwright.dataset.folder import Dataset
-from gridwright.jobs.base import (
-    Answer,
-    Estimate,
-    Job,
-    Part,
-    Stage,
-    Stages,
-    Summary,
-)
+from gridwright.jobs.base import Answer, Estimate, Job, Part, Stage, Stages, Summary
 from gridwright.jobs.exact import exact_column
 from gridwright.jobs.knight.count.listing import TOURS, Listing
 from gridwright.jobs.knight.count.rounds import Rounds, round_stages

@@ -17,16 +17,7 @@ import pyarrow as pa
 from gridwright.dataset.columns import DATA, Table
 from gridwright.dataset.folder import Dataset
 from gridwright.formats.tours.writers import board_lines
-from gridwright.jobs.base import (
-    Answer,
-    Estimate,
-    Job,
-    Part,
-    Stage,
-    Stages,
-    Summary,
-    count_parts,
-)
+from gridwright.jobs.base import Answer, Estimate, Job, Part, Stage, Stages, Summary, count_parts
 from gridwright.jobs.knight.tour import tables
 from gridwright.jobs.knight.tour.settings import TourSettings
 from gridwright_solvers.errors import Impossible, JobFailed, Undecided

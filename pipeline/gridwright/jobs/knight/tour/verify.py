@@ -14,14 +14,7 @@ import numpy as np
 import pyarrow as pa
 
 from gridwright.dataset.folder import Dataset
-from gridwright.jobs.base import (
-    Fault,
-    Part,
-    Stage,
-    Summary,
-    VerifyStages,
-    count_parts,
-)
+from gridwright.jobs.base import Fault, Part, Stage, Summary, VerifyStages, count_parts
 from gridwright.jobs.exchange import Exchange
 from gridwright.jobs.knight.tour import tables
 from gridwright.jobs.knight.tour.stages import TourJob

@@ -15,15 +15,7 @@ from numpy.typing import NDArray
 from gridwright.dataset.columns import Column, Table
 from gridwright.dataset.folder import Dataset
 from gridwright.formats.puzzles.rows import BATCH_ROWS, to_grids, to_texts
-from gridwright.jobs.base import (
-    Estimate,
-    Part,
-    Stage,
-    Stages,
-    Summary,
-    chosen_seed,
-    count_parts,
-)
+from gridwright.jobs.base import Estimate, Part, Stage, Stages, Summary, chosen_seed, count_parts
 from gridwright.jobs.sudoku.augment.settings import AugmentSettings
 from gridwright.jobs.sudoku.columns import CANONICAL, CLUES, PUZZLE, spread
 from gridwright.jobs.sudoku.derived.stages import (

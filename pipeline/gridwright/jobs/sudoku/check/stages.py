@@ -11,16 +11,7 @@ from gridwright.dataset.columns import DATA, Column, Table
 from gridwright.dataset.folder import Dataset
 from gridwright.formats.puzzles.notation import USUAL_SIZES
 from gridwright.formats.puzzles.rows import BATCH_ROWS, ReadOptions
-from gridwright.jobs.base import (
-    Answer,
-    Estimate,
-    Job,
-    Part,
-    Stage,
-    Stages,
-    Summary,
-    count_parts,
-)
+from gridwright.jobs.base import Answer, Estimate, Job, Part, Stage, Stages, Summary, count_parts
 from gridwright.jobs.sudoku.check.settings import CheckSettings
 from gridwright.jobs.sudoku.check.verdicts import MALFORMED, verdict_columns, verdict_table
 from gridwright.jobs.sudoku.inputs.files import store_pipes

@@ -8,15 +8,7 @@ import pyarrow as pa
 
 from gridwright.dataset.columns import DATA, Column, Table
 from gridwright.dataset.folder import Dataset
-from gridwright.jobs.base import (
-    Estimate,
-    Job,
-    Part,
-    Stage,
-    Stages,
-    Summary,
-    count_parts,
-)
+from gridwright.jobs.base import Estimate, Job, Part, Stage, Stages, Summary, count_parts
 from gridwright.jobs.exact import exact_column
 from gridwright.jobs.sudoku.count.settings import GridCountSettings
 from gridwright_solvers.errors import JobFailed

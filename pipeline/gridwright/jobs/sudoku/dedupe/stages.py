@@ -13,14 +13,7 @@ from numpy.typing import NDArray
 from gridwright.dataset.columns import Column, Table
 from gridwright.dataset.folder import Dataset
 from gridwright.formats.puzzles.rows import ReadOptions, to_texts
-from gridwright.jobs.base import (
-    Estimate,
-    Part,
-    Stage,
-    Stages,
-    Summary,
-    count_parts,
-)
+from gridwright.jobs.base import Estimate, Part, Stage, Stages, Summary, count_parts
 from gridwright.jobs.sudoku.columns import CANONICAL, CLUES, PUZZLE, spread
 from gridwright.jobs.sudoku.dedupe.first_seen import AGAINST, NOWHERE, FirstSeen, FormSource
 from gridwright.jobs.sudoku.dedupe.settings import DedupeSettings

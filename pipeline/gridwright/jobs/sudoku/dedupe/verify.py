@@ -12,14 +12,7 @@ from numpy.typing import NDArray
 from gridwright.dataset.columns import DATA
 from gridwright.dataset.folder import Dataset
 from gridwright.formats.puzzles.rows import to_mask
-from gridwright.jobs.base import (
-    Fault,
-    Part,
-    Stage,
-    Summary,
-    VerifyStages,
-    count_parts,
-)
+from gridwright.jobs.base import Fault, Part, Stage, Summary, VerifyStages, count_parts
 from gridwright.jobs.exchange import Exchange
 from gridwright.jobs.sudoku.columns import CANONICAL, ID
 from gridwright.jobs.sudoku.dedupe.first_seen import AGAINST, NOWHERE, FormSource

@@ -14,11 +14,7 @@ from numpy.typing import NDArray
 from gridwright.dataset.columns import DATA, Column, Table
 from gridwright.dataset.folder import Dataset
 from gridwright.formats.puzzles.rows import ReadOptions, to_grids, to_mask, to_texts
-from gridwright.jobs.base import (
-    Answer,
-    Job,
-    Summary,
-)
+from gridwright.jobs.base import Answer, Job, Summary
 from gridwright.jobs.sudoku.columns import CANONICAL, CLUES, PUZZLE
 from gridwright.jobs.sudoku.inputs.files import store_pipes
 from gridwright.jobs.sudoku.inputs.settings import Inputs, InputSettings

@@ -15,14 +15,7 @@ from gridwright.dataset.columns import DATA, Column, Table
 from gridwright.dataset.folder import Dataset
 from gridwright.dataset.parts import part_name
 from gridwright.formats.puzzles.rows import BATCH_ROWS
-from gridwright.jobs.base import (
-    FAULTS_A_PART,
-    Fault,
-    Part,
-    Stage,
-    Summary,
-    VerifyStages,
-)
+from gridwright.jobs.base import FAULTS_A_PART, Fault, Part, Stage, Summary, VerifyStages
 from gridwright.jobs.sudoku.columns import CANONICAL, CLUES, PUZZLE, differs
 from gridwright.jobs.sudoku.derived.stages import (
     AUTOMORPHISMS,

@@ -12,16 +12,7 @@ import pyarrow as pa
 from gridwright.dataset.columns import DATA, Column, Table
 from gridwright.dataset.folder import Dataset
 from gridwright.formats.puzzles.rows import to_texts
-from gridwright.jobs.base import (
-    Answer,
-    Estimate,
-    Job,
-    Part,
-    Stage,
-    Stages,
-    Summary,
-    count_parts,
-)
+from gridwright.jobs.base import Answer, Estimate, Job, Part, Stage, Stages, Summary, count_parts
 from gridwright.jobs.sudoku.columns import CLUES, PUZZLE, SOLUTION
 from gridwright.jobs.sudoku.inputs.one_puzzle import read_puzzle
 from gridwright.jobs.sudoku.search.settings import SearchSettings
