@@ -17,6 +17,7 @@ from gridwright.runtime.status import status
 from gridwright.storage import Store
 
 LOOPBACK = "127.0.0.1"
+SABOTAGE = Path(__file__).parent / "pipeline/runtime/sabotage.py"
 
 
 def free_port():
@@ -123,3 +124,13 @@ class Processes:
             with suppress(ProcessLookupError):
                 os.killpg(process.pid, signal.SIGKILL)
             process.wait()
+
+
+def add_workers(processes, scheduler, count, sabotage="slow", **options):
+    env = {"SABOTAGE": sabotage}
+    workers = [
+        processes.worker(scheduler, "--preload", SABOTAGE, env=env, joined=False, **options)
+        for _ in range(count)
+    ]
+    until(lambda: all("Registered to" in worker.said() for worker in workers), "the workers")
+    return workers

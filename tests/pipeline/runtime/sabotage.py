@@ -1,22 +1,29 @@
 """A worker's preload script that makes parts go wrong, as the variable SABOTAGE says.
 
-`slow` holds every part back a little; `raise:N` and `crash:N` spoil part N of the main table.
+`slow` holds every part back a little; `raise:N` and `crash:N` spoil part N of the main table, and
+say so in the worker's log. `restarts:N` lowers a remote driver's fruitless restarts to N.
 """
 
 import os
 import time
 
-from gridwright.runtime.dask import executor
+from gridwright.runtime.dask import executor, remote_driver
 
 perform = executor.perform
+orders = os.environ["SABOTAGE"].split()
+
+
+def obeys(order):
+    if order in orders:
+        os.write(2, f"Sabotage {order}.\n".encode())
+    return order in orders
 
 
 def sabotaged(task, *rest):
-    orders = os.environ["SABOTAGE"].split()
     if task.stage.table and task.stage.table.name == "data":
-        if f"raise:{task.number}" in orders:
+        if obeys(f"raise:{task.number}"):
             raise RuntimeError("a bad part")
-        if f"crash:{task.number}" in orders:
+        if obeys(f"crash:{task.number}"):
             os._exit(1)
         time.sleep(0.1 * ("slow" in orders))
     return perform(task, *rest)
@@ -24,3 +31,6 @@ def sabotaged(task, *rest):
 
 def dask_setup(worker):
     executor.perform = sabotaged
+    for order in orders:
+        if order.startswith("restarts:"):
+            remote_driver.MOST_FRUITLESS_RESTARTS = int(order.removeprefix("restarts:"))

@@ -4,7 +4,6 @@ import os
 import signal
 import subprocess
 from contextlib import suppress
-from pathlib import Path
 
 import psutil
 import pytest
@@ -16,19 +15,7 @@ from gridwright.jobs.registry import parse_job
 from gridwright.runtime.run import run
 from gridwright.runtime.settings import Backend
 from gridwright.storage import Store
-from tests.clusters import contents, driver_pid, ended, more_parts, parts_in, until
-
-SABOTAGE = Path(__file__).with_name("sabotage.py")
-
-
-def add_workers(processes, scheduler, count, sabotage="slow", **options):
-    env = {"SABOTAGE": sabotage}
-    workers = [
-        processes.worker(scheduler, "--preload", SABOTAGE, env=env, joined=False, **options)
-        for _ in range(count)
-    ]
-    until(lambda: all("Registered to" in worker.said() for worker in workers), "the workers")
-    return workers
+from tests.clusters import add_workers, contents, driver_pid, ended, more_parts, parts_in, until
 
 
 def stamps(out):
@@ -75,7 +62,7 @@ def test_workers_die_join_and_retire_then_the_client_dies(
     assert contents(out) == undisturbed
 
 
-@pytest.mark.long
+@pytest.mark.slow
 def test_a_submitted_job_outlives_five_of_its_drivers(processes, cli, tour_file, undisturbed, out):
     scheduler = processes.scheduler()
     add_workers(processes, scheduler, 1, nanny=True)
@@ -96,7 +83,7 @@ def test_a_submitted_job_outlives_five_of_its_drivers(processes, cli, tour_file,
     assert contents(out) == undisturbed
 
 
-@pytest.mark.long
+@pytest.mark.slow
 def test_the_scheduler_dies(processes, cli, tour_file, undisturbed, out):
     scheduler = processes.scheduler()
     add_workers(processes, scheduler, 1)
@@ -125,14 +112,14 @@ def test_bad_parts_are_named_and_the_others_finish(processes, cli, tour_file, un
     assert contents(out) == undisturbed
 
 
-@pytest.mark.long
+@pytest.mark.slow
 def test_a_detached_job_finishes_alone(processes, cli, tour_file, undisturbed, out):
     assert processes.gridwright("submit", tour_file, "--out", out, "--workers", 1).wait() == 0
     watched = cli("status", out, "--watch").out.splitlines()
     assert "running" in watched[0]
     assert "complete, knight.tour, 120/120 parts" in watched[-1]
-    assert contents(out) == undisturbed
     until(lambda: "Complete" in (out / "log/run-000001.log").read_text(), "the log's last line")
+    assert contents(out) == undisturbed
 
 
 def test_a_full_disk(client, cli, tour, undisturbed, tmp_path):

@@ -80,7 +80,7 @@ def test_the_store(server):
     assert store.list() == ["ab"]
 
 
-@pytest.mark.long
+@pytest.mark.slow
 def test_a_job_rides_out_an_outage(server, processes, tour_file, undisturbed):
     url = "s3://bucket/tour"
     job = processes.gridwright("run", tour_file, "--out", url, "--workers", 1)

@@ -9,7 +9,7 @@ from distributed import Client, Security
 
 from tests.clusters import LOOPBACK, contents
 
-ROOT = Path(__file__).parents[3]
+ROOT = Path(__file__).parents[4]
 
 
 def turned_away(address):

@@ -10,8 +10,7 @@ import pytest
 import gridwright
 from gridwright.runtime.dask.worker_checks import WorkerChecks
 from gridwright.storage import Store
-from tests.clusters import LOOPBACK, contents, free_port, more_parts, until
-from tests.pipeline.runtime.test_faults import add_workers
+from tests.clusters import LOOPBACK, add_workers, contents, free_port, more_parts, until
 
 
 def test_a_scheduler_that_does_not_answer(cli, tour_file, out, monkeypatch):
@@ -30,7 +29,7 @@ def test_an_address_that_is_none(cli, tour_file, out, address):
     assert "secret" not in refused.err
 
 
-@pytest.mark.long
+@pytest.mark.slow
 def test_missing_and_unfit_workers(processes, cli, tour_file, undisturbed, out, tmp_path):
     scheduler = processes.scheduler()
     command = ("run", tour_file, "--out", out, "--scheduler", scheduler.address)
@@ -72,7 +71,7 @@ def test_a_silent_worker_is_named(processes, cli, tour_file, out, monkeypatch):
 
 
 def test_workers_with_another_library(client, tmp_path):
-    roster = WorkerChecks(client, 0, Store.at(tmp_path))
-    roster.demands = (roster.demands[0] | {"pyarrow": "1"}, *roster.demands[1:])
+    checks = WorkerChecks(client, 0, Store.at(tmp_path))
+    checks.demands = (checks.demands[0] | {"pyarrow": "1"}, *checks.demands[1:])
     with pytest.raises(gridwright.JobFailed, match=r"runs pyarrow \d+, and the job needs 1\."):
-        roster.admit_all()
+        checks.admit_all()

@@ -44,9 +44,9 @@ def edit_manifest(folder, **changes):
 @pytest.mark.parametrize(
     ("other", "reason"),
     [
-        (CORPUS | {"seed": 4}, "seed is 3 there and 4 here"),
+        (CORPUS | {"seed": 4}, "`seed` is 3 there and 4 here"),
         (CORPUS | {"count": 49}, "50"),
-        ({"kind": "knight.tour", "board": "8x8"}, "kind is sudoku.generate there"),
+        ({"kind": "knight.tour", "board": "8x8"}, "`kind` is sudoku.generate there"),
     ],
 )
 def test_another_job_is_refused_untouched(run_job, corpus, other, reason):
