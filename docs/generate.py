@@ -1,96 +1,221 @@
-"""Writes docs/columns.md from the declarations of the columns: python docs/write_columns.py"""
+"""Writes the manual's tables of options, columns and export formats: python docs/generate.py
 
-from collections.abc import Iterable, Iterator
-from pathlib import Path
-
-from gridwright.dataset.columns import DATA, Column
-from gridwright.jobs.knight.compare import stages as compare
-from gridwright.jobs.knight.count import listing as count_listing
-from gridwright.jobs.knight.count import stages as knight_count
-from gridwright.jobs.knight.tour import tables as tour_tables
-from gridwright.jobs.registry import parse_job
-from gridwright.jobs.sudoku.augment import stages as augment
-from gridwright.jobs.sudoku.count import stages as sudoku_count
-from gridwright.jobs.sudoku.dedupe import stages as dedupe
-from gridwright.jobs.sudoku.search import stages as search
-
-PAGE = Path(__file__).with_name("columns.md")
-HEAD = """\
-# Columns
-
-`gridwright query DIR` prints the columns of one dataset. The same words are in its manifest and in
-the Parquet field metadata; `python docs/write_columns.py` writes this page from the same source.
-
-A type with `?` may be null. Columns carried from an input with `--keep` come last. On a board with
-more than two sides, `axis2`, `axis3`, ... follow `col`.
+Every word in those tables is declared in the code, so that is the place to change one.
 """
 
-Rows = list[tuple[Column, str]]
-"""Each column, with the options that bring it."""
+import importlib
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from gridwright.cli.app import GROUPS, SUMMARIES, build
+from gridwright.cli.jobs import COMMON, DryRun
+from gridwright.dataset.columns import DATA, Column, Table
+from gridwright.jobs.knight.count.listing import TOURS
+from gridwright.jobs.knight.count.stages import PARTIAL_COUNTS
+from gridwright.jobs.knight.tour import tables as tour
+from gridwright.jobs.registry import KINDS, parse_job, settings_class
+from gridwright.jobs.sudoku.count.stages import BAND_CLASSES, CONJUGACY_CLASSES
+from gridwright.settings import Setting
+from gridwright.views.export.formats import FORMATS
+
+REFERENCE = Path(__file__).with_name("reference")
+NOTICE = "<!-- Written by `python docs/generate.py` from the code. Do not edit. -->"
+
+OPTIONS = """\
+# Options
+
+These are the arguments and flags of every command, as its `--help` gives them. Each also takes
+`--json`. [Commands](commands.md) explains that flag, exit codes, job files and numbers.
+
+A job's *key* is the name of the same setting in a job file and in Python. A flag that is followed
+by `...` may be repeated, and its key takes a list.
+"""
+
+COLUMNS = """\
+# Columns
+
+These are the tables that each kind of job writes. `data` is the main table of a
+[dataset](datasets.md), and any other is a side table. `gridwright query DIR` prints the columns of
+one dataset. The same words are in its manifest and in the Parquet field metadata.
+
+A type with `?` may be null. Columns carried from an input with `--keep` come last. On a board with
+more than two axes, `axis2`, `axis3`, ... follow `col`.
+"""
+
+EXPORT_FORMATS = """\
+# Export formats
+
+[`gridwright export`](reading.md#export) picks the format by the file's extension, unless `--format`
+names one.
+"""
 
 
-def always(columns: Iterable[Column]) -> Rows:
-    return [(column, "") for column in columns]
+def table(head: Iterable[str], rows: Iterable[Iterable[str]]) -> str:
+    head = list(head)
+    lines = [head, ["---"] * len(head), *([c.replace("|", r"\|") for c in row] for row in rows)]
+    return "".join(f"| {' | '.join(line)} |\n" for line in lines)
 
 
-def by_option(settings: dict[str, object], **options: object) -> Rows:
-    """The main table's columns, and those that each option adds."""
-
-    def columns(more: dict[str, object]) -> tuple[Column, ...]:
-        return parse_job(settings | more).table.columns
-
-    found = dict(always(columns({})))
-    for option, value in options.items():
-        implied = {"rate": True} if option == "explain" else {}
-        for column in columns({option: value} | implied):
-            found.setdefault(column, f"`--{option}`")
-    return list(found.items())
+def code(words: Iterable[str]) -> str:
+    return ", ".join(f"`{word}`" for word in words)
 
 
-def tables() -> Iterator[tuple[str, str, Rows]]:
-    yield "knight tour", DATA, always(tour_tables.squares_table(2).columns)
-    yield "knight tour --layout blocks", DATA, always(tour_tables.blocks_table(2).columns)
-    yield "knight tour --layout blocks", "patterns", always(tour_tables.patterns_table(2).columns)
-    plan = always(tour_tables.plan_table(DATA).columns)
-    yield "knight tour --layout plan", "data (in the other layouts, plan)", plan
-    yield "knight compare", DATA, always(compare.TRIALS.columns)
-    yield "knight count", DATA, always(knight_count.PARTIAL_COUNTS.columns)
-    yield "knight count --list", DATA, always(count_listing.TOURS.columns)
-    asked = {"rate": True, "explain": True, "canonical": True}
-    corpus = by_option(
-        {"kind": "sudoku.generate", "count": 1}, clues=30, symmetry="mirror", **asked
-    )
-    other_cases = "`--clues`, `--symmetry` or another `--size`"
-    yield (
-        "sudoku generate",
-        DATA,
-        [(c, other_cases if c.name == "minimal" else o) for c, o in corpus],
-    )
-    files = {"inputs": ["puzzles.txt"]}
-    checked = by_option({"kind": "sudoku.check"} | files, limit=2, minimise=True, **asked)
-    yield "sudoku check", DATA, checked
-    yield "sudoku dedupe", DATA, by_option({"kind": "sudoku.dedupe"} | files, split="all=1")
-    yield "sudoku dedupe", "dropped", always(dedupe.DROPPED_TABLE.columns)
-    yield "sudoku augment", DATA, by_option({"kind": "sudoku.augment", "copies": 1} | files)
-    yield "sudoku augment", "dropped", always(augment.DROPPED_TABLE.columns)
-    yield "sudoku count", DATA, always(sudoku_count.BAND_CLASSES.columns)
-    classes = sudoku_count.CONJUGACY_CLASSES
-    yield "sudoku count --distinct", classes.name, always(classes.columns)
-    yield "sudoku search", DATA, always(search.PUZZLES.columns)
-    yield "sudoku search", search.UNAVOIDABLE.name, always(search.UNAVOIDABLE.columns)
+def heading(path: str) -> str:
+    return f"## `{path.replace('.', ' ')}`\n"
 
 
-def page() -> str:
-    lines = [HEAD]
-    for command, table, rows in tables():
-        lines += [f"## `{command}`: {table}", "", "| Column | Type | Meaning |", "|---|---|---|"]
-        for column, option in rows:
-            kind = str(column.type).partition("<")[0] + "?" * column.nullable
-            meaning = f"With {option}. {column.meaning}" if option else column.meaning
-            lines.append(f"| `{column.name}` | {kind} | {meaning} |")
-        lines.append("")
-    return "\n".join(lines)
+# Options
+
+
+def flag_of(setting: Setting) -> str:
+    if (flag := setting.flag) is None:
+        return "none"
+    if not flag.metavar:
+        return code(setting.words(not setting.field.default))
+    value = flag.metavar + "..." * flag.repeated
+    names = filter(None, [setting.flag_name, flag.alias])
+    return code([value] if flag.positional else (f"{name} {value}" for name in names))
+
+
+def key_of(setting: Setting) -> str:
+    if setting.name in DryRun.declared():
+        return "none"
+    if isinstance(default := setting.field.default, bool):
+        return f"`{setting.name} = {str(not default).lower()}`"
+    return f"`{setting.name}`"
+
+
+def option_table(settings: Iterable[Setting], with_keys: bool) -> str:
+    ordered = sorted(settings, key=lambda setting: not setting.is_positional)
+    if with_keys:
+        rows = ([flag_of(setting), key_of(setting), setting.help] for setting in ordered)
+        return table(["Command line", "Key", "Meaning"], rows)
+    return table(["Command line", "Meaning"], ([flag_of(s), s.help] for s in ordered))
+
+
+def options() -> Iterator[str]:
+    yield from (OPTIONS, "## Every job\n", option_table(COMMON.values(), with_keys=True))
+    for path, summary in SUMMARIES.items():
+        if path in GROUPS:
+            continue
+        settings = {setting.name: setting for setting in build(path).settings}
+        if path in KINDS:
+            settings |= settings_class(path).declared()  # with those that have no flag
+            summary += f' In a job file, it is `kind = "{path}"`.'
+        if COMMON.keys() <= settings.keys():
+            settings = {name: setting for name, setting in settings.items() if name not in COMMON}
+            summary += " It also takes the options of [every job](#every-job)."
+        yield from (heading(path), f"{summary}\n", option_table(settings.values(), path in KINDS))
+
+
+# Columns
+
+
+class Shown(NamedTuple):
+    """A table, when it is written, and when each of its optional columns is."""
+
+    table: Table
+    when: str = ""
+    optional: tuple[tuple[Column, str], ...] = ()
+
+
+def main_table(job: dict[str, object], additions: dict[str, dict[str, object]]) -> Shown:
+    """A job's main table. `additions` are settings that add columns, under the words for them."""
+    plain = parse_job(job).table
+    found = dict.fromkeys(plain.columns, "")
+    for words, settings in additions.items():
+        for column in parse_job(job | settings).table.columns:
+            found.setdefault(column, words)
+    return Shown(plain, optional=tuple((c, words) for c, words in found.items() if words))
+
+
+def constant_tables(kind: str) -> list[Shown]:
+    """The tables that a job's module `stages` has as constants."""
+    stages = importlib.import_module(f"gridwright.jobs.{kind}.stages")
+    return [Shown(found) for found in vars(stages).values() if isinstance(found, Table)]
+
+
+def tables_of(kind: str) -> list[Shown]:
+    """Only a kind whose tables depend on its settings needs a case of its own."""
+    reading = {"kind": kind, "inputs": ["puzzles.txt"]}
+    steps = {"`--explain`": {"rate": True, "explain": True}}
+    match kind:
+        case "knight.tour":
+            return [
+                Shown(tour.squares_table(2), "`--layout squares`"),
+                Shown(tour.blocks_table(2), "`--layout blocks`"),
+                Shown(tour.patterns_table(2), "`--layout blocks`"),
+                Shown(tour.plan_table(DATA), "`--layout plan` (in the other layouts, `plan`)"),
+            ]
+        case "sudoku.count":
+            return [Shown(BAND_CLASSES), Shown(CONJUGACY_CLASSES, "`--distinct`")]
+        case "knight.count":
+            return [Shown(PARTIAL_COUNTS), Shown(TOURS, "`--list`")]
+        case "sudoku.generate":
+            additions = {
+                "`--clues`, `--symmetry` or a size other than 9": {"clues": 30},
+                "`--symmetry`": {"symmetry": "mirror"},
+                "`--rate`, `--explain` or a condition on difficulty": {"rate": True},
+                **steps,
+                "`--canonical`, or `--clues` of 21 or fewer": {"canonical": True},
+            }
+            return [main_table({"kind": kind, "count": 1}, additions)]
+        case "sudoku.check":
+            additions = {
+                "`--limit`": {"limit": 2},
+                "`--minimise`": {"minimise": True},
+                "`--rate` or `--explain`": {"rate": True},
+                **steps,
+                "`--canonical`": {"canonical": True},
+            }
+            return [main_table(reading, additions)]
+        case "sudoku.dedupe":
+            return [main_table(reading, {"`--split`": {"split": "all=1"}}), *constant_tables(kind)]
+        case "sudoku.augment":
+            return [main_table(reading | {"copies": 1}, {}), *constant_tables(kind)]
+    return constant_tables(kind)
+
+
+def column_row(column: Column, when: str = "") -> list[str]:
+    kind = str(column.type).partition("<")[0] + "?" * column.nullable
+    return [f"`{column.name}`", kind, column.meaning + f". Only with {when}" * bool(when)]
+
+
+def columns() -> Iterator[str]:
+    yield COLUMNS
+    for kind in KINDS:
+        tables = tables_of(kind)
+        if all(shown.table.name != DATA for shown in tables):
+            raise LookupError(f"No main table of {kind} was found. Give it a case in `tables_of`.")
+        yield heading(kind)
+        for shown in tables:
+            rows = [
+                *map(column_row, shown.table.columns),
+                *(column_row(*o) for o in shown.optional),
+            ]
+            yield f"The table `{shown.table.name}`{f', with {shown.when}' * bool(shown.when)}:\n"
+            yield table(["Column", "Type", "Meaning"], rows)
+
+
+# Export formats
+
+
+def export_formats() -> Iterator[str]:
+    rows = []
+    for name, form in FORMATS.items():
+        chosen = ", ".join(f"`.{e}`" if e else "no extension" for e in form.extensions)
+        chosen += " (for a tour)" * form.for_tours
+        rows.append([f"`{name}`", chosen or "`--format` only", form.holds])
+    yield from (EXPORT_FORMATS, table(["Format", "Chosen by", "Holds"], rows))
+
+
+def pages() -> dict[Path, str]:
+    """The text of each generated page."""
+    writers = {"options.md": options, "columns.md": columns, "export-formats.md": export_formats}
+    return {REFERENCE / name: "\n".join([NOTICE, "", *write()]) for name, write in writers.items()}
 
 
 if __name__ == "__main__":
-    PAGE.write_text(page(), "utf-8")
+    for path, text in pages().items():
+        path.write_text(text, "utf-8")

@@ -1,13 +1,15 @@
 """Every `sh` and `python` block of the manual runs, and so does every file in configs/.
 
 A page's blocks run in order, in one empty folder. The set-up commands, which install and test the
-project itself, and commands for other hosts are in `console` blocks.
+project itself, and commands for other hosts are in `console` blocks. Links lead somewhere, and the
+generated pages are current.
 """
 
 import contextlib
 import glob
 import os
 import re
+import runpy
 import shlex
 import subprocess
 import tomllib
@@ -18,7 +20,7 @@ import pytest
 import gridwright
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
 BLOCK = re.compile(r"^```(sh|python)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 SMALL_CPU_SECONDS = 2
 
@@ -53,19 +55,52 @@ def run_command(command, cli, monkeypatch):
     assert code == expected, f"{command}\n{messages}"
 
 
+def prose(page):
+    return re.sub(r"(?s)```.*?```", "", page.read_text("utf-8"))
+
+
+def links(page):
+    """The file and the anchor of each link within the project."""
+    found = re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose(page))
+    return [((page.parent / (name or page.name)).resolve(), anchor) for name, anchor in found]
+
+
+def anchors(page):
+    headings = re.findall(r"(?m)^#+ (.*)", prose(page))
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_a_pages_examples_run_and_its_links_lead_somewhere(page, cli, tmp_path, monkeypatch):
+def test_a_pages_examples_run(page, cli, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "configs").symlink_to(ROOT / "configs")
-    text, names = page.read_text(), {}
-    for language, block in BLOCK.findall(text):
+    names = {}
+    for language, block in BLOCK.findall(page.read_text("utf-8")):
         if language == "python":
             exec(compile(block, page.name, "exec"), names)
         else:
             for command in commands(block):
                 run_command(command, cli, monkeypatch)
-    links = re.findall(r"\]\((?!https?:|#)([^)#]+)", re.sub(r"(?s)```.*?```", "", text))
-    assert [link for link in links if not (page.parent / link).exists()] == []
+
+
+def test_links_lead_somewhere():
+    broken = [
+        (page.name, file.name, anchor)
+        for page in PAGES
+        for file, anchor in links(page)
+        if not file.exists() or (anchor and anchor not in anchors(file))
+    ]
+    assert broken == []
+
+
+def test_the_readme_links_to_every_page():
+    readme, *others = (page.resolve() for page in PAGES)
+    assert set(others) - {file for file, _ in links(readme)} == set()
+
+
+def test_the_generated_pages_are_current():
+    for page, text in runpy.run_path(str(ROOT / "docs/generate.py"))["pages"]().items():
+        assert page.read_text("utf-8") == text, "Run: python docs/generate.py"
 
 
 @pytest.mark.parametrize("file", sorted(ROOT.glob("configs/*.toml")), ids=lambda file: file.name)

@@ -1,4 +1,6 @@
-"""Draws the pictures of docs/boards.md from real plans: python docs/images/draw_boards.py
+"""Draws the pictures of docs/reference/boards.md from real plans.
+
+    python docs/images/draw_boards.py
 
 Copies of one piece share a colour, and the moves between pieces are black. A move across a seam
 is drawn leaving one edge and coming in at the other.

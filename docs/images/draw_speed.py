@@ -1,4 +1,4 @@
-"""Draw speed.png from the first table of docs/performance.md, where the figures stand."""
+"""Draw speed.png from the first table of docs/reference/performance.md, where the figures stand."""
 
 import re
 from pathlib import Path
@@ -10,7 +10,7 @@ ROW = re.compile(r"^\| (.+?) \|[^|]+\|[^|]+\| ([\d.]+)× \| ([\d.]+)× \|$", re.
 
 
 def main() -> None:
-    rows = ROW.findall((HERE.parent / "performance.md").read_text())[::-1]
+    rows = ROW.findall((HERE.parent / "reference/performance.md").read_text())[::-1]
     figure = Figure(figsize=(8, 3.8), layout="constrained")
     axes = figure.subplots()
     for column, (name, colour) in enumerate((("AVX-512", "#1d5fc2"), ("AVX2 only", "#8fb8ea")), 1):
