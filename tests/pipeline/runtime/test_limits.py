@@ -27,10 +27,10 @@ def all_but_part_7(run_job, tour, out):
 @pytest.mark.parametrize(
     "promise",
     [
-        f"up to {MOST_LOSSES} times each",
-        f"until {MOST_FRUITLESS_RESTARTS} in a row have finished no part",
+        f"up to {MOST_LOSSES} times",
+        f"{MOST_FRUITLESS_RESTARTS} restarts in a row",
         f"tried {len(RETRY_PAUSES) + 1} times over {sum(RETRY_PAUSES):.0f} s",
-        f"each part {len(ERROR_PAUSES) + 1} times",
+        f"tried {len(ERROR_PAUSES) + 1} times in all",
         f"kills {MOST_CRASHES} workers",
         f"After {MOST_FAILED_PARTS} such parts",
         f"1 GB or {LARGEST_SWELLING:,} times its size",
