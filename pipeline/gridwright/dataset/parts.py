@@ -11,6 +11,7 @@ import re
 from collections.abc import Mapping
 from typing import Any, NamedTuple, TypeAlias
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
@@ -53,7 +54,8 @@ class PartWriter:
         self._writer = pq.ParquetWriter(self._sink, self._schema, **table.parquet_options)
 
     def write(self, rows: Rows) -> None:
-        table = pa.table([rows[name] for name in self._schema.names], schema=self._schema)
+        columns = [_as_array(rows[field.name], field.type) for field in self._schema]
+        table = pa.table(columns, schema=self._schema)
         if table.num_rows:
             self._writer.write_table(table)
             self.rows += table.num_rows
@@ -68,6 +70,19 @@ class PartWriter:
         at = content.rindex(_BLANK_SEAL)
         content[at : at + len(_BLANK_SEAL)] = _seal_of(content)
         return content
+
+
+def _as_array(values: Any, kind: pa.DataType) -> Any:
+    """`pa.array` imports pandas, which takes longer than a small job. Plain columns do without."""
+    if not isinstance(values, np.ndarray | list | tuple):
+        return values
+    if kind == pa.int64() and (numbers := np.ascontiguousarray(values)).dtype == np.int64:
+        return pa.Array.from_buffers(kind, len(numbers), [None, pa.py_buffer(numbers)])
+    if kind == pa.string() and None not in values:
+        texts = [text.encode() for text in values]
+        ends = np.cumsum([0, *map(len, texts)], dtype=np.int32)
+        return pa.StringArray.from_buffers(len(texts), *map(pa.py_buffer, (ends, b"".join(texts))))
+    return pa.array(values, kind)
 
 
 def read_label(footer: pq.FileMetaData) -> Label | None:

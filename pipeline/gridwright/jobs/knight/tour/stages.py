@@ -12,7 +12,6 @@ from functools import partial
 from typing import Any, ClassVar, Self
 
 import numpy as np
-import pyarrow as pa
 
 from gridwright.dataset.columns import DATA, Table
 from gridwright.dataset.folder import Dataset
@@ -140,7 +139,7 @@ class TourJob(TourSettings, Job):
     def tour(self, dataset: Dataset) -> PlannedTour:
         """The tour whose plan a dataset holds. The methods that search leave no plan."""
         try:
-            return tables.read_plan(self.request, dataset.read(self.plan_table.name))
+            return tables.read_plan(self.request, dataset.records(self.plan_table.name))
         except tables.UnsoundPlan as unsound:
             raise JobFailed(f"The stored plan is not sound. {unsound.args[0]}") from None
 
@@ -184,8 +183,8 @@ class TourJob(TourSettings, Job):
         else:
             tour = choose.plan_tour(request)
         row = tables.plan_row(tour)
-        tables.read_plan(request, pa.table(row))  # nothing unproven is stored
-        part.write(row)
+        tables.read_plan(request, [row])  # nothing unproven is stored
+        part.write({name: [value] for name, value in row.items()})
         return tour.facts() | (
             {"blocks": len(self.blocks(tour))} if self.layout == "blocks" else {}
         )

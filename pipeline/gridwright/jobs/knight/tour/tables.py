@@ -96,12 +96,12 @@ def read_patterns(table: pa.Table) -> list[Pattern] | None:
     return patterns if complete and pattern_columns(patterns) == columns else None
 
 
-def plan_row(tour: PlannedTour) -> dict[str, list[Any]]:
+def plan_row(tour: PlannedTour) -> dict[str, Any]:
     return {
-        "board": [str(tour.board)],
-        "steps": [len(tour)],
-        "method": [tour.method],
-        "plan": [as_json.dumps(tour.plan).decode()],
+        "board": str(tour.board),
+        "steps": len(tour),
+        "method": tour.method,
+        "plan": as_json.dumps(tour.plan).decode(),
     }
 
 
@@ -109,9 +109,8 @@ class UnsoundPlan(ValueError):
     """A stored plan is not the tour that was asked for. Each argument is a fault."""
 
 
-def read_plan(request: Request, table: pa.Table) -> PlannedTour:
+def read_plan(request: Request, rows: list[dict[str, Any]]) -> PlannedTour:
     """The stored tour, proven, since it may come from anywhere."""
-    rows = table.to_pylist()
     if len(rows) != 1 or None in rows[0].values():
         raise UnsoundPlan("The plan's table does not hold exactly one complete row.")
     board, steps, method, text = rows[0].values()

@@ -68,7 +68,7 @@ def verify_whole(job: TourJob, dataset: Dataset) -> VerifyStages:
 
 def _plan_faults(job: TourJob, table: pa.Table) -> list[str]:
     try:
-        tables.read_plan(job.request, table)
+        tables.read_plan(job.request, table.to_pylist())
     except (tables.UnsoundPlan, Undecided) as unsound:
         return list(unsound.args)
     return []
