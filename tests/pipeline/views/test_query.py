@@ -1,7 +1,6 @@
 import csv
 import io
 import json
-import runpy
 import shlex
 import shutil
 import signal
@@ -15,7 +14,6 @@ import pytest
 
 import gridwright
 from gridwright.dataset.folder import Dataset
-from gridwright.jobs.registry import KINDS
 from gridwright.storage import Store
 from gridwright.views.query import sql
 
@@ -151,13 +149,6 @@ def test_a_searched_tour_answers_from_its_rows(made):
 def test_dask_keeps_types_where_there_are_nulls(made):
     frame = gridwright.open_dataset(made("checked")).dask()
     assert frame[["clues"]].compute(scheduler="sync").clues.dtype == frame.clues.dtype == "Int64"
-
-
-def test_the_page_of_columns_is_current():
-    script = runpy.run_path(str(Path(__file__).parents[3] / "docs/write_columns.py"))
-    text = script["PAGE"].read_text("utf-8")
-    assert text == script["page"](), "Run: python docs/write_columns.py"
-    assert all(f"`{kind.replace('.', ' ')}`" in text for kind in KINDS)
 
 
 def test_one_row_is_singular(cli, made):

@@ -1,7 +1,7 @@
 """Which parts are finished, and what they found, read from the folder alone.
 
 A part of a table is its own record. Any other part leaves a small file in `stages/done/`, and
-when all have, one marker with the stage's totals takes their backend.
+when all have, one marker with the stage's totals takes their place.
 """
 
 from collections.abc import Iterator

@@ -63,7 +63,7 @@ FORMATS = {
     "extreme": Format(
         (),
         "training.write_extreme",
-        "A CSV file for each split, with source,question,answer,rating as in sudoku-extreme.",
+        "A folder with a CSV file for each split, with the columns of sudoku-extreme.",
         is_folder=True,
     ),
     "pdf": Format(

@@ -17,7 +17,9 @@ class TourCountSettings(JobSettings):
     kind: ClassVar[str] = "knight.count"
 
     board: BoardText = argument("BOARD", "Rows by columns, as in 6x6.")
-    closed: TrueOrFalse = switch("Count closed tours. Default: open ones, closable or not.")
+    closed: TrueOrFalse = switch(
+        "Count closed tours. Default: all tours, whether or not their ends are a move apart."
+    )
     directed: TrueOrFalse = switch("Count a tour and its reverse as two.")
     start: SquareOfBoard | None = option("SQ", "Count the tours that begin here: ROW,COL or a1.")
     list: TrueOrFalse = switch("Write the tours themselves, up to ten million.")

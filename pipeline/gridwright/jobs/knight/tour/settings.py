@@ -27,10 +27,14 @@ class TourChoice(Settings):
         "M", "How the tour is found. The last three choices are searches.", "auto"
     )
     topology: Topology = topology_option()
-    symmetry: Symmetry | None = option("S", "Make a closed tour with this symmetry.")
+    symmetry: Symmetry | None = option(
+        "S", "Make a closed tour of a plane rectangle with this symmetry."
+    )
     ties: Ties | None = option("T", "How the method warnsdorff chooses among equal moves.")
     seed: Whole | None = option("S", "The seed of random ties. Default: a fresh one.")
-    budget: Positive | None = option("NODES", "How many moves a search may try.")
+    budget: Positive | None = option(
+        "NODES", "How many moves a search may try. Default: one a square, plus millions."
+    )
 
     @model_validator(mode="before")
     @classmethod
@@ -51,7 +55,9 @@ class TourSettings(TourChoice, JobSettings):
         "L", "Write a row for each square, for each sub-board, or for the whole tour.", "squares"
     )
     steps: tuple[int, int] | None = option(
-        "A:B", "Write only the steps from A up to, not including, B.", separator=":"
+        "A:B",
+        "Write only the steps from A up to, not including, B. Either may be left out.",
+        separator=":",
     )
 
     @field_validator("steps", mode="before")

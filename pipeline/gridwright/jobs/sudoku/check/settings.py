@@ -17,7 +17,7 @@ class CheckSettings(SolverSettings, InputSettings):
         "Strip each unique puzzle to a minimal one, trying its clues row by row."
     )
     rate: bool = switch("Rate each unique 9×9 puzzle.")
-    explain: bool = switch("Rate it, and give the steps of its solution.")
+    explain: bool = switch("Rate each unique 9×9 puzzle, and give the steps of its solution.")
     canonical: bool = switch("Add the minlex form of each 9×9 puzzle.")
     strict: bool = switch("Exit 1 unless every puzzle is unique and every given solution is right.")
 

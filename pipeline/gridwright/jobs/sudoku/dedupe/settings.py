@@ -49,7 +49,9 @@ class DedupeSettings(InputSettings):
         repeated=True,
         names_files=True,
     )
-    against_column: ColumnName | None = option("NAME", "The column that holds those puzzles.")
+    against_column: ColumnName | None = option(
+        "NAME", "The column that holds the puzzles to compare against."
+    )
     split: Split = option(
         "SHARES", "Add the column split, by shares that add up to 1: train=0.9,test=0.1.", ()
     )

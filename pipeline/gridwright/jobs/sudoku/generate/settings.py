@@ -97,7 +97,7 @@ class GenerateSettings(PuzzleChoice, JobSettings):
         description="Orders to interleave: a list of tables, each with a count and conditions.",
     )
     rate: bool = switch("Add each puzzle's rating, level and hardest technique.")
-    explain: bool = switch("Add those, and the steps of its solution.")
+    explain: bool = switch("Add each puzzle's rating, and the steps of its solution.")
     canonical: bool = switch("Add each puzzle's minlex form.")
 
     @model_validator(mode="before")
