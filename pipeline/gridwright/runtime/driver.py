@@ -9,6 +9,7 @@ from gridwright.dataset.folder import Dataset
 from gridwright.dataset.runs import RunRecord, run_name
 from gridwright.jobs.base import Stage, Summary
 from gridwright.jobs.registry import parse_job
+from gridwright.jobs.totals import Totals
 from gridwright.runtime.errors import storage_errors
 from gridwright.runtime.folder.finished import FinishedParts, sweep
 from gridwright.runtime.folder.heartbeat import Heartbeat
@@ -16,7 +17,6 @@ from gridwright.runtime.folder.manifest_writer import ManifestWriter
 from gridwright.runtime.folder.ownership import failure_recorded
 from gridwright.runtime.progress import Done, Observer, OnProgress, StagePace, Watcher
 from gridwright.runtime.tasks import Task, perform
-from gridwright.runtime.totals import Totals
 from gridwright.storage import Store
 
 Outcome = TypeVar("Outcome")

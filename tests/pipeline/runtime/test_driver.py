@@ -4,10 +4,10 @@ from hypothesis import strategies as st
 
 from gridwright.dataset.folder import Dataset
 from gridwright.jobs.base import Stage
+from gridwright.jobs.totals import Totals
 from gridwright.runtime.dask import executor
 from gridwright.runtime.driver import Driver, InProcess
 from gridwright.runtime.folder.finished import FinishedParts
-from gridwright.runtime.totals import Totals
 from gridwright.storage import Store
 from tests.clusters import contents
 
