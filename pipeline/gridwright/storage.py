@@ -160,6 +160,10 @@ class Store(ABC):
     def delete(self, name: str) -> None:
         """Remove a file, or a folder with all that it holds. A missing one is no error."""
 
+    def create(self) -> None:
+        """Make the folder itself. Nothing else does, so one that was moved away stays away."""
+        return
+
     def tidy(self) -> None:
         """Remove the folder of drafts if it is empty. An object store has no empty folders."""
         return
@@ -204,6 +208,7 @@ class DiskStore(Store):
     def publish(self, name: str, content: Content, *, exclusive: bool = False) -> None:
         path, drafts = self._own_path(name), DiskStore(self.root)._own_path(f"{DRAFTS}/.tmp").parent
         try:
+            Path(self.root).stat()
             for folder in drafts, path.parent:
                 folder.mkdir(parents=True, exist_ok=True)
             with atomic_write(path, drafts, exclusive=exclusive) as file:
@@ -221,6 +226,9 @@ class DiskStore(Store):
             shutil.rmtree(path, ignore_errors=True)
         else:
             path.unlink(missing_ok=True)
+
+    def create(self) -> None:
+        Path(self.root).mkdir(parents=True, exist_ok=True)
 
     def tidy(self) -> None:
         with suppress(OSError):

@@ -1,9 +1,11 @@
 """One declaration for each column. It gives the schema, the encoding and the documentation."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 import pyarrow as pa
+
+from gridwright.dataset.manifest import ColumnRecord
 
 DATA = "data"
 """The name of a dataset's main table. Any other is a side table."""
@@ -17,6 +19,11 @@ class Column:
     nullable: bool = False
     repetitive: bool = False
     """Few distinct values, such as a status: stored through a dictionary."""
+    travels: bool = False
+    """Whether every job and export passes it on unasked."""
+    under_symmetry: Literal["same", "grid", "cells", "steps", "stale"] = "same"
+    """What becomes of it when its puzzle is disguised. It stays the same; or it is moved along, as
+    a grid, as names of cells or as steps; or it is stale, and tells only of the original."""
 
     @property
     def field(self) -> pa.Field:
@@ -46,6 +53,13 @@ class Table:
     @property
     def schema(self) -> pa.Schema:
         return pa.schema([column.field for column in self.columns])
+
+    @property
+    def records(self) -> tuple[ColumnRecord, ...]:
+        """The columns as a manifest lists them."""
+        return tuple(
+            ColumnRecord(name=c.name, type=str(c.type), meaning=c.meaning) for c in self.columns
+        )
 
     @property
     def parquet_options(self) -> dict[str, Any]:

@@ -17,7 +17,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from gridwright.dataset.columns import DATA
-from gridwright.dataset.manifest import Manifest, read_manifest
+from gridwright.dataset.manifest import Manifest, read_manifest_or_spare
 from gridwright.dataset.parts import Label, part_name, part_number, read_label
 from gridwright.dataset.scratch import Scratch
 from gridwright.storage import Store
@@ -42,7 +42,8 @@ class Dataset:
         return cls(store, Scratch(store.within(STAGES)))
 
     def manifest(self) -> Manifest:
-        return read_manifest(self.store)
+        """The manifest, or its copy if it is damaged."""
+        return read_manifest_or_spare(self.store)[0]
 
     def parts(self, table: str = DATA) -> list[int]:
         """The numbers of the parts that are there, in order."""
@@ -51,7 +52,8 @@ class Dataset:
 
     def strays(self, table: str = DATA) -> list[str]:
         """Files in a table's folder that are not parts. Readers would fail on them, or add them."""
-        return [f"{table}/{name}" for name in self.store.list(table) if part_number(name) is None]
+        others = (name for name in self.store.list(table) if part_number(name) is None)
+        return [f"{table}/{n}" for n in others if n.endswith(".parquet") or not n.startswith(".")]
 
     @contextmanager
     def open_part(self, number: int, table: str = DATA) -> Iterator[pq.ParquetFile]:

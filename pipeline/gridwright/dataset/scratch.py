@@ -34,6 +34,11 @@ class DamagedScratch(JobFailed):
     def __str__(self) -> str:
         return f"The scratch file {self.args[0]} is damaged or missing."
 
+    @property
+    def stage(self) -> str:
+        """The stage that wrote the file, which names its folder."""
+        return str(self.args[0]).partition("/")[0]
+
 
 class Slices(NamedTuple):
     """Slice `k` is `content[bounds[k] : bounds[k + 1]]`."""
@@ -105,7 +110,7 @@ class Scratch:
     def _bytes(self, name: str, start: int, stop: int) -> bytes:
         try:
             content = self.store.read(name, start, stop)
-        except FileNotFoundError:
+        except (FileNotFoundError, IsADirectoryError, NotADirectoryError):
             raise DamagedScratch(name) from None
         if len(content) != stop - start:
             raise DamagedScratch(name)

@@ -123,11 +123,12 @@ class Estimate(NamedTuple):
 
 
 class Fault(NamedTuple):
-    """Something wrong with a dataset. Repair recomputes the part, where one is to blame."""
+    """Something wrong with a dataset. Repair computes its part again, or else all of them."""
 
     message: str
     table: str | None = None
     part: int | None = None
+    can_be_repaired: bool = True
 
 
 class Answer(NamedTuple):
@@ -157,6 +158,11 @@ class Job(JobSettings):
         """
         return self
 
+    @property
+    @abstractmethod
+    def table(self) -> Table:
+        """The main table of the resolved job."""
+
     @abstractmethod
     def default_part_rows(self) -> int:
         """Rows for a part of a few seconds. It depends on no incidental setting."""
@@ -171,6 +177,9 @@ class Job(JobSettings):
 
     def store_inputs(self, dataset: Dataset) -> None:
         """Put into `dataset.scratch` what only the user's process can read: standard input."""
+
+    def require_inputs(self, dataset: Dataset) -> None:
+        """Raise BadInput if what `store_inputs` kept is gone, so that no part can be made again."""
 
     # The work.
 
@@ -196,7 +205,10 @@ class Job(JobSettings):
 
 
 class Verifier(Protocol):
-    """The functions of a job's module `verify`. They trust nothing that the writer computed."""
+    """The functions of a job's module `verify`. They trust nothing that the writer computed.
+
+    All but the first may be left out.
+    """
 
     def verify_part(
         self, job: Any, table: str, part: Part, rows: Iterator[pa.RecordBatch]
@@ -209,8 +221,14 @@ class Verifier(Protocol):
         """
 
     def verify_whole(self, job: Any, dataset: Dataset) -> VerifyStages:
-        """Yield any stages that look across parts, and return what is wrong. It may be left out.
+        """Yield any stages that look across parts, and return what is wrong.
 
         It runs on a complete dataset, even if some parts were missing or unreadable and so left
         no notes. Those are already reported.
         """
+
+    def row_totals(self, job: Any, table: str, rows: pa.RecordBatch) -> Summary:
+        """What some rows add to the manifest's totals, with a zero for each total they do not."""
+
+    def other_totals(self, job: Any, dataset: Dataset) -> Stages:
+        """The totals that are no sum over rows. It runs only where no fault has been found."""

@@ -6,6 +6,7 @@ from contextlib import nullcontext, suppress
 from dataclasses import replace
 from functools import partial
 from itertools import islice
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -16,18 +17,20 @@ from gridwright.dataset.manifest import Manifest, TableRecord
 from gridwright.dataset.parts import is_sealed, part_name, read_label
 from gridwright.jobs.base import FAULTS_A_PART, Fault, Job, Part, Stage, Summary, VerifyStages
 from gridwright.jobs.registry import verifier
+from gridwright.jobs.totals import Totals
 
 _UNREADABLE = (OSError, pa.ArrowException, UnicodeError)
 
 
 def verify_stages(job: Job, manifest: Manifest, dataset: Dataset) -> VerifyStages:
-    faults = []
+    faults, totals, module = [], Totals(), verifier(job.kind)
     if not manifest.complete:
         done, parts = len(dataset.parts()), manifest.tables[DATA].parts
         faults.append(Fault(f"The job is unfinished: {done:,} of {parts:,} parts are written."))
     for name, table in manifest.tables.items():
         extra = [part_name(name, n) for n in dataset.parts(name) if n >= table.parts]
-        faults += [Fault(f"{file} does not belong here.") for file in dataset.strays(name) + extra]
+        for file in dataset.strays(name) + extra:
+            faults.append(Fault(f"{file} does not belong here.", can_be_repaired=False))
         check = partial(_verify_part, job, manifest.fingerprint, name, table)
         found = yield Stage(
             f"verify-{name}", table.parts, check, rows=table.rows, part_rows=job.part_rows
@@ -36,9 +39,25 @@ def verify_stages(job: Job, manifest: Manifest, dataset: Dataset) -> VerifyStage
         rows = found.get("rows", 0)
         if not found.get("faults") and table.rows not in (None, rows):
             faults.append(Fault(f"{name}/ has {rows:,} rows, where {table.rows:,} belong."))
-    if manifest.complete and hasattr(verifier(job.kind), "verify_whole"):
-        faults += yield from verifier(job.kind).verify_whole(job, dataset)
-    return faults
+        totals.add(0, found.get("totals", {}))
+    if manifest.complete and hasattr(module, "verify_whole"):
+        faults += yield from module.verify_whole(job, dataset)
+    if faults:
+        return faults  # wrong rows give wrong totals, which would be no news
+    right = totals.result()
+    if hasattr(module, "other_totals"):
+        right |= yield from module.other_totals(job, dataset)
+    return [
+        Fault(f"The manifest's total {key} is {manifest.totals.get(key)}, and should be {value}.")
+        for key, value in right.items()
+        if _without_zeros(manifest.totals.get(key, 0)) != _without_zeros(value)
+    ]
+
+
+def _without_zeros(total: Any) -> Any:
+    if isinstance(total, dict):
+        return {key: _without_zeros(inner) for key, inner in total.items() if inner} or 0
+    return total
 
 
 def _verify_part(job: Job, fingerprint: str, name: str, table: TableRecord, part: Part) -> Summary:
@@ -46,7 +65,7 @@ def _verify_part(job: Job, fingerprint: str, name: str, table: TableRecord, part
     if table.rows is None and name == DATA:
         start = part.number * job.part_rows
         part = replace(part, span=range(job.estimate().rows)[start : start + job.part_rows])
-    rows, faults = 0, []
+    rows, faults, totals = 0, [], Totals()
     try:
         content = part.dataset.store.read(file)
     except FileNotFoundError:
@@ -63,8 +82,9 @@ def _verify_part(job: Job, fingerprint: str, name: str, table: TableRecord, part
             if _spelt(columns) != _spelt([(c.name, c.type) for c in table.columns]):
                 faults.append(f"has other columns: {', '.join(_spelt(columns))}")
             else:
-                faults += _inward_faults(job, name, part, content, already_bad=bool(faults))
-    return {"rows": rows, "faults": [[part.number, f"{file}: {fault}"] for fault in faults]}
+                faults += _inward_faults(job, name, part, content, totals, already_bad=bool(faults))
+    named = [[part.number, f"{file}: {fault}"] for fault in faults]
+    return {"rows": rows, "faults": named, "totals": totals.result()}
 
 
 def _spelt(columns: list[tuple[str, object]]) -> list[str]:
@@ -88,13 +108,22 @@ def _outward_faults(content: bytes, footer: pq.FileMetaData, job: str, file: str
         yield f"was written as {label.name}"
 
 
-def _inward_faults(job: Job, name: str, part: Part, content: bytes, already_bad: bool) -> list[str]:
+def _inward_faults(
+    job: Job, name: str, part: Part, content: bytes, totals: Totals, already_bad: bool
+) -> list[str]:
     """Read past the checksums, to say what is wrong and not only that something is."""
     faults: list[str] = []
+    module = verifier(job.kind)
+
+    def rows() -> Iterator[pa.RecordBatch]:
+        for batch in _batches(content, checksums=False, validate=already_bad):
+            if hasattr(module, "row_totals") and not already_bad:
+                totals.add(0, module.row_totals(job, name, batch))
+            yield batch
+
     # Rows that are known to be damaged may trip a checker in any way; sound ones must not.
     with suppress(Exception) if already_bad else nullcontext():
-        rows = _batches(content, checksums=False, validate=already_bad)
-        for fault in islice(verifier(job.kind).verify_part(job, name, part, rows), FAULTS_A_PART):
+        for fault in islice(module.verify_part(job, name, part, rows()), FAULTS_A_PART):
             faults.append(fault)
     return faults
 

@@ -1,5 +1,7 @@
 """The driver takes a job through its stages, on any executor."""
 
+import logging
+from collections import Counter
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
@@ -7,10 +9,11 @@ from typing import Protocol, TypeVar
 
 from gridwright.dataset.folder import Dataset
 from gridwright.dataset.runs import RunRecord, run_name
-from gridwright.jobs.base import Stage, Summary
+from gridwright.dataset.scratch import DamagedScratch
+from gridwright.jobs.base import Job, Stage, Summary
 from gridwright.jobs.registry import parse_job
 from gridwright.jobs.totals import Totals
-from gridwright.runtime.errors import storage_errors
+from gridwright.runtime.errors import require_folder, storage_errors
 from gridwright.runtime.folder.finished import FinishedParts, sweep
 from gridwright.runtime.folder.heartbeat import Heartbeat
 from gridwright.runtime.folder.manifest_writer import ManifestWriter
@@ -18,8 +21,14 @@ from gridwright.runtime.folder.ownership import failure_recorded
 from gridwright.runtime.progress import Done, Observer, OnProgress, StagePace, Watcher
 from gridwright.runtime.tasks import Task, perform
 from gridwright.storage import Store
+from gridwright_solvers.errors import JobFailed
+
+log = logging.getLogger("gridwright")
 
 Outcome = TypeVar("Outcome")
+
+MOST_HEALINGS = 10
+"""How often one run computes the same stage or part again because its files were lost."""
 
 
 class Executor(Protocol):
@@ -60,11 +69,42 @@ def drive_job(
         executor = cluster.executor(store, run_name(record.number), record.submission)
         finished = FinishedParts(dataset, writer.manifest.fingerprint)
         driver = Driver(dataset, executor, [writer, heartbeat, Watcher(on_progress)], finished)
-        totals = driver.drive(job.stages(dataset))
+        totals = _heal_until_whole(job, driver, finished, writer)
         heartbeat.checkpoint()
         writer.complete(totals or {})
     sweep(store)
     return writer
+
+
+def _heal_until_whole(
+    job: Job, driver: "Driver", finished: FinishedParts, writer: ManifestWriter
+) -> Summary:
+    """Drive a job, and again from the top whenever something that it had stored is lost.
+
+    Damaged scratch sends the job back to the stage that wrote it. If that stage's own input has
+    been dropped since, it finds it missing in turn, and so the job goes back as far as it must.
+    """
+    dataset, losses = driver.dataset, Counter[str]()
+    while True:
+        try:
+            totals = driver.drive(job.stages(dataset))
+            if not (lost := finished.missing_part(writer.manifest)):
+                return totals
+            message = f"{lost} has gone missing since it was written."
+        except DamagedScratch as damage:
+            require_folder(dataset.store)
+            lost = damage.stage
+            was_dropped = bool(losses) and not dataset.scratch.store.list(lost)
+            message = "" if was_dropped else str(damage)
+            finished.forget(lost)
+        losses[lost] += 1
+        if losses[lost] > MOST_HEALINGS:
+            raise JobFailed(
+                f"What the job stores is lost again and again, last in {lost}. Check the storage "
+                f"of {dataset.store.root}, then resume: finished parts are kept."
+            )
+        if message:
+            log.warning(f"{message} Computing it again.")
 
 
 @dataclass(frozen=True)

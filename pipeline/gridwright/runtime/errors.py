@@ -1,8 +1,9 @@
 """The ways in which a run ends before its job is complete."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
+from gridwright.dataset.manifest import MANIFEST, SPARE
 from gridwright.storage import Store, is_full
 from gridwright_solvers.errors import JobFailed
 
@@ -17,6 +18,21 @@ class Superseded(JobFailed):
     """A later run has taken over the folder."""
 
 
+class FolderGone(JobFailed):
+    """The folder was moved or deleted under a run. The argument is where it was."""
+
+    def __str__(self) -> str:
+        return (
+            f"{self.args[0]} was moved or deleted while its job ran. If it was moved, resume it "
+            "where it is now: finished parts are kept."
+        )
+
+
+def require_folder(store: Store) -> None:
+    if not (store.exists(MANIFEST) or store.exists(SPARE)):
+        raise FolderGone(store.root)
+
+
 class ClusterLost(JobFailed):
     """The driver can no longer reach the scheduler."""
 
@@ -29,7 +45,11 @@ def storage_errors(store: Store) -> Iterator[None]:
     """Say what a failure of the storage means for the job."""
     try:
         yield
-    except OSError as error:
+    except (OSError, JobFailed) as error:
+        with suppress(OSError):
+            require_folder(store)
+        if isinstance(error, JobFailed):
+            raise
         cause = "is full" if is_full(error) else f"failed ({error})"
         fix = "Make room" if is_full(error) else "Mend it"
         raise JobFailed(

@@ -9,11 +9,11 @@ from dataclasses import dataclass
 from tempfile import TemporaryDirectory
 
 from gridwright.dataset.folder import VERIFYING, Dataset
-from gridwright.dataset.manifest import digest, read_manifest_or_spare
+from gridwright.dataset.manifest import MANIFEST, digest, read_manifest_or_spare
 from gridwright.dataset.parts import part_name
 from gridwright.dataset.runs import VERIFIED, Verification
 from gridwright.dataset.scratch import Scratch
-from gridwright.jobs.base import Fault
+from gridwright.jobs.base import Fault, Job
 from gridwright.jobs.registry import parse_job
 from gridwright.jobs.verify import verify_stages
 from gridwright.runtime.driver import Cluster, Driver
@@ -49,21 +49,45 @@ def verify(
     job = stored_job(store)
     if repair:
         refuse_if_running(store)
-    repaired: list[str] = []
+    repaired: set[str] = set()
     with backend.connect() as cluster, storage_errors(store):
         faults = _find_faults(store, cluster, on_progress)
-        if faults and repair:
-            prepare(job, store)  # delete nothing that could not be computed again
-            for fault in faults:
-                log.info(f"Repairing: {fault.message}")
-            blamed = {(f.table, f.part) for f in faults if f.table and f.part is not None}
-            repaired = sorted(part_name(table, number) for table, number in blamed)
-            for name in repaired:
-                store.delete(name)
-            run(job, store, Backend(cluster=cluster), on_progress)
+        for everything in (False, True) if repair else ():
+            mendable = [fault for fault in faults if fault.can_be_repaired]
+            # A fault that is no one part's and outlasts the first round may lie in any.
+            if not mendable or (everything and all(fault.table for fault in mendable)):
+                break
+            repaired |= _repair(job, store, mendable, everything, cluster, on_progress)
             faults = _find_faults(store, cluster, on_progress)
     messages = [fault.message for fault in faults]
-    return VerifyResult(not faults, messages, repaired, time.perf_counter() - started)
+    return VerifyResult(not faults, messages, sorted(repaired), time.perf_counter() - started)
+
+
+def _repair(
+    job: Job,
+    store: Store,
+    faults: list[Fault],
+    everything: bool,
+    cluster: Cluster,
+    on_progress: OnProgress | None,
+) -> set[str]:
+    """Compute the totals again, and the parts that are to blame, or all. Name what changed."""
+    dataset, (before, damage) = Dataset.at(store), read_manifest_or_spare(store)
+    for fault in faults:
+        log.info(f"Repairing: {fault.message}")
+    if [fault.message for fault in faults] == [damage]:
+        before.save(store)
+        return {MANIFEST}
+    prepare(job, store)  # delete nothing that could not be computed again
+    job.require_inputs(dataset)
+    names = {part_name(f.table, f.part) for f in faults if f.table and f.part is not None}
+    if everything:
+        names = {part_name(table, n) for table in before.tables for n in dataset.parts(table)}
+    before.model_copy(update={"state": "unfinished"}).save(store)
+    for name in names:
+        store.delete(name)
+    totals = run(job, store, Backend(cluster=cluster), on_progress).totals
+    return names | {MANIFEST} if damage or (before.complete and totals != before.totals) else names
 
 
 def _find_faults(store: Store, cluster: Cluster, on_progress: OnProgress | None) -> list[Fault]:

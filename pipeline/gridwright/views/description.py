@@ -11,8 +11,11 @@ from gridwright.views.reader import DatasetReader
 def description(reader: DatasetReader) -> dict[str, Any]:
     manifest = reader.manifest
     tables = {
-        table: manifest.tables[table].model_dump(mode="json")
-        | {"rows": reader.rows(table), "parts": len(parts)}
+        table: {
+            "parts": len(parts),
+            "rows": reader.rows(table),
+            "columns": [column.model_dump() for column in reader.described_columns(table)],
+        }
         for table, parts in reader.parts.items()
     }
     return {

@@ -9,6 +9,7 @@ import pyarrow.parquet as pq
 
 from gridwright.dataset.columns import DATA
 from gridwright.dataset.folder import Dataset
+from gridwright.dataset.manifest import ColumnRecord, read_manifest
 from gridwright.dataset.parts import part_name
 from gridwright.jobs.contents import OneTour
 from gridwright.jobs.registry import parse_job, parse_settings
@@ -25,7 +26,7 @@ class DatasetReader:
     def __init__(self, location: str | os.PathLike[str]) -> None:
         self.store = Store.at(location)
         self.dataset = Dataset.at(self.store)
-        self.manifest = self.dataset.manifest()
+        self.manifest = read_manifest(self.store)
         self.settings = parse_settings(self.manifest.job)
         self.kind, self.contents = self.settings.kind, self.settings.contents
         self.name = self.store.root.rpartition("/")[2]
@@ -61,9 +62,13 @@ class DatasetReader:
         is_blocks = isinstance(self.contents, OneTour) and self.contents.layout == "blocks"
         return is_blocks and {DATA, "patterns"} <= {*self.parts}
 
-    def columns(self, table: str = DATA) -> list[str]:
+    def described_columns(self, table: str = DATA) -> tuple[ColumnRecord, ...]:
+        """A manifest lists a table's columns once its stage has begun. Until then the job tells."""
         record = self.manifest.tables.get(table)
-        return [column.name for column in record.columns] if record else []
+        return (record.columns or self.job.table.records) if record else ()
+
+    def columns(self, table: str = DATA) -> list[str]:
+        return [column.name for column in self.described_columns(table)]
 
     def files(self, table: str = DATA) -> list[str]:
         """The names of a table's parts, within the folder."""
@@ -88,7 +93,9 @@ class DatasetReader:
     def schema(self, table: str = DATA) -> pa.Schema:
         if files := self.files(table):
             return self.footer(files[0]).schema.to_arrow_schema()
-        columns = self.manifest.tables[table].columns
+        if table == DATA:
+            return self.job.table.schema
+        columns = self.described_columns(table)
         return pa.schema({column.name: _plain_type(column.type) for column in columns})
 
 

@@ -3,8 +3,13 @@
 `formats.puzzles.rows` turns arrays of grids into their text and back.
 """
 
+from collections import Counter
+from functools import partial
+from typing import Any
+
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from gridwright.dataset.columns import Column
@@ -15,6 +20,87 @@ SOLUTION = Column("solution", pa.string(), "The puzzle's solution")
 CLUES = Column("clues", pa.int64(), "How many cells are given")
 MINIMAL = Column("minimal", pa.bool_(), "Whether every clue is proven to be needed")
 CANONICAL = Column("canonical", pa.string(), "The minlex form, shared by equivalent puzzles only")
+
+optional = partial(Column, nullable=True)
+
+SPLIT = Column(
+    "split",
+    pa.string(),
+    "Its split, which all its equivalents share",
+    repetitive=True,
+    travels=True,
+)
+ORIGIN = Column("origin", pa.int64(), "The original's place in the input, from 0", travels=True)
+
+OTHER_SOLUTION = optional("other_solution", pa.string(), "A second solution", under_symmetry="grid")
+GIVEN_SOLUTION = optional(
+    "given_solution", pa.string(), "The solution that the input gives", under_symmetry="grid"
+)
+MINIMISED = optional(
+    "minimised",
+    pa.string(),
+    "The puzzle, still unique, without its spare clues",
+    under_symmetry="grid",
+)
+CELLS = optional(
+    "cells", pa.string(), "The unavoidable set, or the clues that clash", under_symmetry="cells"
+)
+ERROR = optional(
+    "error",
+    pa.string(),
+    "What is wrong with the puzzle, or with its given solution",
+    under_symmetry="stale",
+)
+
+_CANDIDATE = pa.struct({"cell": pa.string(), "digit": pa.int64()})
+_STEP = pa.struct(
+    {
+        "technique": pa.string(),
+        "rating": pa.float64(),
+        "cells": pa.list_(pa.string()),
+        "placed": _CANDIDATE,
+        "removed": pa.list_(_CANDIDATE),
+        "reason": pa.string(),
+    }
+)
+
+RATING = optional("rating", pa.float64(), "The hardest step, on Sudoku Explainer's scale")
+LEVEL = optional("level", pa.string(), "easy, medium, hard, expert or extreme", repetitive=True)
+TECHNIQUE = optional("technique", pa.string(), "The hardest step's technique", repetitive=True)
+LOWER_BOUND = optional("rating_is_lower_bound", pa.bool_(), "Whether it needs a harder technique")
+COUNTS = optional("technique_counts", pa.map_(pa.string(), pa.int64()), "Steps of each technique")
+STEPS = optional(
+    "steps",
+    pa.list_(_STEP),
+    "The steps in order, each with its cells and reason",
+    under_symmetry="steps",
+)
+
+
+def rating_columns(steps: bool = False) -> list[Column]:
+    return [RATING, LEVEL, TECHNIQUE, LOWER_BOUND, COUNTS, *[STEPS] * steps]
+
+
+OURS = {
+    column.name: column
+    for column in (
+        SPLIT,
+        ORIGIN,
+        *rating_columns(steps=True),
+        OTHER_SOLUTION,
+        GIVEN_SOLUTION,
+        MINIMISED,
+        CELLS,
+        ERROR,
+    )
+}
+"""The columns that keep their declaration when a job carries them on from one of our datasets."""
+
+
+def tally(values: Any) -> Counter[str]:
+    """How often each value occurs, by its text."""
+    counts = pc.value_counts(pa.array(values) if isinstance(values, np.ndarray) else values)
+    return Counter({str(entry["values"]): entry["counts"] for entry in counts.to_pylist()})
 
 
 def spread(values: pa.Array, rows: NDArray[np.bool_]) -> pa.Array:
@@ -30,3 +116,8 @@ def differs(
         return np.zeros(len(values), np.bool_)
     pairs = zip(values.to_pylist(), expected.to_pylist(), strict=True)
     return np.array([repr(found) != repr(right) for found, right in pairs], np.bool_)
+
+
+def numbers_of(rows: pa.Table | pa.RecordBatch, name: str) -> NDArray[np.int64]:
+    """A stored column of whole numbers, with -1 for null."""
+    return np.asarray(rows[name].fill_null(-1))

@@ -4,18 +4,26 @@ Only a puzzle with exactly one solution has a rating. For any other, all of thes
 """
 
 from collections.abc import Iterator
-from functools import partial
 from math import isqrt
 from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from gridwright.dataset.columns import Column
-from gridwright.jobs.sudoku.columns import spread
+from gridwright.formats.puzzles.rows import to_mask
+from gridwright.jobs.sudoku.columns import (
+    COUNTS,
+    LEVEL,
+    LOWER_BOUND,
+    RATING,
+    STEPS,
+    TECHNIQUE,
+    spread,
+)
 from gridwright_solvers.sudoku.limits import require_classic
-from gridwright_solvers.sudoku.nine.solve import count_solutions
+from gridwright_solvers.sudoku.nine.solve import count_solutions, solve
 from gridwright_solvers.sudoku.rating.explain import Deduction, explain
 from gridwright_solvers.sudoku.rating.ladder import BATCH, Ratings, rate
 from gridwright_solvers.sudoku.rating.techniques import LEVELS, Technique
@@ -26,26 +34,6 @@ RATED_PART_ROWS = 5_000
 EXPLAINED_PART_ROWS = 1_000
 """How many random puzzles take a few seconds."""
 
-_CANDIDATE = pa.struct({"cell": pa.string(), "digit": pa.int64()})
-_STEP = pa.struct(
-    {
-        "technique": pa.string(),
-        "rating": pa.float64(),
-        "cells": pa.list_(pa.string()),
-        "placed": _CANDIDATE,
-        "removed": pa.list_(_CANDIDATE),
-        "reason": pa.string(),
-    }
-)
-
-_column = partial(Column, nullable=True)
-RATING = _column("rating", pa.float64(), "The hardest step, on Sudoku Explainer's scale")
-LEVEL = _column("level", pa.string(), "easy, medium, hard, expert or extreme", repetitive=True)
-TECHNIQUE = _column("technique", pa.string(), "The hardest step's technique", repetitive=True)
-LOWER_BOUND = _column("rating_is_lower_bound", pa.bool_(), "Whether it needs a harder technique")
-COUNTS = _column("technique_counts", pa.map_(pa.string(), pa.int64()), "Steps of each technique")
-STEPS = _column("steps", pa.list_(_STEP), "The steps in order, each with its cells and reason")
-
 _LABELS = [technique.label for technique in Technique]  # not `pa.array`, which would import pandas
 
 
@@ -55,10 +43,6 @@ class Explanation(NamedTuple):
     lines: list[str]
     fields: dict[str, Any]
     """The columns of `rating_columns(steps=True)` as values that JSON can hold."""
-
-
-def rating_columns(steps: bool = False) -> list[Column]:
-    return [RATING, LEVEL, TECHNIQUE, LOWER_BOUND, COUNTS, *[STEPS] * steps]
 
 
 def rating_arrays(
@@ -115,6 +99,25 @@ def rating_faults(
                 yield row, f"{name} is wrong{detail}"
 
 
+def step_faults(steps: pa.Array | pa.ChunkedArray, puzzles: Grids) -> NDArray[np.bool_]:
+    """Which puzzles have a step that fills a clue's cell or contradicts their solution.
+
+    It needs no rater, so it serves for steps that were copied or moved, too.
+    """
+    steps = steps.combine_chunks() if isinstance(steps, pa.ChunkedArray) else steps
+    solutions, is_wrong = solve(puzzles).first, np.zeros(len(puzzles), np.bool_)
+    rows, each = np.asarray(steps.value_parent_indices()), steps.flatten()
+    placed, removed = each.field("placed"), each.field("removed")
+    for candidates, row, is_true in (
+        (placed.drop_null(), rows[to_mask(placed.is_valid())], True),
+        (removed.flatten(), rows[np.asarray(removed.value_parent_indices())], False),
+    ):
+        cell = np.asarray(pc.index_in(candidates.field("cell"), pa.array(CELL_NAMES)).fill_null(-1))
+        holds = solutions[row, cell] == np.asarray(candidates.field("digit").fill_null(0))
+        is_wrong[row[(cell < 0) | (puzzles[row, cell] > 0) | (holds != is_true)]] = True
+    return is_wrong
+
+
 def explanation(puzzle: Grids) -> Explanation:
     """How a person would solve one flat puzzle, which has exactly one solution."""
     require_classic(isqrt(len(puzzle)), "`explain`")
@@ -138,7 +141,7 @@ def _explained_arrays(ratings: Ratings, explained: list[list[Deduction]]) -> dic
 
 
 def _record(step: Deduction) -> tuple[Any, ...]:
-    """The fields of `_STEP`, in its order."""
+    """The fields of a step of the column `steps`, in their order."""
     return (
         step.technique.label,
         step.rating,

@@ -14,6 +14,7 @@ from typing import Any
 from distributed import Client, Future, KilledWorker, get_worker
 from distributed.worker import thread_state
 
+from gridwright.dataset.scratch import DamagedScratch
 from gridwright.runtime.dask.worker_checks import WorkerChecks, portable, unfitness
 from gridwright.runtime.errors import ClusterLost
 from gridwright.runtime.progress import Done
@@ -166,7 +167,7 @@ class _Window:
         return f"{task.stage.name}-{self.name}", self.submitted
 
     def _recover(self, attempt: _Try, error: Exception) -> None:
-        if isinstance(error, BadInput | Impossible | Undecided) or is_full(error):
+        if isinstance(error, BadInput | Impossible | Undecided | DamagedScratch) or is_full(error):
             raise error
         self.next_worker_check = 0  # a worker that has just joined or left may be the cause
         if isinstance(error, _Lost) and attempt.losses < MOST_LOSSES:

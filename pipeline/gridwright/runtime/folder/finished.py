@@ -4,16 +4,20 @@ A part of a table is its own record. Any other part leaves a small file in `stag
 when all have, one marker with the stage's totals takes their place.
 """
 
+import logging
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
 
 from gridwright.dataset.folder import STAGES, VERIFYING, Dataset
+from gridwright.dataset.manifest import Manifest
 from gridwright.dataset.parts import part_name
 from gridwright.dataset.scratch import DamagedScratch
 from gridwright.jobs.base import Stage, Summary
 from gridwright.storage import DRAFTS, Store, is_url
+
+log = logging.getLogger("gridwright")
 
 DONE = "done"
 _READERS, _BATCH = 16, 256
@@ -57,6 +61,18 @@ class FinishedParts:
             self.dataset.scratch.save_json(f"{DONE}/{stage.name}.json", totals)
             self.drop_inputs(stage)
 
+    def forget(self, stage: str) -> None:
+        """Have a stage computed again, all of it."""
+        for name in f"{DONE}/{stage}.json", f"{DONE}/{stage}", stage:
+            self.dataset.scratch.store.delete(name)
+
+    def missing_part(self, manifest: Manifest) -> str | None:
+        """The name of a part that the manifest promises and the folder lacks, if there is one."""
+        for table, record in manifest.tables.items():
+            if missing := set(range(record.parts)).difference(self.dataset.parts(table)):
+                return part_name(table, min(missing))
+        return None
+
     def drop_inputs(self, stage: Stage) -> None:
         for folder in (f"{DONE}/{stage.name}", *stage.drops):
             self.dataset.scratch.store.delete(folder)
@@ -73,6 +89,10 @@ class FinishedParts:
         try:
             return dict(self.dataset.scratch.load_json(name))
         except DamagedScratch:
+            if self.dataset.scratch.store.exists(name):
+                log.warning(
+                    f"The record {name} is damaged, or from the first release. Computing it again."
+                )
             return None
 
 

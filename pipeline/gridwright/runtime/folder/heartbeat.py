@@ -10,7 +10,7 @@ from typing import Any, Self
 
 from gridwright.dataset.runs import CANCEL, RunRecord, run_name, timings_name
 from gridwright.jobs.base import Stage
-from gridwright.runtime.errors import Cancelled, Superseded
+from gridwright.runtime.errors import Cancelled, FolderGone, Superseded, require_folder
 from gridwright.runtime.folder.ownership import ended
 from gridwright.runtime.progress import Done, Observer, Progress
 from gridwright.storage import Store
@@ -49,6 +49,8 @@ class Heartbeat(Observer, logging.Handler):
         self._record = ended(self._record, error)
         try:
             self._save()
+        except FolderGone:
+            pass  # no record is written where it was
         except OSError:
             with suppress(OSError):  # on a full disk, the old record makes room for the last
                 self._store.delete(run_name(self._record.number))
@@ -91,9 +93,13 @@ class Heartbeat(Observer, logging.Handler):
                     self._stop = Cancelled("The job was cancelled. Its finished parts are kept.")
                 elif self._store.exists(run_name(self._record.number + 1)):
                     self._stop = Superseded(f"A later run has taken over {self._store.root}.")
-                self._save()
+                try:
+                    self._save()
+                except FolderGone as gone:
+                    self._stop = gone
 
     def _save(self) -> None:
+        require_folder(self._store)
         self._record.model_copy(update={"heartbeat": time.time()}).save(self._store)
         lines = self._timings[:]
         if len(lines) > self._saved_timings:

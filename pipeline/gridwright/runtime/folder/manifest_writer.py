@@ -3,8 +3,9 @@
 from typing import Any
 
 from gridwright.dataset.columns import DATA
-from gridwright.dataset.manifest import ColumnRecord, Manifest, TableRecord
+from gridwright.dataset.manifest import Manifest, TableRecord
 from gridwright.jobs.base import Stage, Summary
+from gridwright.runtime.errors import require_folder
 from gridwright.runtime.progress import Done, Observer
 from gridwright.storage import Store
 
@@ -29,13 +30,10 @@ class ManifestWriter(Observer):
 
     def _enter_table(self, stage: Stage, rows: int | None) -> None:
         if stage.table:
-            columns = tuple(
-                ColumnRecord(name=column.name, type=str(column.type), meaning=column.meaning)
-                for column in stage.table.columns
-            )
-            record = TableRecord(parts=stage.parts, rows=rows, columns=columns)
+            record = TableRecord(parts=stage.parts, rows=rows, columns=stage.table.records)
             self._save(tables=self.manifest.tables | {stage.table.name: record})
 
     def _save(self, **fields: Any) -> None:
+        require_folder(self._store)
         self.manifest = self.manifest.model_copy(update=fields)
         self.manifest.save(self._store)

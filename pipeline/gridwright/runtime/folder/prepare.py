@@ -68,6 +68,7 @@ def create_manifest(prepared: Prepared, store: Store) -> Prepared:
         return prepared
     manifest = _new_manifest(prepared)
     try:
+        store.create()
         store.publish(MANIFEST, manifest.to_bytes(), exclusive=True)
     except OSError as error:
         if isinstance(error, FileExistsError) and store.exists(MANIFEST):
@@ -107,7 +108,10 @@ def _held(store: Store) -> Manifest | None:
         if MANIFEST in names or ("log" in names and store.exists(SPARE)):
             manifest, _ = read_manifest_or_spare(store)
             dataset = Dataset.at(store)
-            strays = [name for table in manifest.tables for name in dataset.strays(table)]
+            # Hidden files, such as a file browser's, are in no part's way.
+            strays = [
+                n for table in manifest.tables for n in dataset.strays(table) if "/." not in n
+            ]
             if strays:
                 raise BadInput(f"{store.root} holds {_some(strays)} among its parts. Move it out.")
             return manifest

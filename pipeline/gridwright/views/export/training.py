@@ -80,8 +80,7 @@ def _splits(selection: Selection, folder: Destination, extension: str) -> dict[s
 
 def _card(selection: Selection, counts: Mapping[str, int]) -> str:
     reader = selection.reader
-    record = reader.manifest.tables.get(selection.table)
-    meanings = {column.name: column.meaning for column in record.columns} if record else {}
+    meanings = {column.name: column.meaning for column in reader.described_columns(selection.table)}
     made = command(reader) + (
         f"\n# rows where: {selection.asked.where!r}" if selection.asked.where else ""
     )

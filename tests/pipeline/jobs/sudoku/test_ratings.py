@@ -9,13 +9,8 @@ import pyarrow.parquet as pq
 import pytest
 
 from gridwright.dataset.columns import Table
-from gridwright.jobs.sudoku.ratings import (
-    explanation,
-    levels_of,
-    rating_arrays,
-    rating_columns,
-    rating_faults,
-)
+from gridwright.jobs.sudoku.columns import rating_columns
+from gridwright.jobs.sudoku.ratings import explanation, levels_of, rating_arrays, rating_faults
 from gridwright_solvers.errors import BadInput
 from gridwright_solvers.sudoku.nine.solve import solve
 from tests.solvers.sudoku.rating.examples import LABELS, MONSTER, PUZZLES, RATINGS

@@ -56,6 +56,10 @@ TRIALS = Table(
 
 
 class CompareJob(CompareSettings, Job):
+    @property
+    def table(self) -> Table:
+        return TRIALS
+
     def resolved(self, stored: Self | None) -> Self:
         if len(_comparison(self)) == 0:
             raise BadInput(
@@ -89,17 +93,7 @@ class CompareJob(CompareSettings, Job):
     def _search(self, part: Part) -> Summary:
         rows = [row for _, _, row in self.results(part)]
         part.write(pa.Table.from_pylist(rows, TRIALS.schema))
-        totals: dict[str, Counter[str]] = defaultdict(Counter)
-        for row in rows:
-            found = row["outcome"] == "found"
-            totals[" ".join(filter(None, (row["method"], row["ties"])))].update(
-                runs=1,
-                possible=int(bool(row["tour_exists"])),
-                found=int(found),
-                first_try=int(found and row["steps_back"] == 0),
-                nodes=row["nodes"],
-            )
-        return {"searches": {search: dict(total) for search, total in totals.items()}}
+        return search_totals(rows)
 
     def results(self, part: Part) -> Iterator[tuple[Trial, Attempt, dict[str, Any]]]:
         """Run the searches of a part, and give each with its row."""
@@ -118,6 +112,20 @@ class CompareJob(CompareSettings, Job):
 
     def answer(self, dataset: Dataset, totals: Summary) -> Answer:
         return Answer(totals | {"seed": self.seed}, self.describe(totals))
+
+
+def search_totals(rows: Iterable[dict[str, Any]]) -> Summary:
+    totals: dict[str, Counter[str]] = defaultdict(Counter)
+    for row in rows:
+        found = row["outcome"] == "found"
+        totals[" ".join(filter(None, (row["method"], row["ties"])))].update(
+            runs=1,
+            possible=int(bool(row["tour_exists"])),
+            found=int(found),
+            first_try=int(found and row["steps_back"] == 0),
+            nodes=row["nodes"] or 0,
+        )
+    return {"searches": {search: dict(total) for search, total in totals.items()}}
 
 
 def _row(number: int, trial: Trial, result: Attempt) -> dict[str, Any]:

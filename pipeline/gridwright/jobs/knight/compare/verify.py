@@ -6,8 +6,8 @@ from itertools import zip_longest
 import numpy as np
 import pyarrow as pa
 
-from gridwright.jobs.base import Part
-from gridwright.jobs.knight.compare.stages import CompareJob
+from gridwright.jobs.base import Part, Summary
+from gridwright.jobs.knight.compare.stages import CompareJob, search_totals
 from gridwright_solvers.knight.check.foreign import Claim, judge
 from gridwright_solvers.knight.construct.choose import tour_exists
 from gridwright_solvers.knight.searches.attempt import Attempt, squares_of
@@ -31,6 +31,10 @@ def verify_part(
             )
         if not _is_sound(trial, result):
             yield f"Search {expected['id']} is wrong about its board: {result.outcome}."
+
+
+def row_totals(job: CompareJob, table: str, rows: pa.RecordBatch) -> Summary:
+    return search_totals(rows.to_pylist())
 
 
 def _is_sound(trial: Trial, result: Attempt) -> bool:

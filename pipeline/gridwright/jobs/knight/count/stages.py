@@ -41,6 +41,10 @@ class TourCountJob(TourCountSettings, Job):
     when_too_large: ClassVar[str] = "Choose a narrower board, or an `out` with room for the states."
 
     @property
+    def table(self) -> Table:
+        return TOURS if self.list else PARTIAL_COUNTS
+
+    @property
     def tours(self) -> Tours:
         """A closed tour passes every square, so its start makes no difference to the sweep."""
         return Tours(Board(as_sides(self.board)), self.closed, None if self.closed else self.start)

@@ -14,7 +14,7 @@ import numpy as np
 import pyarrow as pa
 
 from gridwright.dataset.folder import Dataset
-from gridwright.jobs.base import Fault, Part, Stage, Summary, VerifyStages, count_parts
+from gridwright.jobs.base import Fault, Part, Stage, Stages, Summary, VerifyStages, count_parts
 from gridwright.jobs.exchange import Exchange
 from gridwright.jobs.knight.tour import tables
 from gridwright.jobs.knight.tour.stages import TourJob
@@ -36,7 +36,7 @@ from gridwright_solvers.knight.construct.sub_board import SubBoard
 from gridwright_solvers.knight.plan.blocks import Pattern
 from gridwright_solvers.knight.plan.lookup import square_at
 from gridwright_solvers.knight.plan.nodes import Piece
-from gridwright_solvers.knight.request import Request
+from gridwright_solvers.knight.request import SEARCHES, Request
 
 SEGMENTS, MARKS = "segments", "marks"
 SQUARES_PER_BUCKET = 1 << 27
@@ -64,6 +64,20 @@ def verify_whole(job: TourJob, dataset: Dataset) -> VerifyStages:
     return [
         Fault(message) for found in (seams, repeats) for message in found["faults"][:MOST_FAULTS]
     ]
+
+
+def other_totals(job: TourJob, dataset: Dataset) -> Stages:
+    """The tour's length and ends: of its plan, or of the rows where a search left none."""
+    yield from ()
+    if job.method not in SEARCHES:
+        return job.tour(dataset).facts()
+    facts: Summary = {"length": job.request.board.square_count}
+    for segment in _segments(dataset):
+        if segment.start == 0:
+            facts["start"] = list(segment.first)
+        if segment.stop == facts["length"]:
+            facts["end"] = list(segment.last)
+    return facts
 
 
 def _plan_faults(job: TourJob, table: pa.Table) -> list[str]:
@@ -167,14 +181,14 @@ class _Notes:
 def _check_seams(job: TourJob, part: Part) -> Summary:
     if job.layout == "blocks" and not _stored_patterns(job, part.dataset):
         return {"faults": ["The blocks cannot be checked without sound patterns."]}
-    scratch = part.dataset.scratch
-    segments = (
-        Segment(start, stop, tuple(first), tuple(last))
-        for note in scratch.numbered(SEGMENTS)
-        for start, stop, first, last in scratch.load_json(note)
-    )
-    faults = whole_faults(job.request, job.stretch, segments)
+    faults = whole_faults(job.request, job.stretch, _segments(part.dataset))
     return {"faults": list(islice(faults, MOST_FAULTS))}
+
+
+def _segments(dataset: Dataset) -> Iterator[Segment]:
+    for note in dataset.scratch.numbered(SEGMENTS):
+        for start, stop, first, last in dataset.scratch.load_json(note):
+            yield Segment(start, stop, tuple(first), tuple(last))
 
 
 def _check_bucket(job: TourJob, part: Part) -> Summary:

@@ -6,7 +6,7 @@ Row `id` is form number `id % copies` of input row `id // copies`, under the sym
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
-from typing import Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import pyarrow as pa
@@ -14,44 +14,49 @@ from numpy.typing import NDArray
 
 from gridwright.dataset.columns import Column, Table
 from gridwright.dataset.folder import Dataset
-from gridwright.formats.puzzles.rows import BATCH_ROWS, to_grids, to_texts
+from gridwright.formats.puzzles.rows import BATCH_ROWS
 from gridwright.jobs.base import Estimate, Part, Stage, Stages, Summary, chosen_seed, count_parts
+from gridwright.jobs.sudoku.augment.moving import moved
 from gridwright.jobs.sudoku.augment.settings import AugmentSettings
-from gridwright.jobs.sudoku.columns import CANONICAL, CLUES, PUZZLE, spread
+from gridwright.jobs.sudoku.columns import (
+    CANONICAL,
+    CLUES,
+    ORIGIN,
+    PUZZLE,
+    numbers_of,
+)
 from gridwright.jobs.sudoku.derived.stages import (
     DROPPED,
-    ERROR,
-    GIVEN_SOLUTION,
     LINE,
     REASON,
     SOURCE,
+    UNCHECKED_SOLUTION,
     UNUSABLE,
+    UNUSABLE_ERROR,
     DerivedJob,
     errors_of,
-    is_grid_text,
     is_usable,
-    numbers_of,
     puzzles_of,
 )
+from gridwright.jobs.sudoku.inputs.job import ROWS_WITH_STEPS
 from gridwright.jobs.sudoku.inputs.stages import Parsed, input_stages
 from gridwright_solvers.sudoku.equivalence.canonical import canonical
-from gridwright_solvers.sudoku.equivalence.disguise import disguise
-from gridwright_solvers.sudoku.shapes import CLASSIC
 
 ID = Column("id", pa.int64(), "origin × copies, plus the form's number from 0")
-ORIGIN = Column("origin", pa.int64(), "The original's place in the input, from 0")
 DROPPED_TABLE = Table(
-    DROPPED, (ORIGIN, SOURCE, LINE, replace(PUZZLE, nullable=True), REASON, ERROR)
+    DROPPED, (ORIGIN, SOURCE, LINE, replace(PUZZLE, nullable=True), REASON, UNUSABLE_ERROR)
 )
 
-_ROWS_A_SECOND = 200_000
-_ROW_BYTES = 200
+_PLAIN, _WITH_STEPS = (200, 200_000), (1500, 1000)
+"""The bytes of a row, and the rows in a second."""
 
 
 class AugmentJob(AugmentSettings, DerivedJob):
+    is_disguising: ClassVar[bool] = True
+
     @property
     def computed(self) -> tuple[Column, ...]:
-        return (ID, ORIGIN, SOURCE, LINE, PUZZLE, GIVEN_SOLUTION, CLUES, CANONICAL)
+        return (ID, ORIGIN, SOURCE, LINE, PUZZLE, UNCHECKED_SOLUTION, CLUES, CANONICAL)
 
     @property
     def originals_a_part(self) -> int:
@@ -62,13 +67,11 @@ class AugmentJob(AugmentSettings, DerivedJob):
         seed = chosen_seed(self.seed, stored.seed if stored else None)
         return super().resolved(stored).model_copy(update={"seed": seed})
 
-    def default_part_rows(self) -> int:
-        return 250_000
-
     def estimate(self) -> Estimate:
         rows = self.inputs.puzzles * self.copies
         parts = count_parts(self.inputs.puzzles, self.originals_a_part)
-        return Estimate(rows, parts, rows * _ROW_BYTES, rows / _ROWS_A_SECOND)
+        size, rate = _WITH_STEPS if self.carries_steps else _PLAIN
+        return Estimate(rows, parts, rows * size, rows / rate)
 
     def is_small(self) -> bool:
         return self.inputs.is_counted and self.inputs.puzzles * self.copies <= 100_000
@@ -89,7 +92,19 @@ class AugmentJob(AugmentSettings, DerivedJob):
 
     @property
     def originals_a_batch(self) -> int:
-        return max(1, BATCH_ROWS // self.copies)
+        return max(1, (ROWS_WITH_STEPS // 5 if self.carries_steps else BATCH_ROWS) // self.copies)
+
+    def disguised(
+        self, columns: dict[str, Any], ids: NDArray[np.int64], undo: bool = False
+    ) -> dict[str, Any]:
+        """Columns of `data/`, with all that tells of cells moved by each row's symmetry."""
+        assert self.seed is not None
+        ways = {column.name: column.under_symmetry for column in self.carried.values()}
+        ways |= {PUZZLE.name: "grid", UNCHECKED_SOLUTION.name: "grid"}
+        return {
+            name: moved(values, ways.get(name, "same"), self.seed, ids, undo)
+            for name, values in columns.items()
+        }
 
     def _read(self, parsed: Parsed, part: Part) -> Iterator[pa.Table]:
         step = self.originals_a_part
@@ -97,21 +112,18 @@ class AugmentJob(AugmentSettings, DerivedJob):
         return parsed.read(part.dataset, span, self.originals_a_batch)
 
     def _write_forms(self, parsed: Parsed, part: Part) -> None:
-        assert self.seed is not None
         for originals in self._read(parsed, part):
             originals = originals.filter(is_usable(originals))
             which, number = np.divmod(np.arange(len(originals) * self.copies), self.copies)
             rows, puzzles = originals.take(which), puzzles_of(originals)
             ids = numbers_of(rows, "id") * self.copies + number
             forms = canonical(puzzles).forms[which]
-            part.write(
-                self.columns_of(rows, disguise(puzzles[which], self.seed, ids), forms)
-                | {
-                    ID.name: ids,
-                    ORIGIN.name: rows["id"],
-                    GIVEN_SOLUTION.name: disguised(self, rows["given_solution"], ids),
-                }
-            )
+            columns = self.columns_of(rows, puzzles[which], forms) | {
+                ID.name: ids,
+                ORIGIN.name: rows["id"],
+                UNCHECKED_SOLUTION.name: rows["given_solution"],
+            }
+            part.write(self.disguised(columns, ids))
 
     def _write_dropped(self, parsed: Parsed, part: Part) -> None:
         for rows in self._read(parsed, part):
@@ -121,16 +133,6 @@ class AugmentJob(AugmentSettings, DerivedJob):
                 | {
                     ORIGIN.name: rows["id"],
                     REASON.name: pa.repeat(UNUSABLE, len(rows)),
-                    ERROR.name: errors_of(rows),
+                    UNUSABLE_ERROR.name: errors_of(rows),
                 }
             )
-
-
-def disguised(
-    job: AugmentJob, texts: pa.ChunkedArray, ids: NDArray[np.int64], undo: bool = False
-) -> pa.Array:
-    """Null where the text is not a 9×9 grid."""
-    assert job.seed is not None
-    is_grid = is_grid_text(texts)
-    grids = disguise(to_grids(texts.filter(is_grid), CLASSIC.size), job.seed, ids[is_grid], undo)
-    return spread(to_texts(grids), is_grid)

@@ -8,17 +8,21 @@ import pyarrow as pa
 
 from gridwright.dataset.columns import DATA
 from gridwright.dataset.folder import Dataset
-from gridwright.jobs.base import Part, Stage, Summary, VerifyStages
-from gridwright.jobs.sudoku.augment.stages import DROPPED_TABLE, ID, ORIGIN, AugmentJob, disguised
-from gridwright.jobs.sudoku.columns import PUZZLE, differs
-from gridwright.jobs.sudoku.derived.stages import DROPPED, GIVEN_SOLUTION, is_grid_text, numbers_of
+from gridwright.jobs.base import Fault, Part, Stage, Summary, VerifyStages
+from gridwright.jobs.sudoku.augment.stages import DROPPED_TABLE, ID, AugmentJob
+from gridwright.jobs.sudoku.columns import ORIGIN, PUZZLE, STEPS, differs, numbers_of
+from gridwright.jobs.sudoku.derived.stages import (
+    DROPPED,
+    UNUSABLE,
+    is_grid_text,
+)
 from gridwright.jobs.sudoku.derived.verify import (
-    InputComparison,
-    faults_where,
+    copies_of,
     form_faults,
     id_faults,
     stored_columns,
 )
+from gridwright.jobs.sudoku.inputs.compare import InputComparison, faults_where
 
 
 def verify_part(
@@ -35,7 +39,7 @@ def verify_part(
     for start in range(0, len(stored), step := job.originals_a_batch * job.copies):
         part.checkpoint()
         batch = stored.slice(start, step)
-        if faults := list(form_faults(batch)):
+        if faults := list(form_faults(job, batch)):
             yield from faults
         else:
             yield from _sibling_faults(job, batch)
@@ -44,8 +48,30 @@ def verify_part(
 def verify_whole(job: AugmentJob, dataset: Dataset) -> VerifyStages:
     originals, step = dataset.manifest().totals["puzzles"], job.originals_a_part
     found = yield Stage.of_rows("verify-ids", None, originals, step, partial(_check_origins, job))
-    comparison = InputComparison(job, DROPPED_TABLE, ORIGIN, step, partial(disguised, job))
-    return id_faults(found["incomplete"]) + (yield from comparison.faults(dataset))
+    comparison = InputComparison(
+        job, (job.table, DROPPED_TABLE), ORIGIN.name, step, partial(_copies, job)
+    )
+    faults = id_faults(found["incomplete"]) + (yield from comparison.faults(dataset))
+    return faults + [
+        Fault(
+            f"The column {column.name} tells of the originals, not of their disguises, as in the "
+            "first release. Leave it unread, or run the job again into another folder.",
+            can_be_repaired=False,
+        )
+        for column in job.carried.values()
+        if column.name == STEPS.name and column.is_text
+    ]
+
+
+def row_totals(job: AugmentJob, table: str, rows: pa.RecordBatch) -> Summary:
+    return {UNUSABLE: len(rows) * (table == DROPPED)}
+
+
+def _copies(
+    job: AugmentJob, originals: pa.Table, table: str, rows: pa.Table
+) -> dict[str, pa.Array]:
+    copies = copies_of(job, originals, table)
+    return job.disguised(copies, numbers_of(rows, ID.name)) if table == DATA else copies
 
 
 def _sibling_faults(job: AugmentJob, rows: pa.Table) -> Iterator[str]:
@@ -53,10 +79,8 @@ def _sibling_faults(job: AugmentJob, rows: pa.Table) -> Iterator[str]:
     ids, eldest = numbers_of(rows, ID.name), np.arange(len(rows)) // job.copies * job.copies
     expected = numbers_of(rows, ORIGIN.name) * job.copies + np.arange(len(rows)) - eldest
     yield from faults_where(rows, ids != expected, "it is out of place")
-    for name in (name for name in rows.column_names if name != ID.name):
-        values = rows[name]
-        if name in (PUZZLE.name, GIVEN_SOLUTION.name):
-            values = disguised(job, values, ids, undo=True)
+    columns = {name: rows[name] for name in rows.column_names if name != ID.name}
+    for name, values in job.disguised(columns, ids, undo=True).items():
         is_wrong = differs(values, values.take(eldest))
         yield from faults_where(rows, is_wrong, f"`{name}` is not that of its original")
 

@@ -1,23 +1,25 @@
 """`sudoku check`: a verdict on every puzzle of other people's files, in their order."""
 
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import partial
 from typing import Any, Self
 
+import pyarrow as pa
 import pyarrow.compute as pc
 
-from gridwright.dataset.columns import DATA, Column, Table
+from gridwright.dataset.columns import Column
 from gridwright.dataset.folder import Dataset
 from gridwright.formats.puzzles.notation import USUAL_SIZES
 from gridwright.formats.puzzles.rows import BATCH_ROWS, ReadOptions
-from gridwright.jobs.base import Answer, Estimate, Job, Part, Stage, Stages, Summary, count_parts
+from gridwright.jobs.base import Answer, Estimate, Part, Stage, Stages, Summary, count_parts
 from gridwright.jobs.sudoku.check.settings import CheckSettings
 from gridwright.jobs.sudoku.check.verdicts import MALFORMED, verdict_columns, verdict_table
-from gridwright.jobs.sudoku.inputs.files import store_pipes
-from gridwright.jobs.sudoku.inputs.stages import Parsed, carried_columns, input_stages
+from gridwright.jobs.sudoku.columns import STEPS, tally
+from gridwright.jobs.sudoku.inputs.job import ROWS_WITH_STEPS, InputJob
+from gridwright.jobs.sudoku.inputs.stages import Parsed, input_stages
 from gridwright.jobs.sudoku.inputs.survey import require_classic_inputs, survey
 from gridwright.jobs.sudoku.ratings import EXPLAINED_PART_ROWS, RATED_PART_ROWS, explanation
+from gridwright.jobs.totals import Totals
 from gridwright.units import counted
 from gridwright_solvers.sudoku.shapes import CLASSIC, from_text, parse_shape
 
@@ -30,25 +32,17 @@ _PUZZLES_A_SECOND = {4: 20_000, 6: 5_000, 9: 50_000, 16: 30}
 """With the test for spare clues. Larger puzzles take seconds each."""
 
 
-class CheckJob(CheckSettings, Job):
+class CheckJob(CheckSettings, InputJob):
     @property
-    def _reading(self) -> ReadOptions:
+    def computed(self) -> tuple[Column, ...]:
+        return verdict_columns(self)
+
+    @property
+    def reading(self) -> ReadOptions:
         return ReadOptions(self.column, (parse_shape(self.box).size,) if self.box else USUAL_SIZES)
 
-    @property
-    def options(self) -> ReadOptions:
-        return self._reading._replace(keep=self.kept())
-
-    @property
-    def carried(self) -> dict[str, Column]:
-        return carried_columns(self.inputs, self.options.keep, verdict_columns(self))
-
-    @property
-    def table(self) -> Table:
-        return Table(DATA, (*verdict_columns(self), *self.carried.values()))
-
     def resolved(self, stored: Self | None) -> Self:
-        inputs = survey(self.inputs, stored.inputs if stored else None, self._reading)
+        inputs = survey(self.inputs, stored.inputs if stored else None, self.reading)
         job = self.model_copy(update={"inputs": inputs})
         job.kept()  # refuses a column that is not there
         for name in (name for name in ("rate", "explain", "canonical") if getattr(self, name)):
@@ -56,7 +50,8 @@ class CheckJob(CheckSettings, Job):
         return job
 
     def default_part_rows(self) -> int:
-        return max(1, round(self._puzzles_a_second() * _PART_SECONDS))
+        rows = max(1, round(self._puzzles_a_second() * _PART_SECONDS))
+        return min(rows, ROWS_WITH_STEPS) if self.carries_steps else rows
 
     def estimate(self) -> Estimate:
         rows = self.inputs.puzzles
@@ -66,9 +61,6 @@ class CheckJob(CheckSettings, Job):
 
     def is_small(self) -> bool:
         return self.inputs.is_counted
-
-    def store_inputs(self, dataset: Dataset) -> None:
-        store_pipes(self.inputs.locations, dataset.scratch)
 
     def stages(self, dataset: Dataset) -> Stages:
         parsed = yield from input_stages(self.inputs, "input", self.options)
@@ -92,7 +84,8 @@ class CheckJob(CheckSettings, Job):
 
     def answer(self, dataset: Dataset, totals: Summary) -> Answer:
         rows = dataset.records()
-        named = dict.fromkeys([*_SHOWN_BY_NAME, *(column.name for column in self.carried.values())])
+        carried = [column.name for column in self.carried.values() if column != STEPS]
+        named = dict.fromkeys([*_SHOWN_BY_NAME, *carried])
         lines = (line for row in rows for line in _lines(row, named))
         content = totals | {"rows": len(rows), "totals": totals, "verdicts": rows}
         return Answer(content, lines, self.describe(totals))
@@ -114,20 +107,22 @@ class CheckJob(CheckSettings, Job):
 
 
 def _check(job: CheckJob, parsed: Parsed, part: Part) -> Summary:
-    counts: Counter[str] = Counter()
+    counts = Totals()
     for rows in parsed.read(part.dataset, part.span, job.batch_rows()):
         table = verdict_table(rows, job)
         for name, column in job.carried.items():
             table = table.append_column(column.name, rows[name])
         part.write(table)
-        counts.update(
-            {row["values"]: row["counts"] for row in table["status"].value_counts().to_pylist()}
-        )
-        counts["minimal"] += pc.sum(table["minimal"], min_count=0).as_py()
-        counts["wrong_solutions"] += pc.sum(
-            pc.invert(table["solution_agrees"]), min_count=0
-        ).as_py()
-    return dict(sorted(counts.items()))
+        counts.add(part.number, verdict_totals(table))
+    return counts.result()
+
+
+def verdict_totals(rows: pa.Table | pa.RecordBatch) -> Summary:
+    statuses = tally(rows["status"])
+    return {status: statuses[status] for status in STATUSES} | {
+        "minimal": pc.sum(rows["minimal"], min_count=0).as_py(),
+        "wrong_solutions": pc.sum(pc.invert(rows["solution_agrees"]), min_count=0).as_py(),
+    }
 
 
 def _lines(row: dict[str, Any], named: Iterable[str]) -> Iterator[str]:

@@ -1,7 +1,6 @@
 """Verdicts on parsed rows, as columns."""
 
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 import pyarrow as pa
@@ -13,7 +12,8 @@ from gridwright.formats.puzzles.notation import Malformed, parse_puzzle
 from gridwright.formats.puzzles.rows import normalise, strings, to_grids, to_mask, to_texts
 from gridwright.jobs.sudoku import columns
 from gridwright.jobs.sudoku.check.settings import CheckSettings
-from gridwright.jobs.sudoku.ratings import rating_arrays, rating_columns
+from gridwright.jobs.sudoku.columns import optional, rating_columns
+from gridwright.jobs.sudoku.ratings import rating_arrays
 from gridwright_solvers.sudoku import solving
 from gridwright_solvers.sudoku.equivalence.canonical import canonical
 from gridwright_solvers.sudoku.reasons import solves
@@ -30,29 +30,27 @@ from gridwright_solvers.sudoku.verdicts import MULTIPLE, STATUSES, UNIQUE, judge
 MALFORMED = "malformed"
 
 
-_optional = partial(Column, nullable=True)
-
 COLUMNS = (
     columns.ID,
     Column("source", pa.string(), "The file that it came from", repetitive=True),
     Column("line", pa.int64(), "Its first line or its row in that file, from 1"),
-    _optional("puzzle", pa.string(), "Row by row, with . for a blank. Null if malformed"),
+    optional("puzzle", pa.string(), "Row by row, with . for a blank. Null if malformed"),
     Column(
         "status", pa.string(), "unique, multiple, none, undecided or malformed", repetitive=True
     ),
-    _optional("solution", pa.string(), "A solution"),
-    _optional("other_solution", pa.string(), "A second solution"),
+    optional("solution", pa.string(), "A solution"),
+    columns.OTHER_SOLUTION,
     replace(columns.CLUES, nullable=True),
-    _optional("minimal", pa.bool_(), "Whether a unique puzzle needs every clue. Null if not known"),
-    _optional("error", pa.string(), "What is wrong with the puzzle, or with its given solution"),
-    _optional("cells", pa.string(), "The unavoidable set, or the clues that clash"),
-    _optional("given_solution", pa.string(), "The solution that the input gives"),
-    _optional("solution_agrees", pa.bool_(), "Whether the given solution solves the puzzle"),
+    optional("minimal", pa.bool_(), "Whether a unique puzzle needs every clue. Null if not known"),
+    columns.ERROR,
+    columns.CELLS,
+    columns.GIVEN_SOLUTION,
+    optional("solution_agrees", pa.bool_(), "Whether the given solution solves the puzzle"),
 )
-COUNT = _optional("solutions", pa.int64(), "The number of solutions, up to the job's limit")
+COUNT = optional("solutions", pa.int64(), "The number of solutions, up to the job's limit")
 MINIMISED = (
-    _optional("minimised", pa.string(), "The puzzle, still unique, without its spare clues"),
-    _optional("minimised_proven", pa.bool_(), "False if a budget kept a clue that might have gone"),
+    columns.MINIMISED,
+    optional("minimised_proven", pa.bool_(), "False if a budget kept a clue that might have gone"),
 )
 CANONICAL = replace(columns.CANONICAL, nullable=True)
 

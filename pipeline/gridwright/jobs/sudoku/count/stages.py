@@ -49,6 +49,10 @@ SECONDS_PER_9X9_CLASS = 0.04
 
 class GridCountJob(GridCountSettings, Job):
     @property
+    def table(self) -> Table:
+        return CONJUGACY_CLASSES if self.distinct else BAND_CLASSES
+
+    @property
     def shape(self) -> Shape:
         return shape_of_size(self.size)
 
@@ -68,8 +72,7 @@ class GridCountJob(GridCountSettings, Job):
         return self.size < 9 or not self.distinct
 
     def stages(self, dataset: Dataset) -> Stages:
-        table = CONJUGACY_CLASSES if self.distinct else BAND_CLASSES
-        done = yield Stage.of_rows("count", table, self.classes, self.part_rows, self._write)
+        done = yield Stage.of_rows("count", self.table, self.classes, self.part_rows, self._write)
         return self.totals_of(done["share"])
 
     def describe(self, totals: Summary) -> list[str]:

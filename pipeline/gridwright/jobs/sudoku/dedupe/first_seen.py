@@ -14,7 +14,8 @@ from numpy.typing import NDArray
 
 from gridwright.jobs.base import Part, Stage, Summary, count_parts
 from gridwright.jobs.exchange import Exchange
-from gridwright.jobs.sudoku.derived.stages import is_usable, numbers_of, puzzles_of
+from gridwright.jobs.sudoku.columns import numbers_of
+from gridwright.jobs.sudoku.derived.stages import is_usable, puzzles_of
 from gridwright.jobs.sudoku.forms import form_exchange, receive_forms, send_forms
 from gridwright.jobs.sudoku.inputs.stages import Parsed
 from gridwright_solvers.sudoku.equivalence.canonical import canonical

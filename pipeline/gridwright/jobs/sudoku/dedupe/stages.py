@@ -14,25 +14,30 @@ from gridwright.dataset.columns import Column, Table
 from gridwright.dataset.folder import Dataset
 from gridwright.formats.puzzles.rows import ReadOptions, to_texts
 from gridwright.jobs.base import Estimate, Part, Stage, Stages, Summary, count_parts
-from gridwright.jobs.sudoku.columns import CANONICAL, CLUES, PUZZLE, spread
+from gridwright.jobs.sudoku.columns import (
+    CANONICAL,
+    CLUES,
+    PUZZLE,
+    SPLIT,
+    numbers_of,
+    spread,
+    tally,
+)
 from gridwright.jobs.sudoku.dedupe.first_seen import AGAINST, NOWHERE, FirstSeen, FormSource
 from gridwright.jobs.sudoku.dedupe.settings import DedupeSettings
 from gridwright.jobs.sudoku.derived.stages import (
     AUTOMORPHISMS,
     DROPPED,
-    ERROR,
-    GIVEN_SOLUTION,
     LINE,
     REASON,
     SOURCE,
-    SPLIT,
+    UNCHECKED_SOLUTION,
     UNUSABLE,
+    UNUSABLE_ERROR,
     DerivedJob,
     errors_of,
-    numbers_of,
     puzzles_of,
 )
-from gridwright.jobs.sudoku.inputs.files import store_pipes
 from gridwright.jobs.sudoku.inputs.stages import input_stages
 from gridwright_solvers.errors import BadInput, respell
 from gridwright_solvers.sudoku.equivalence.canonical import canonical
@@ -53,9 +58,11 @@ DROPPED_TABLE = Table(
     (
         *(ID, SOURCE, LINE),
         *(replace(column, nullable=True) for column in (PUZZLE, CANONICAL)),
-        *(REASON, EQUIVALENT_ID, ERROR),
+        *(REASON, EQUIVALENT_ID, UNUSABLE_ERROR),
     ),
 )
+
+AGAINST_PART_ROWS = 250_000
 
 _ROWS_A_SECOND = 100_000
 _ROW_BYTES = 250
@@ -64,7 +71,7 @@ _ROW_BYTES = 250
 class DedupeJob(DedupeSettings, DerivedJob):
     @property
     def computed(self) -> tuple[Column, ...]:
-        always = (ID, SOURCE, LINE, PUZZLE, GIVEN_SOLUTION, CLUES, CANONICAL, AUTOMORPHISMS)
+        always = (ID, SOURCE, LINE, PUZZLE, UNCHECKED_SOLUTION, CLUES, CANONICAL, AUTOMORPHISMS)
         return (*always, SPLIT) if self.split else always
 
     def resolved(self, stored: Self | None) -> Self:
@@ -79,9 +86,6 @@ class DedupeJob(DedupeSettings, DerivedJob):
             raise BadInput(respell(str(reason), {"column": "`against_column`"})) from None
         return job.model_copy(update={"against": against})
 
-    def default_part_rows(self) -> int:
-        return 250_000
-
     def estimate(self) -> Estimate:
         rows = self.inputs.puzzles
         read = rows + (self.against.puzzles if self.against else 0)
@@ -91,10 +95,9 @@ class DedupeJob(DedupeSettings, DerivedJob):
     def is_small(self) -> bool:
         return self.inputs.is_counted and (self.against is None or self.against.is_counted)
 
-    def store_inputs(self, dataset: Dataset) -> None:
-        super().store_inputs(dataset)
-        if self.against:
-            store_pipes(self.against.locations, dataset.scratch)
+    @property
+    def locations(self) -> tuple[str, ...]:
+        return self.inputs.locations + (self.against.locations if self.against else ())
 
     def stages(self, dataset: Dataset) -> Stages:
         parsed = yield from input_stages(self.inputs, "input", self.options)
@@ -105,7 +108,7 @@ class DedupeJob(DedupeSettings, DerivedJob):
         inputs, against = FormSource.of(parsed, 0, self.part_rows, forms), None
         totals: Summary = {"puzzles": parsed.count}
         if other:
-            against = FormSource.of(other, AGAINST, self.default_part_rows(), forms)
+            against = FormSource.of(other, AGAINST, AGAINST_PART_ROWS, forms)
             ignored = (yield against.stage())["unusable"]
             totals |= {"against": other.count, "against_unusable": ignored}
         first_seen, parts = FirstSeen(inputs, against), inputs.parts
@@ -151,12 +154,12 @@ class DedupeJob(DedupeSettings, DerivedJob):
             forms, automorphisms = canonical(puzzles)
             columns = self.columns_of(rows, puzzles, forms) | {
                 ID.name: rows[ID.name],
-                GIVEN_SOLUTION.name: rows["given_solution"],
+                UNCHECKED_SOLUTION.name: rows["given_solution"],
                 AUTOMORPHISMS.name: automorphisms,
             }
             if self.split:
                 columns[SPLIT.name] = names = self.splits_of(forms)
-                splits.update({n["values"]: n["counts"] for n in names.value_counts().to_pylist()})
+                splits += tally(names)
             part.write(columns)
         return {"splits": dict(sorted(splits.items()))}
 
@@ -176,7 +179,7 @@ def _write_dropped(first_seen: FirstSeen, part: Part) -> Summary:
                 CANONICAL.name: spread(forms, ~unusable),
                 REASON.name: pa.array(reasons).take(reason),
                 EQUIVALENT_ID.name: pa.array(first - AGAINST * (first < 0), mask=unusable),
-                ERROR.name: errors_of(rows),
+                UNUSABLE_ERROR.name: errors_of(rows),
             }
         )
     return dict(zip(reasons, counts.tolist(), strict=True))

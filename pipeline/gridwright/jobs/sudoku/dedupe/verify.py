@@ -14,9 +14,10 @@ from gridwright.dataset.folder import Dataset
 from gridwright.formats.puzzles.rows import to_mask
 from gridwright.jobs.base import Fault, Part, Stage, Summary, VerifyStages, count_parts
 from gridwright.jobs.exchange import Exchange
-from gridwright.jobs.sudoku.columns import CANONICAL, ID
+from gridwright.jobs.sudoku.columns import CANONICAL, ID, SPLIT, numbers_of, tally
 from gridwright.jobs.sudoku.dedupe.first_seen import AGAINST, NOWHERE, FormSource
 from gridwright.jobs.sudoku.dedupe.stages import (
+    AGAINST_PART_ROWS,
     DROPPED_TABLE,
     DUPLICATE,
     EQUIVALENT_ID,
@@ -26,20 +27,18 @@ from gridwright.jobs.sudoku.dedupe.stages import (
 from gridwright.jobs.sudoku.derived.stages import (
     DROPPED,
     REASON,
-    SPLIT,
     UNUSABLE,
     is_grid_text,
-    numbers_of,
     puzzles_of,
 )
 from gridwright.jobs.sudoku.derived.verify import (
-    InputComparison,
-    faults_where,
+    copies_of,
     form_faults,
     id_faults,
     stored_columns,
 )
 from gridwright.jobs.sudoku.forms import form_exchange, receive_forms, send_forms
+from gridwright.jobs.sudoku.inputs.compare import InputComparison, faults_where
 from gridwright.jobs.sudoku.inputs.stages import input_stages
 from gridwright.jobs.sudoku.inputs.survey import can_be_read_again
 from gridwright_solvers.sudoku.equivalence.packed_forms import (
@@ -57,19 +56,33 @@ _FAULTS_A_BUCKET = 3
 def verify_part(
     job: DedupeJob, table: str, part: Part, rows: Iterator[pa.RecordBatch]
 ) -> Iterator[str]:
-    return _kept_faults(job, part, rows) if table == DATA else _dropped_faults(part, rows)
+    return _kept_faults(job, part, rows) if table == DATA else _dropped_faults(job, part, rows)
 
 
 def verify_whole(job: DedupeJob, dataset: Dataset) -> VerifyStages:
     faults = yield from _equivalence_faults(job, dataset)
-    comparison = InputComparison(job, DROPPED_TABLE, ID, job.part_rows)
+    comparison = InputComparison(
+        job, (job.table, DROPPED_TABLE), ID.name, job.part_rows, partial(_copies, job)
+    )
     return faults + (yield from comparison.faults(dataset))
+
+
+def row_totals(job: DedupeJob, table: str, rows: pa.RecordBatch) -> Summary:
+    if table == DATA:
+        splits = {"splits": tally(rows[SPLIT.name])} if job.split else {}
+        return {"puzzles": len(rows), "kept": len(rows)} | splits
+    reasons = tally(rows[REASON.name])
+    return {"puzzles": len(rows)} | {why: reasons[why] for why in (DUPLICATE, OVERLAP, UNUSABLE)}
+
+
+def _copies(job: DedupeJob, originals: pa.Table, table: str, rows: pa.Table) -> dict[str, pa.Array]:
+    return copies_of(job, originals, table)
 
 
 def _kept_faults(job: DedupeJob, part: Part, rows: Iterable[pa.RecordBatch]) -> Iterator[str]:
     for batch in rows:
         part.checkpoint()
-        yield from form_faults(batch)
+        yield from form_faults(job, batch)
         if job.split:
             batch = batch.filter(is_grid_text(batch[CANONICAL.name]))
             splits = job.splits_of(puzzles_of(batch, CANONICAL))
@@ -77,7 +90,7 @@ def _kept_faults(job: DedupeJob, part: Part, rows: Iterable[pa.RecordBatch]) -> 
             yield from faults_where(batch, ~is_right, "it is in the wrong split")
 
 
-def _dropped_faults(part: Part, rows: Iterable[pa.RecordBatch]) -> Iterator[str]:
+def _dropped_faults(job: DedupeJob, part: Part, rows: Iterable[pa.RecordBatch]) -> Iterator[str]:
     for batch in rows:
         part.checkpoint()
         duplicate, overlap, unusable = (_is(batch, r) for r in (DUPLICATE, OVERLAP, UNUSABLE))
@@ -85,7 +98,7 @@ def _dropped_faults(part: Part, rows: Iterable[pa.RecordBatch]) -> Iterator[str]
         is_just = (first >= 0) & (overlap | duplicate & (first < own))
         is_just |= unusable & ~is_grid_text(batch["puzzle"])
         yield from faults_where(batch, ~is_just, "it was dropped for no good reason")
-        yield from form_faults(batch.filter(duplicate | overlap))
+        yield from form_faults(job, batch.filter(duplicate | overlap))
 
 
 def _equivalence_faults(job: DedupeJob, dataset: Dataset) -> VerifyStages:
@@ -106,7 +119,7 @@ def _equivalence_faults(job: DedupeJob, dataset: Dataset) -> VerifyStages:
         log.info("The files of `against` are gone or have changed, so the overlap is not checked.")
     elif against:
         parsed = yield from input_stages(against, "against", job.against_options)
-        source = FormSource.of(parsed, AGAINST, job.default_part_rows(), forms)
+        source = FormSource.of(parsed, AGAINST, AGAINST_PART_ROWS, forms)
         yield source.stage()
         others = source.forms
     compared = yield Stage("verify-forms", kept.buckets, partial(_compare, others, kept, claims))

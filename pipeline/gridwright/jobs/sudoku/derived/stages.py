@@ -3,7 +3,6 @@
 Each input row is accounted for: it gives rows of `data/`, or a row of `dropped/` with the reason.
 """
 
-from abc import abstractmethod
 from typing import Self
 
 import numpy as np
@@ -11,16 +10,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from gridwright.dataset.columns import DATA, Column, Table
+from gridwright.dataset.columns import Column
 from gridwright.dataset.folder import Dataset
 from gridwright.formats.puzzles.rows import ReadOptions, to_grids, to_mask, to_texts
-from gridwright.jobs.base import Answer, Job, Summary
-from gridwright.jobs.sudoku.columns import CANONICAL, CLUES, PUZZLE
-from gridwright.jobs.sudoku.inputs.files import store_pipes
-from gridwright.jobs.sudoku.inputs.settings import Inputs, InputSettings
-from gridwright.jobs.sudoku.inputs.stages import carried_columns
+from gridwright.jobs.base import Answer, Summary
+from gridwright.jobs.sudoku.columns import CANONICAL, CLUES, PUZZLE, SPLIT, rating_columns
+from gridwright.jobs.sudoku.inputs.job import ROWS_WITH_STEPS, InputJob
+from gridwright.jobs.sudoku.inputs.settings import Inputs
 from gridwright.jobs.sudoku.inputs.survey import require_classic_inputs, survey
-from gridwright.jobs.sudoku.ratings import rating_columns
 from gridwright_solvers.sudoku.shapes import CLASSIC, Grids
 
 DROPPED = "dropped"
@@ -28,39 +25,26 @@ UNUSABLE = "unusable"
 
 SOURCE = Column("source", pa.string(), "The file that the puzzle came from", repetitive=True)
 LINE = Column("line", pa.int64(), "Its line or row in that file, from 1")
-GIVEN_SOLUTION = Column("solution", pa.string(), "The input's solution, unchecked", nullable=True)
+UNCHECKED_SOLUTION = Column(
+    "solution", pa.string(), "The input's solution, unchecked", nullable=True
+)
 AUTOMORPHISMS = Column("automorphisms", pa.int64(), "How many symmetries leave it as it is")
 REASON = Column("reason", pa.string(), "Why the row was dropped", repetitive=True)
-ERROR = Column("error", pa.string(), "What is wrong with an unusable row", nullable=True)
-SPLIT = Column("split", pa.string(), "Its split, which all its equivalents share", repetitive=True)
+UNUSABLE_ERROR = Column("error", pa.string(), "What is wrong with an unusable row", nullable=True)
 
 
-class DerivedJob(InputSettings, Job):
+class DerivedJob(InputJob):
     @property
-    @abstractmethod
-    def computed(self) -> tuple[Column, ...]:
-        """The columns of `data/` that are not carried over from the input."""
-
-    @property
-    def options(self) -> ReadOptions:
-        """Ratings and the split are carried without being asked for."""
+    def unasked(self) -> list[str]:
+        """Ratings too, and the split unless the job makes a new one."""
         usual = (c.name for c in (*rating_columns(), SPLIT) if c not in self.computed)
-        present = [key for key in usual if key in self.inputs.columns]
-        keep = dict.fromkeys([*present, *self.kept()])
-        return ReadOptions(self.column, keep=tuple(keep))
+        return [*usual, *(name for name in super().unasked if name != SPLIT.name)]
 
-    @property
-    def carried(self) -> dict[str, Column]:
-        return carried_columns(self.inputs, self.options.keep, self.computed)
-
-    @property
-    def table(self) -> Table:
-        return Table(DATA, (*self.computed, *self.carried.values()))
+    def default_part_rows(self) -> int:
+        return ROWS_WITH_STEPS if self.carries_steps else 250_000
 
     def resolved(self, stored: Self | None) -> Self:
-        inputs = self.surveyed(
-            self.inputs, stored.inputs if stored else None, ReadOptions(self.column)
-        )
+        inputs = self.surveyed(self.inputs, stored.inputs if stored else None, self.reading)
         job = self.model_copy(update={"inputs": inputs})
         job.kept()  # refuses a column that is not there
         return job
@@ -69,9 +53,6 @@ class DerivedJob(InputSettings, Job):
         inputs = survey(inputs, stored, options)
         require_classic_inputs(inputs, f"{inputs.names[0]}: `{self.kind.replace('.', ' ')}`")
         return inputs
-
-    def store_inputs(self, dataset: Dataset) -> None:
-        store_pipes(self.inputs.locations, dataset.scratch)
 
     def answer(self, dataset: Dataset, totals: Summary) -> Answer:
         rows, dropped = dataset.records(), dataset.records(DROPPED)
@@ -110,8 +91,3 @@ def errors_of(rows: pa.Table) -> pa.Array:
 
 def is_grid_text(texts: pa.Array | pa.ChunkedArray) -> NDArray[np.bool_]:
     return to_mask(pc.match_substring_regex(texts, "^[.1-9]{81}$"))
-
-
-def numbers_of(rows: pa.Table | pa.RecordBatch, name: str) -> NDArray[np.int64]:
-    """A stored column of whole numbers, with -1 for null."""
-    return np.asarray(rows[name].fill_null(-1))

@@ -25,10 +25,20 @@ from gridwright.jobs.base import (
     count_parts,
 )
 from gridwright.jobs.exchange import Exchange
-from gridwright.jobs.sudoku.columns import CANONICAL, CLUES, ID, MINIMAL, PUZZLE, SOLUTION
+from gridwright.jobs.sudoku.columns import (
+    CANONICAL,
+    CLUES,
+    ID,
+    LEVEL,
+    MINIMAL,
+    PUZZLE,
+    SOLUTION,
+    rating_columns,
+    tally,
+)
 from gridwright.jobs.sudoku.forms import form_exchange, receive_forms, send_forms
 from gridwright.jobs.sudoku.generate.settings import GenerateSettings
-from gridwright.jobs.sudoku.ratings import LEVEL, explanation, rating_arrays, rating_columns
+from gridwright.jobs.sudoku.ratings import explanation, rating_arrays
 from gridwright_solvers.errors import BadInput
 from gridwright_solvers.sudoku import corpus
 from gridwright_solvers.sudoku.equivalence.canonical import canonical
@@ -89,13 +99,17 @@ class GenerateJob(GenerateSettings, Job):
     def stages(self, dataset: Dataset) -> Stages:
         write = partial(self._write_part, self._samples, max(1, self.default_part_rows() // 2))
         totals = yield Stage.of_rows("generate", self.table, self.count, self.part_rows, write)
-        if self._descends:
-            parts = count_parts(self.count, self.part_rows)
-            forms = form_exchange("forms", parts, self.count)
-            yield Stage("forms", parts, partial(_send_forms, forms))
-            found = yield Stage("compare", forms.buckets, partial(_count_distinct, forms))
-            totals["equivalent"] = self.count - found["distinct"]
-        return totals | {"seed": self.seed}
+        return totals | (yield from self.equivalence_stages()) | {"seed": self.seed}
+
+    def equivalence_stages(self) -> Stages:
+        """How many rows of a local search are equivalent to an earlier one."""
+        if not self._descends:
+            return {}
+        parts = count_parts(self.count, self.part_rows)
+        forms = form_exchange("forms", parts, self.count)
+        yield Stage("forms", parts, partial(_send_forms, forms))
+        found = yield Stage("compare", forms.buckets, partial(_count_distinct, forms))
+        return {"equivalent": self.count - found["distinct"]}
 
     def describe(self, totals: Summary) -> list[str]:
         clues = {int(number): rows for number, rows in totals["clues"].items()}
@@ -170,8 +184,8 @@ class GenerateJob(GenerateSettings, Job):
             ids = np.arange(first, min(first + at_once, part.span.stop))
             columns = self._columns(ids, samples)
             part.write(columns)
-            clues += _tally(columns[CLUES.name])
-            levels += _tally(columns.get(LEVEL.name, []))
+            clues += tally(columns[CLUES.name])
+            levels += tally(columns[LEVEL.name]) if self.rate else Counter()
             minimal += int(columns[MINIMAL.name].sum())
         return {"clues": clues, "minimal": minimal} | ({"levels": levels} if self.rate else {})
 
@@ -204,11 +218,6 @@ def _lines(row: dict[str, Any]) -> Iterator[str]:
     yield row["puzzle"] + (f"  # {' '.join(notes)}" if notes else "")
     if "steps" in row:
         yield from (f"# {line}" for line in explanation(from_text(row["puzzle"])).lines)
-
-
-def _tally(values: Any) -> Counter[str]:
-    counts = pc.value_counts(pa.array(values)).to_pylist()
-    return Counter({str(entry["values"]): entry["counts"] for entry in counts})
 
 
 def _send_forms(exchange: Exchange, part: Part) -> None:

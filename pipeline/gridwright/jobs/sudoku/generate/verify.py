@@ -8,11 +8,23 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from gridwright.dataset.folder import Dataset
 from gridwright.formats.puzzles.rows import to_grids, to_mask, to_texts
-from gridwright.jobs.base import Part
-from gridwright.jobs.sudoku.columns import CANONICAL, CLUES, ID, MINIMAL, PUZZLE, SOLUTION
+from gridwright.jobs.base import Part, Stages, Summary
+from gridwright.jobs.sudoku.columns import (
+    CANONICAL,
+    CLUES,
+    ID,
+    LEVEL,
+    MINIMAL,
+    PUZZLE,
+    RATING,
+    SOLUTION,
+    TECHNIQUE,
+    tally,
+)
 from gridwright.jobs.sudoku.generate.stages import MINIMAL_UNDER_SYMMETRY, GenerateJob
-from gridwright.jobs.sudoku.ratings import RATING, TECHNIQUE, rating_faults
+from gridwright.jobs.sudoku.ratings import rating_faults
 from gridwright_solvers.sudoku import solving
 from gridwright_solvers.sudoku.equivalence.canonical import canonical
 from gridwright_solvers.sudoku.nine.generate import draw
@@ -59,6 +71,16 @@ def verify_part(
         seen += len(batch)
     if seen != len(part.span):
         yield f"it has {seen:,} rows, not {len(part.span):,}"
+
+
+def row_totals(job: GenerateJob, table: str, rows: pa.RecordBatch) -> Summary:
+    minimal = rows[MINIMAL.name].true_count if MINIMAL in job.table.columns else len(rows)
+    levels = {"levels": tally(rows[LEVEL.name])} if job.rate else {}
+    return {"rows": len(rows), "clues": tally(rows[CLUES.name]), "minimal": minimal} | levels
+
+
+def other_totals(job: GenerateJob, dataset: Dataset) -> Stages:
+    return (yield from job.equivalence_stages()) | {"seed": job.seed}
 
 
 def row_faults(job: GenerateJob, table: pa.Table, first: int) -> Iterator[str]:

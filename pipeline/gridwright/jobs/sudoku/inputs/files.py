@@ -16,7 +16,7 @@ from gridwright.dataset.columns import DATA
 from gridwright.dataset.folder import Dataset
 from gridwright.dataset.manifest import MANIFEST, Manifest, digest, read_manifest_or_spare
 from gridwright.dataset.parts import part_name
-from gridwright.dataset.scratch import Scratch
+from gridwright.dataset.scratch import DamagedScratch, Scratch
 from gridwright.formats.text import BLOCK_BYTES
 from gridwright.jobs.sudoku.inputs.spool import is_spooled, open_spool, spool
 from gridwright.storage import Store, filesystem, is_url, locate
@@ -28,7 +28,8 @@ PIPE = "pipe:"
 
 COMPARED_BY_CONTENT = 1 << 26
 
-_HASH_DIGITS = 32
+_PIPES, _HASH_DIGITS = "pipes", 32
+_PIPE_AGAIN = "Run the same command again, with the same input: finished parts are kept."
 _NOT_PUZZLES = re.compile(
     r"(?i)(\.|__|~\$).*|(readme|licen[cs]e|copying)\b.*|thumbs\.db|desktop\.ini"
     r"|_(success|(common_)?metadata|temporary|delta_log|(started|committed)_\d+)"  # Spark's
@@ -108,12 +109,18 @@ def open_file(file: File, scratch: Scratch | None = None) -> Iterator[IO[bytes]]
         with stream:
             yield stream
     elif scratch and is_spooled(scratch, _pipe_folder(file.location)):
-        yield open_spool(scratch, _pipe_folder(file.location))
+        try:
+            with open_spool(scratch, _pipe_folder(file.location)) as stream:
+                yield stream
+        except DamagedScratch as damage:  # no stage can compute a pipe again
+            raise (
+                BadInput(f"{damage} {_PIPE_AGAIN}") if damage.stage == _PIPES else damage
+            ) from None
     elif file.location in _piped:
         _piped[file.location].seek(0)
         yield _piped[file.location]
     else:
-        raise BadInput("What was piped in is no longer stored. Run the same command again.")
+        raise BadInput(f"What was piped in is no longer stored. {_PIPE_AGAIN}")
 
 
 def store_pipes(locations: Iterable[str], scratch: Scratch) -> None:
@@ -124,6 +131,14 @@ def store_pipes(locations: Iterable[str], scratch: Scratch) -> None:
             spool(iter(partial(pipe.read, BLOCK_BYTES), b""), scratch, _pipe_folder(location))
         else:
             _migrate_pipe(location, scratch)
+
+
+def require_pipes(locations: Iterable[str], scratch: Scratch) -> None:
+    """Raises BadInput unless all that was piped in can be read once more."""
+    for location in locations:
+        if location.startswith(PIPE):
+            with open_file(File(STANDARD_INPUT, location, 0), scratch):
+                pass
 
 
 def _migrate_pipe(location: str, scratch: Scratch) -> None:
@@ -232,4 +247,4 @@ def _content_hash(file: File) -> str:
 
 
 def _pipe_folder(location: str) -> str:
-    return "pipes/" + location.removeprefix(PIPE)
+    return f"{_PIPES}/{location.removeprefix(PIPE)}"

@@ -11,7 +11,7 @@ from gridwright_solvers.errors import BadInput
 
 EVERY_COLUMN = "all"
 
-TypeName = Literal["string", "int64", "double", "bool", "counts"]
+TypeName = Literal["string", "int64", "double", "bool", "counts", "steps"]
 
 
 class Inputs(Settings):
@@ -29,6 +29,9 @@ class Inputs(Settings):
     """The sizes of the first puzzles."""
     columns: dict[str, TypeName] = {}  # noqa: RUF012 - pydantic copies it
     """The type of each column that could be carried through."""
+    ours: tuple[str, ...] | None = None
+    """Which of them Gridwright wrote. None in a job of the first release, which did not tell, and
+    whose tables must keep the columns that it gave them."""
 
 
 def _from_names(value: Any) -> Any:

@@ -1,10 +1,11 @@
 """Streams that can be read only from their start, stored so that workers can enter anywhere."""
 
 import io
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import IO, Any
 
-from gridwright.dataset.scratch import PAGE_BYTES, Scratch
+from gridwright.dataset.scratch import PAGE_BYTES, DamagedScratch, Scratch
 
 SPOOL_BYTES = 1 << 24
 
@@ -24,9 +25,15 @@ def spool(blocks: Iterable[bytes], scratch: Scratch, folder: str) -> int:
     return size
 
 
-def open_spool(scratch: Scratch, folder: str) -> IO[bytes]:
-    size = scratch.load_json(_index(folder))
-    return io.BufferedReader(_Spool(scratch, folder, size), PAGE_BYTES)
+@contextmanager
+def open_spool(scratch: Scratch, folder: str) -> Iterator[IO[bytes]]:
+    """Damage is raised at the end too, because a reader may have taken it for the file's own."""
+    pieces = _Spool(scratch, folder, scratch.load_json(_index(folder)))
+    try:
+        yield io.BufferedReader(pieces, PAGE_BYTES)
+    finally:
+        if pieces.damage:
+            raise pieces.damage
 
 
 def is_spooled(scratch: Scratch, folder: str) -> bool:
@@ -35,6 +42,8 @@ def is_spooled(scratch: Scratch, folder: str) -> bool:
 
 class _Spool(io.RawIOBase):
     """The pieces that `spool` stored, as one file again."""
+
+    damage: DamagedScratch | None = None
 
     def __init__(self, scratch: Scratch, folder: str, size: int) -> None:
         self._scratch, self._folder, self._size, self._position = scratch, folder, size, 0
@@ -54,7 +63,11 @@ class _Spool(io.RawIOBase):
         length = min(len(buffer), SPOOL_BYTES - start, self._size - self._position)
         if length <= 0 or piece < 0:
             return 0
-        buffer[:length] = self._scratch.read(f"{self._folder}/{piece}", start, start + length)
+        try:
+            buffer[:length] = self._scratch.read(f"{self._folder}/{piece}", start, start + length)
+        except DamagedScratch as damage:
+            self.damage = damage
+            raise
         self._position += length
         return length
 

@@ -10,7 +10,7 @@ gives any range of ids to any worker.
 
 import io
 from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain
@@ -22,7 +22,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from gridwright.dataset.columns import Column
 from gridwright.dataset.folder import Dataset
 from gridwright.dataset.scratch import Scratch
 from gridwright.formats import text
@@ -39,22 +38,15 @@ from gridwright.formats.puzzles.rows import (
     UnclearColumn,
 )
 from gridwright.jobs.base import Part, Stage, Summary
+from gridwright.jobs.sudoku.inputs.carried import TYPES, carried_keys, own_columns
 from gridwright.jobs.sudoku.inputs.files import File, list_files, open_file, require_same, stamp_of
-from gridwright.jobs.sudoku.inputs.settings import Inputs, TypeName
+from gridwright.jobs.sudoku.inputs.settings import Inputs
 from gridwright.jobs.sudoku.inputs.spool import open_spool, spool
 from gridwright_solvers.errors import BadInput
 
 SHARE_BYTES = 1 << 24
 LARGEST_SWELLING = 2000
 BINARY = (b"PAR1", b"PK\x03\x04", b"\x93NUMPY")
-
-TYPES: dict[TypeName, pa.DataType] = {
-    "string": pa.string(),
-    "int64": pa.int64(),
-    "double": pa.float64(),
-    "bool": pa.bool_(),
-    "counts": pa.map_(pa.string(), pa.int64()),
-}
 
 _GROUP_FILES = 256
 _PIECE_BYTES, _SLICE_ROWS = 1 << 24, 1 << 12
@@ -100,21 +92,7 @@ def input_stages(
     """Parse the inputs. `name` ends the name of each stage, since a job may have two inputs."""
     carried = [(CARRIED + key, TYPES[inputs.columns[key]]) for key in options.keep]
     schema = pa.schema([("source", pa.string()), *rows.SCHEMA, *carried])
-    return _InputStages(name, options, schema).run(inputs)
-
-
-def carried_columns(
-    inputs: Inputs, keys: Iterable[str], taken: Iterable[Column]
-) -> dict[str, Column]:
-    """How to declare carried columns beside a job's own, by their names in the parsed rows."""
-    names, carried = {column.name for column in taken}, {}
-    for key in keys:
-        name, kind = key, TYPES[inputs.columns[key]]
-        while name in names:
-            name = CARRIED + name
-        names.add(name)
-        carried[CARRIED + key] = Column(name, kind, f"The input's `{key}`", nullable=True)
-    return carried
+    return _InputStages(name, options, schema, inputs.ours).run(inputs)
 
 
 @dataclass(frozen=True)
@@ -122,6 +100,7 @@ class _InputStages:
     name: str
     options: ReadOptions
     schema: pa.Schema
+    ours: tuple[str, ...] | None
 
     def run(self, inputs: Inputs) -> Generator[Stage, Summary, Parsed]:
         listed = yield Stage(f"list-{self.name}", 1, partial(self._list, inputs))
@@ -164,11 +143,12 @@ class _InputStages:
                 with self._open(part.dataset.scratch, file, f"{group}-{position}") as stream:
                     shares = _count_shares(stream.seek(0, io.SEEK_END))
                     mine = [part.number - int(firsts[group])] if len(files) == 1 else range(shares)
-                    lines[0] = 0
+                    lines[0], keys = 0, self._keys(stream, file)
+                    options = self.options._replace(keep=tuple(keys))
                     for number in mine:
-                        reading = read_share(stream, file, self.options, Share(number, shares))
+                        reading = read_share(stream, file, options, Share(number, shares))
                         yield from (
-                            self._conform(table, file, lines[0]) for table in reading.tables
+                            self._conform(table, file, lines[0], keys) for table in reading.tables
                         )
                         lines[0] += reading.lines
 
@@ -187,9 +167,33 @@ class _InputStages:
             if stream.seek(0, io.SEEK_END) != file.size:
                 raise BadInput(f"{file.source} changed while it was being read.")
             is_plain = plain_blocks(stream, file) is None
-            yield (stream if is_plain else open_spool(scratch, f"unpack-{self.name}/{key}"))
+            unpacked = open_spool(scratch, f"unpack-{self.name}/{key}")
+            with nullcontext(stream) if is_plain else unpacked as plain:
+                yield plain
 
-    def _conform(self, table: pa.Table, file: File, lines_before: int) -> pa.Table:
+    def _keys(self, stream: IO[bytes], file: File) -> dict[str, str]:
+        """The file's columns that are carried, each with its key in the job."""
+        if self.ours is None or not self.options.keep:
+            return {key: key for key in self.options.keep}
+        names = open_reader(stream, file, self.options).columns
+        own = own_columns(stream) if names else set()
+        if unseen := sorted((own - set(self.ours)) & set(self.options.keep)):
+            raise BadInput(
+                f"{file.source} has Gridwright's own column {unseen[0]!r}, and the files before it "
+                "have another of that name. Name it first, and start afresh with another `out`."
+            )
+        keys = carried_keys(names, own, self.ours)
+        return {name: key for name, key in keys.items() if key in self.options.keep}
+
+    def _conform(
+        self, table: pa.Table, file: File, lines_before: int, keys: dict[str, str]
+    ) -> pa.Table:
+        table = table.rename_columns(
+            [
+                CARRIED + keys[n[len(CARRIED) :]] if n.startswith(CARRIED) else n
+                for n in table.column_names
+            ]
+        )
         source = file.source.encode(errors="replace").decode()
         table = rows.replace(table, line=pc.add(table["line"], lines_before))
         table = table.append_column("source", pa.repeat(source, len(table)))

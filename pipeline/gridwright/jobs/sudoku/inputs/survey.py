@@ -2,13 +2,15 @@
 
 import io
 import logging
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from pathlib import PurePosixPath
 from typing import IO, NamedTuple
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from gridwright.formats.puzzles.rows import ReadOptions, Share
+from gridwright.jobs.sudoku.inputs.carried import TYPES, carried_keys, own_columns
 from gridwright.jobs.sudoku.inputs.files import (
     PIPE,
     File,
@@ -21,7 +23,6 @@ from gridwright.jobs.sudoku.inputs.files import (
 from gridwright.jobs.sudoku.inputs.settings import Inputs, TypeName
 from gridwright.jobs.sudoku.inputs.stages import (
     BINARY,
-    TYPES,
     open_reader,
     plain_blocks,
     read_share,
@@ -29,6 +30,8 @@ from gridwright.jobs.sudoku.inputs.stages import (
 from gridwright_solvers.errors import BadInput
 from gridwright_solvers.sudoku.limits import require_classic
 from gridwright_solvers.sudoku.shapes import CLASSIC
+
+log = logging.getLogger("gridwright")
 
 FEW_PUZZLES, FEW_BYTES = 10_000, 1 << 22
 """Input within both is counted before the job starts."""
@@ -67,35 +70,45 @@ def require_classic_inputs(inputs: Inputs, what: str) -> None:
         require_classic(inputs.sizes[0], what)
 
 
+class _Header(NamedTuple):
+    source: str
+    types: Mapping[str, pa.DataType]
+    own: set[str]
+
+
 class _Survey(NamedTuple):
     size: int
     puzzles: int
     is_counted: bool
     sizes: tuple[int, ...]
     columns: dict[str, TypeName]
+    ours: tuple[str, ...]
 
 
 def _survey(files: Sequence[File], options: ReadOptions) -> _Survey:
-    """Look at the first files, so that what is unclear about them is refused before any work."""
+    """Look at the first files, and the first of each kind in each folder, before any work."""
     size = unpacked = sum(file.size for file in files)
     count = 0
     sizes: set[int] = set()
-    columns: dict[str, TypeName] = {}
+    headers: list[_Header] = []
+    kinds: set[tuple[PurePosixPath, str]] = set()
 
     def is_few() -> bool:
         return count <= FEW_PUZZLES and unpacked <= FEW_BYTES
 
     for position, file in enumerate(files):
-        if position >= _SURVEYED_FILES and not is_few():
-            break
+        path = PurePosixPath(file.location)
+        kind = path.parent, path.suffix
+        if position >= _SURVEYED_FILES and not is_few() and kind in kinds:
+            continue
+        kinds.add(kind)
         with open_file(file) as whole:
             stream, swelling = _unpacked_start(whole, file)
             unpacked += swelling
             if stream is None:
                 continue
-            for key, found in open_reader(stream, file, options).columns.items():
-                kind = _type_name(found)
-                columns[key] = kind if columns.get(key, kind) == kind else "string"
+            if types := open_reader(stream, file, options).columns:
+                headers.append(_Header(file.source, types, own_columns(stream) & {*types}))
             if sizes and not is_few():
                 continue
             share = Share(0, 1 if is_few() else max(1, stream.seek(0, io.SEEK_END) >> 16))
@@ -106,11 +119,26 @@ def _survey(files: Sequence[File], options: ReadOptions) -> _Survey:
                 if not is_few():
                     break
             if count == before and is_few() and len(files) > 1:
-                logging.getLogger("gridwright").info("There are no puzzles in %s.", file.source)
+                log.info("There are no puzzles in %s.", file.source)
     if is_few() and not count:
         raise BadInput(f"There are no puzzles in {files[0].source}{', ...' * (len(files) > 1)}.")
     estimate = count if is_few() else max(count, unpacked // _LINE_BYTES)
-    return _Survey(size, estimate, is_few(), tuple(sorted(sizes)), columns)
+    return _Survey(size, estimate, is_few(), tuple(sorted(sizes)), *_columns(headers))
+
+
+def _columns(headers: Sequence[_Header]) -> tuple[dict[str, TypeName], tuple[str, ...]]:
+    """The type of each key, which is text where the files differ, and the keys that are ours."""
+    ours = tuple(sorted({name for header in headers for name in header.own}))
+    columns: dict[str, TypeName] = {}
+    for source, types, own in headers:
+        for name, key in carried_keys(types, own, ours).items():
+            if key != name and key not in columns:
+                log.info(
+                    f"The column {name!r} of {source} is not Gridwright's, so it is called {key!r}."
+                )
+            kind = _type_name(types[name])
+            columns[key] = kind if columns.get(key, kind) == kind else "string"
+    return columns, ours
 
 
 def _unpacked_start(stream: IO[bytes], file: File) -> tuple[IO[bytes] | None, int]:

@@ -62,6 +62,10 @@ class SearchJob(SearchSettings, Job):
         return job
 
     @property
+    def table(self) -> Table:
+        return PUZZLES
+
+    @property
     def shape(self) -> Shape:
         return shape_of_size(self.size) if self.size else shape_of_cells(len(self.grid or ""))
 

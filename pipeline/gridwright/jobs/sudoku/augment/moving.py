@@ -1,0 +1,43 @@
+"""A column's values under the symmetry of each row, in the way that the column declares."""
+
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from gridwright.formats.puzzles.rows import to_grids, to_texts
+from gridwright.jobs.sudoku.columns import spread
+from gridwright.jobs.sudoku.derived.stages import is_grid_text
+from gridwright_solvers.sudoku.equivalence.disguise import disguise
+from gridwright_solvers.sudoku.equivalence.renaming import Renaming, renamings
+from gridwright_solvers.sudoku.shapes import CLASSIC
+
+
+def moved(values: Any, way: str, seed: int, ids: NDArray[np.int64], undo: bool) -> Any:
+    """A text that should be a 9×9 grid and is none becomes null."""
+    if way == "same":
+        return values
+    if way == "grid":
+        is_grid = is_grid_text(values)
+        grids = disguise(to_grids(values.filter(is_grid), CLASSIC.size), seed, ids[is_grid], undo)
+        return spread(to_texts(grids), is_grid)
+    move = {"cells": Renaming.words, "steps": _moved_steps}[way]
+    pairs = zip(renamings(seed, ids, undo), values.to_pylist(), strict=True)
+    return pa.array([value and move(renaming, value) for renaming, value in pairs], values.type)
+
+
+def _moved_steps(renaming: Renaming, steps: Any) -> Any:
+    def candidate(one: dict[str, Any]) -> dict[str, Any]:
+        return {"cell": renaming.words(one["cell"]), "digit": renaming.digits[one["digit"]]}
+
+    return [
+        step
+        | {
+            "cells": list(map(renaming.words, step["cells"])),
+            "placed": step["placed"] and candidate(step["placed"]),
+            "removed": list(map(candidate, step["removed"])),
+            "reason": renaming.words(step["reason"]),
+        }
+        for step in steps
+    ]

@@ -1,0 +1,92 @@
+"""Which of an input's columns a job carries through, under which names and declarations.
+
+A column that Gridwright wrote keeps its declaration from job to job. One from outside never merges
+with it: where both have one name, the outsider's gets `input_` in front.
+"""
+
+from collections.abc import Collection, Iterable
+from dataclasses import replace
+from typing import IO
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from gridwright.dataset.columns import Column
+from gridwright.dataset.parts import read_label
+from gridwright.formats.puzzles.rows import CARRIED
+from gridwright.jobs.sudoku.columns import COUNTS, LOWER_BOUND, OURS, STEPS, rating_columns
+from gridwright.jobs.sudoku.inputs.settings import Inputs, TypeName
+
+TYPES: dict[TypeName, pa.DataType] = {
+    "string": pa.string(),
+    "int64": pa.int64(),
+    "double": pa.float64(),
+    "bool": pa.bool_(),
+    "counts": COUNTS.type,
+    "steps": STEPS.type,
+}
+
+_FROM_OUTSIDE = ", as it came"
+"""Ends the meaning of a carried column that is not one of `OURS`, so that later jobs know."""
+
+
+def own_columns(stream: IO[bytes]) -> set[str]:
+    """Those of `OURS` that a file truly has: none, unless it is a part of one of our datasets."""
+    stream.seek(0)
+    if stream.read(4) != b"PAR1" or read_label(footer := pq.read_metadata(stream)) is None:
+        return set()
+    own = {
+        field.name
+        for field in footer.schema.to_arrow_schema()
+        if field.name in OURS
+        and field.type == OURS[field.name].type
+        and not (field.metadata or {}).get(b"description", b"").endswith(_FROM_OUTSIDE.encode())
+    }
+    # The first release marked no column as an outsider's, but only our ratings have this one.
+    return own if LOWER_BOUND.name in own else own - {column.name for column in rating_columns()}
+
+
+def carried_keys(
+    names: Collection[str], own: Collection[str], ours: Collection[str]
+) -> dict[str, str]:
+    """For each of a file's columns, its key among those of all the files, which have `ours`."""
+    keys = {}
+    for name in names:
+        key = name
+        if name in ours and name not in own:
+            while (key := CARRIED + key) in names:
+                pass
+        keys[name] = key
+    return keys
+
+
+def with_namesakes(inputs: Inputs, keys: Iterable[str]) -> tuple[str, ...]:
+    """Those of `keys` that the input has, and the outsiders that share the name of one of ours."""
+    present = [key for key in keys if key in inputs.columns]
+    namesakes = [CARRIED + key for key in present if key in (inputs.ours or ())]
+    return tuple(dict.fromkeys(present + [key for key in namesakes if key in inputs.columns]))
+
+
+def carried_columns(
+    inputs: Inputs, keys: Iterable[str], taken: Iterable[Column], is_disguised: bool
+) -> dict[str, Column]:
+    """How to declare carried columns beside a job's own, by their names in the parsed rows.
+
+    Beside a disguised puzzle, a column that tells only of the original does not keep our name.
+    """
+    names, carried = {column.name for column in taken}, {}
+    for key in keys:
+        name, is_ours = key, key in (inputs.ours or ())
+        if is_disguised and inputs.ours is not None and key in OURS:
+            behaviour = OURS[key].under_symmetry
+            if behaviour == "stale" or (behaviour != "same" and not is_ours):
+                name = CARRIED + name
+        while name in names:
+            name = CARRIED + name
+        names.add(name)
+        meaning = f"The input's `{key}`" + _FROM_OUTSIDE * (inputs.ours is not None)
+        other = Column(name, TYPES[inputs.columns[key]], meaning, nullable=True)
+        carried[CARRIED + key] = (
+            replace(OURS[key], nullable=True) if is_ours and name == key else other
+        )
+    return carried

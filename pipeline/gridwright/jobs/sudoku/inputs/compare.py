@@ -1,0 +1,97 @@
+"""Verifying what a job copied from its input, by reading that input again."""
+
+import logging
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import partial
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from gridwright.dataset.columns import Table
+from gridwright.dataset.folder import Dataset
+from gridwright.dataset.parts import part_name
+from gridwright.formats.puzzles.rows import BATCH_ROWS
+from gridwright.jobs.base import FAULTS_A_PART, Fault, Part, Stage, Summary, VerifyStages
+from gridwright.jobs.sudoku.columns import PUZZLE, differs, numbers_of
+from gridwright.jobs.sudoku.inputs.job import InputJob
+from gridwright.jobs.sudoku.inputs.stages import Parsed, input_stages
+from gridwright.jobs.sudoku.inputs.survey import can_be_read_again
+
+log = logging.getLogger("gridwright")
+
+
+class InputComparison(NamedTuple):
+    job: InputJob
+    tables: tuple[Table, ...]
+    place: str
+    """The column that holds a row's place in the input."""
+    originals_a_part: int
+    copies: Callable[[pa.Table, str, pa.Table], dict[str, pa.Array]]
+    """Given parsed rows, a table's name and its rows for them: what some of its columns must be."""
+
+    def faults(self, dataset: Dataset) -> VerifyStages:
+        if not can_be_read_again(self.job.inputs):
+            log.info("The input is gone or has changed, so what was copied from it is not checked.")
+            return []
+        parsed = yield from input_stages(self.job.inputs, "input", self.job.options)
+        compare = partial(self._compare, parsed)
+        found = yield Stage.of_rows(
+            "verify-input", None, parsed.count, self.originals_a_part, compare
+        )
+        faults = [Fault(*fault) for fault in found["faults"]]
+        if (claim := dataset.manifest().totals.get("puzzles")) != parsed.count:
+            faults.append(
+                Fault(f"The input has {parsed.count:,} puzzles, and the manifest says {claim}.")
+            )
+        return faults
+
+    def _compare(self, parsed: Parsed, part: Part) -> Summary:
+        faults = [
+            [f"{part_name(table.name, part.number)}: {fault}", table.name, part.number]
+            for table in self.tables
+            for fault in islice(self._table_faults(parsed, part, table), FAULTS_A_PART)
+        ]
+        return {"faults": faults}
+
+    def _table_faults(self, parsed: Parsed, part: Part, table: Table) -> Iterator[str]:
+        for rows in _sound_batches(part, table):
+            part.checkpoint()
+            places = numbers_of(rows, self.place)
+            is_placed = (part.span.start <= places) & (places < part.span.stop)
+            rows, places = rows.filter(is_placed), places[is_placed]  # the rest are reported
+            if not len(rows):
+                continue
+            if "id" not in rows.column_names:
+                rows = rows.append_column("id", rows[self.place])
+            originals = _rows_at(parsed, part.dataset, places)
+            for name, expected in self.copies(originals, table.name, rows).items():
+                is_wrong = differs(rows[name], expected)
+                yield from faults_where(rows, is_wrong, f"`{name}` is not that of the input")
+
+
+def faults_where(rows: pa.RecordBatch, is_wrong: NDArray[np.bool_], fault: str) -> Iterator[str]:
+    for row in np.flatnonzero(is_wrong):
+        yield f"id {rows['id'][row]}, puzzle {rows[PUZZLE.name][row]!s:.625}: {fault}"
+
+
+def _sound_batches(part: Part, table: Table) -> Iterator[pa.Table]:
+    """The part's rows up to any damage, which is reported already."""
+    schema = table.schema.remove_metadata()
+    with (
+        suppress(OSError, ValueError, pa.ArrowException),
+        part.dataset.open_part(part.number, table.name) as file,
+    ):
+        for batch in file.iter_batches(BATCH_ROWS, use_threads=False):
+            batch.validate(full=True)
+            yield pa.table(batch).cast(schema)
+
+
+def _rows_at(parsed: Parsed, dataset: Dataset, ids: NDArray[np.int64]) -> pa.Table:
+    wanted, places = np.unique(ids, return_inverse=True)
+    tables = parsed.read(dataset, range(int(wanted[0]), int(wanted[-1]) + 1))
+    found = [rows.filter(np.isin(numbers_of(rows, "id"), wanted)) for rows in tables]
+    return pa.concat_tables(found).take(places)

@@ -1,0 +1,64 @@
+"""What the jobs share that read other people's puzzles."""
+
+from abc import abstractmethod
+from typing import ClassVar
+
+from gridwright.dataset.columns import DATA, Column, Table
+from gridwright.dataset.folder import Dataset
+from gridwright.formats.puzzles.rows import ReadOptions
+from gridwright.jobs.base import Job
+from gridwright.jobs.sudoku.columns import OURS, STEPS
+from gridwright.jobs.sudoku.inputs.carried import carried_columns, with_namesakes
+from gridwright.jobs.sudoku.inputs.files import require_pipes, store_pipes
+from gridwright.jobs.sudoku.inputs.settings import InputSettings
+
+ROWS_WITH_STEPS = 5_000
+"""The most rows to hold at a time where they carry steps, which take 10 kB each in memory."""
+
+
+class InputJob(InputSettings, Job):
+    is_disguising: ClassVar[bool] = False
+
+    @property
+    @abstractmethod
+    def computed(self) -> tuple[Column, ...]:
+        """The columns of `data/` that are not carried over from the input."""
+
+    @property
+    def unasked(self) -> list[str]:
+        """The columns that are carried without being asked for."""
+        return [] if self.inputs.ours is None else [c.name for c in OURS.values() if c.travels]
+
+    @property
+    def reading(self) -> ReadOptions:
+        """How the files are read, apart from what is carried."""
+        return ReadOptions(self.column)
+
+    @property
+    def options(self) -> ReadOptions:
+        return self.reading._replace(
+            keep=with_namesakes(self.inputs, [*self.unasked, *self.kept()])
+        )
+
+    @property
+    def carried(self) -> dict[str, Column]:
+        return carried_columns(self.inputs, self.options.keep, self.computed, self.is_disguising)
+
+    @property
+    def carries_steps(self) -> bool:
+        return any(column.type == STEPS.type for column in self.carried.values())
+
+    @property
+    def table(self) -> Table:
+        return Table(DATA, (*self.computed, *self.carried.values()))
+
+    @property
+    def locations(self) -> tuple[str, ...]:
+        """Where all that the job reads lies."""
+        return self.inputs.locations
+
+    def store_inputs(self, dataset: Dataset) -> None:
+        store_pipes(self.locations, dataset.scratch)
+
+    def require_inputs(self, dataset: Dataset) -> None:
+        require_pipes(self.locations, dataset.scratch)
