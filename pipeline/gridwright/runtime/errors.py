@@ -42,13 +42,13 @@ class ClusterLost(JobFailed):
 
 @contextmanager
 def storage_errors(store: Store) -> Iterator[None]:
-    """Say what a failure of the storage means for the job."""
+    """Say what a failure of the storage means for the job. A folder that is gone explains all."""
     try:
         yield
-    except (OSError, JobFailed) as error:
+    except Exception as error:
         with suppress(OSError):
             require_folder(store)
-        if isinstance(error, JobFailed):
+        if not isinstance(error, OSError):
             raise
         cause = "is full" if is_full(error) else f"failed ({error})"
         fix = "Make room" if is_full(error) else "Mend it"
