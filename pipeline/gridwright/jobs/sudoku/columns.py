@@ -13,6 +13,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from gridwright.dataset.columns import Column
+from gridwright.formats.puzzles.rows import to_mask
 
 ID = Column("id", pa.int64(), "The row's number, from 0")
 PUZZLE = Column("puzzle", pa.string(), "The cells row by row, with . for a blank")
@@ -121,3 +122,7 @@ def differs(
 def numbers_of(rows: pa.Table | pa.RecordBatch, name: str) -> NDArray[np.int64]:
     """A stored column of whole numbers, with -1 for null."""
     return np.asarray(rows[name].fill_null(-1))
+
+
+def is_grid_text(texts: pa.Array | pa.ChunkedArray) -> NDArray[np.bool_]:
+    return to_mask(pc.match_substring_regex(texts, "^[.1-9]{81}$"))

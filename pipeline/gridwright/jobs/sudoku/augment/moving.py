@@ -7,8 +7,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from gridwright.formats.puzzles.rows import to_grids, to_texts
-from gridwright.jobs.sudoku.columns import spread
-from gridwright.jobs.sudoku.derived.stages import is_grid_text
+from gridwright.jobs.sudoku.columns import is_grid_text, spread
 from gridwright_solvers.sudoku.equivalence.disguise import disguise
 from gridwright_solvers.sudoku.equivalence.renaming import Renaming, renamings
 from gridwright_solvers.sudoku.shapes import CLASSIC

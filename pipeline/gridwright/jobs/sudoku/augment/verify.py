@@ -10,11 +10,10 @@ from gridwright.dataset.columns import DATA
 from gridwright.dataset.folder import Dataset
 from gridwright.jobs.base import Fault, Part, Stage, Summary, VerifyStages
 from gridwright.jobs.sudoku.augment.stages import DROPPED_TABLE, ID, AugmentJob
-from gridwright.jobs.sudoku.columns import ORIGIN, PUZZLE, STEPS, differs, numbers_of
+from gridwright.jobs.sudoku.columns import ORIGIN, PUZZLE, STEPS, differs, is_grid_text, numbers_of
 from gridwright.jobs.sudoku.derived.stages import (
     DROPPED,
     UNUSABLE,
-    is_grid_text,
 )
 from gridwright.jobs.sudoku.derived.verify import (
     copies_of,

@@ -18,7 +18,7 @@ from gridwright.jobs.base import Part, Summary, VerifyStages
 from gridwright.jobs.sudoku.check.stages import CheckJob, verdict_totals
 from gridwright.jobs.sudoku.check.verdicts import MALFORMED, cell_names, shape_of, verdict_table
 from gridwright.jobs.sudoku.columns import differs
-from gridwright.jobs.sudoku.inputs.compare import InputComparison
+from gridwright.jobs.sudoku.inputs.compare import InputComparison, carried_step_faults
 from gridwright_solvers.sudoku.any_size import cover_search
 from gridwright_solvers.sudoku.reasons import solves
 from gridwright_solvers.sudoku.shapes import CLASSIC, Grids, Shape
@@ -46,6 +46,7 @@ def verify_part(
                 yield f"the ids from {ids[0]} to {ids[-1]} are not in order"
             for row, fault in verdict_faults(stored, job):
                 yield f"id {ids[row]}: {fault}"
+            yield from carried_step_faults(job, stored)
 
 
 def verify_whole(job: CheckJob, dataset: Dataset) -> VerifyStages:

@@ -14,7 +14,7 @@ from gridwright.dataset.folder import Dataset
 from gridwright.formats.puzzles.rows import to_mask
 from gridwright.jobs.base import Fault, Part, Stage, Summary, VerifyStages, count_parts
 from gridwright.jobs.exchange import Exchange
-from gridwright.jobs.sudoku.columns import CANONICAL, ID, SPLIT, numbers_of, tally
+from gridwright.jobs.sudoku.columns import CANONICAL, ID, SPLIT, is_grid_text, numbers_of, tally
 from gridwright.jobs.sudoku.dedupe.first_seen import AGAINST, NOWHERE, FormSource
 from gridwright.jobs.sudoku.dedupe.stages import (
     AGAINST_PART_ROWS,
@@ -28,7 +28,6 @@ from gridwright.jobs.sudoku.derived.stages import (
     DROPPED,
     REASON,
     UNUSABLE,
-    is_grid_text,
     puzzles_of,
 )
 from gridwright.jobs.sudoku.derived.verify import (

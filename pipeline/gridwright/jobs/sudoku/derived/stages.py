@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from gridwright.dataset.columns import Column
 from gridwright.dataset.folder import Dataset
-from gridwright.formats.puzzles.rows import ReadOptions, to_grids, to_mask, to_texts
+from gridwright.formats.puzzles.rows import ReadOptions, to_grids, to_texts
 from gridwright.jobs.base import Answer, Summary
 from gridwright.jobs.sudoku.columns import CANONICAL, CLUES, PUZZLE, SPLIT, rating_columns
 from gridwright.jobs.sudoku.inputs.job import ROWS_WITH_STEPS, InputJob
@@ -87,7 +87,3 @@ def errors_of(rows: pa.Table) -> pa.Array:
     """Why each parsed row is unusable, or null."""
     other_size = pc.if_else(is_usable(rows), pa.scalar(None, pa.string()), "it is not 9×9")
     return pc.coalesce(rows["error"], other_size)
-
-
-def is_grid_text(texts: pa.Array | pa.ChunkedArray) -> NDArray[np.bool_]:
-    return to_mask(pc.match_substring_regex(texts, "^[.1-9]{81}$"))

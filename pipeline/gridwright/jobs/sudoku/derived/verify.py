@@ -7,7 +7,7 @@ import pyarrow as pa
 
 from gridwright.dataset.columns import DATA, Column
 from gridwright.jobs.base import Fault, Part
-from gridwright.jobs.sudoku.columns import CANONICAL, CLUES, PUZZLE, STEPS, numbers_of
+from gridwright.jobs.sudoku.columns import CANONICAL, CLUES, PUZZLE, is_grid_text, numbers_of
 from gridwright.jobs.sudoku.derived.stages import (
     AUTOMORPHISMS,
     DROPPED,
@@ -15,11 +15,9 @@ from gridwright.jobs.sudoku.derived.stages import (
     SOURCE,
     UNCHECKED_SOLUTION,
     DerivedJob,
-    is_grid_text,
     puzzles_of,
 )
-from gridwright.jobs.sudoku.inputs.compare import faults_where
-from gridwright.jobs.sudoku.ratings import step_faults
+from gridwright.jobs.sudoku.inputs.compare import carried_step_faults, faults_where
 from gridwright_solvers.sudoku.equivalence.canonical import canonical
 from gridwright_solvers.sudoku.equivalence.disguise import disguise
 
@@ -47,10 +45,7 @@ def form_faults(job: DerivedJob, rows: pa.RecordBatch) -> Iterator[str]:
         if column.name in rows.column_names:
             is_wrong = numbers_of(rows, column.name) != right
             yield from faults_where(rows, is_wrong, f"the {column.name} are miscounted")
-    if STEPS in job.carried.values() and STEPS.name in rows.column_names:
-        yield from faults_where(
-            rows, step_faults(rows[STEPS.name], puzzles), "a step contradicts its solution"
-        )
+    yield from carried_step_faults(job, rows)
 
 
 def id_faults(parts: list[int]) -> list[Fault]:

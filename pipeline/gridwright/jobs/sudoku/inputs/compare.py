@@ -14,12 +14,14 @@ from numpy.typing import NDArray
 from gridwright.dataset.columns import Table
 from gridwright.dataset.folder import Dataset
 from gridwright.dataset.parts import part_name
-from gridwright.formats.puzzles.rows import BATCH_ROWS
+from gridwright.formats.puzzles.rows import BATCH_ROWS, to_grids
 from gridwright.jobs.base import FAULTS_A_PART, Fault, Part, Stage, Summary, VerifyStages
-from gridwright.jobs.sudoku.columns import PUZZLE, differs, numbers_of
+from gridwright.jobs.sudoku.columns import PUZZLE, STEPS, differs, is_grid_text, numbers_of
 from gridwright.jobs.sudoku.inputs.job import InputJob
 from gridwright.jobs.sudoku.inputs.stages import Parsed, input_stages
 from gridwright.jobs.sudoku.inputs.survey import can_be_read_again
+from gridwright.jobs.sudoku.ratings import step_faults
+from gridwright_solvers.sudoku.shapes import CLASSIC
 
 log = logging.getLogger("gridwright")
 
@@ -71,6 +73,14 @@ class InputComparison(NamedTuple):
             for name, expected in self.copies(originals, table.name, rows).items():
                 is_wrong = differs(rows[name], expected)
                 yield from faults_where(rows, is_wrong, f"`{name}` is not that of the input")
+
+
+def carried_step_faults(job: InputJob, rows: pa.Table | pa.RecordBatch) -> Iterator[str]:
+    """Steps that were carried must solve the puzzle beside them. This needs no input."""
+    if STEPS in job.carried.values() and STEPS.name in rows.column_names:
+        rows = rows.filter(is_grid_text(rows[PUZZLE.name]))
+        is_wrong = step_faults(rows[STEPS.name], to_grids(rows[PUZZLE.name], CLASSIC.size))
+        yield from faults_where(rows, is_wrong, "a step contradicts its solution")
 
 
 def faults_where(rows: pa.RecordBatch, is_wrong: NDArray[np.bool_], fault: str) -> Iterator[str]:

@@ -70,6 +70,8 @@ def test_steps_that_were_not_moved_are_found_without_the_input(
     run_job({"kind": "sudoku.augment", "inputs": "corpus", "copies": 1, "keep": "steps"}, "out")
     (tmp_path / "corpus").rename("gone")
     assert ["a step contradicts" in fault for fault in verify_dataset("out").faults] == [True] * 3
+    run_job({"kind": "sudoku.check", "inputs": "out", "keep": "steps"}, "checked")
+    assert "a step contradicts" in verify_dataset("checked").faults[0]
 
 
 def test_a_checks_evidence_follows_a_disguise_or_loses_its_name(made, tmp_path):
