@@ -7,7 +7,7 @@ import numpy as np
 
 from gridwright.formats.puzzles.notation import Malformed, Puzzle, parse_puzzle
 from gridwright.formats.text import read_text
-from gridwright.jobs.sudoku.inputs.one_puzzle import LARGEST_FILE, content_of, is_file, read_puzzle
+from gridwright.jobs.sudoku.inputs.argument import LARGEST_FILE, content_of, is_file, read_puzzle
 from gridwright_solvers.errors import BadInput
 from gridwright_solvers.sudoku.limits import require_classic
 from gridwright_solvers.sudoku.shapes import SYMBOLS, Grids, Shape, cell_name, from_text, to_text

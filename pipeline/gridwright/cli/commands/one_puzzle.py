@@ -61,7 +61,7 @@ class EncodeSettings(OnePuzzle):
 @command
 def encode(asked: EncodeSettings, as_json: bool) -> None:
     from gridwright.formats.encodings import WRITERS, as_one_text
-    from gridwright.jobs.sudoku.inputs.one_puzzle import read_puzzle
+    from gridwright.jobs.sudoku.inputs.argument import read_puzzle
     from gridwright_solvers.sudoku.shapes import from_text
 
     found, shape = read_puzzle(asked.puzzle, asked.box)

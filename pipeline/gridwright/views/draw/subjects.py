@@ -6,7 +6,7 @@ from pathlib import Path
 from gridwright.formats.puzzles.notation import NoPuzzle
 from gridwright.jobs.contents import ListedTours, OneTour, PuzzleRows
 from gridwright.jobs.knight.tour.settings import TourChoice
-from gridwright.jobs.sudoku.inputs.one_puzzle import read_puzzle
+from gridwright.jobs.sudoku.inputs.argument import read_puzzle
 from gridwright.storage import is_url
 from gridwright.views.destination import Destination
 from gridwright.views.draw.puzzle_picture import DrawnPuzzle, puzzle_picture

@@ -14,7 +14,7 @@ from gridwright.dataset.folder import Dataset
 from gridwright.formats.puzzles.rows import to_texts
 from gridwright.jobs.base import Answer, Estimate, Job, Part, Stage, Stages, Summary, count_parts
 from gridwright.jobs.sudoku.columns import CLUES, PUZZLE, SOLUTION
-from gridwright.jobs.sudoku.inputs.one_puzzle import read_puzzle
+from gridwright.jobs.sudoku.inputs.argument import read_puzzle
 from gridwright.jobs.sudoku.search.settings import SearchSettings
 from gridwright.units import counted
 from gridwright_solvers.errors import BadInput
