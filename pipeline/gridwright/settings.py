@@ -122,14 +122,9 @@ class Settings(BaseModel):
 
         `other_keys` are suggested too for a misspelt key.
         """
-        known = {*cls.model_fields, *other_keys}
         try:
             return cls.model_validate(
-                {
-                    key: value
-                    for key, value in given.items()
-                    if value is not None or key not in known
-                }
+                {key: value for key, value in given.items() if value is not None}
             )
         except ValidationError as failure:
             # A misspelt key is the cause of the missing one that comes with it.
@@ -152,7 +147,12 @@ def keywords_of(
         taken = {*signature.parameters, *without}
         others = [setting for name, setting in settings.declared().items() if name not in taken]
         keywords = [
-            inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=field.default)
+            inspect.Parameter(
+                name,
+                inspect.Parameter.KEYWORD_ONLY,
+                default=field.default,
+                annotation=field.annotation,
+            )
             for name, field in others
         ]
         function.__signature__ = signature.replace(parameters=own + keywords)  # type: ignore[attr-defined]

@@ -5,7 +5,7 @@ Values stay text here. They are validated with the settings, as those of a job f
 
 import inspect
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import click
@@ -16,8 +16,6 @@ from gridwright_solvers.errors import BadSetting
 
 Action = Callable[[dict[str, Any], bool], int | None]
 """Takes the settings that were given, and whether JSON is wanted. It may return an exit code."""
-
-_OFF = "no_"
 
 
 def command(function: Callable[..., int | None]) -> "Command":
@@ -39,9 +37,9 @@ class Command(click.Command):
     def __init__(
         self, settings: Iterable[Setting], action: Action, overruling: bool = False
     ) -> None:
-        """When `overruling` a job file, every setting has a flag, and switches take values."""
+        """When `overruling` a job file, every setting has a flag, arguments too."""
         self.settings, self._action = [setting for setting in settings if setting.flag], action
-        parameters = [one for setting in self.settings for one in _parameters(setting, overruling)]
+        parameters = [_parameter(setting, overruling) for setting in self.settings]
         as_json = click.Option(
             ["--json"], is_flag=True, help="Print one JSON object and nothing else."
         )
@@ -57,13 +55,10 @@ class Command(click.Command):
         return []
 
     def invoke(self, ctx: click.Context) -> int | None:
-        given = {}
-        for key, value in ctx.params.items():  # in the order in which they were written
-            if ctx.get_parameter_source(key) == ParameterSource.COMMANDLINE:
-                given[key.removeprefix(_OFF)] = False if key.startswith(_OFF) else value
+        source = ctx.get_parameter_source
+        given = {k: v for k, v in ctx.params.items() if source(k) == ParameterSource.COMMANDLINE}
         for parameter in self.params:
-            is_argument = isinstance(parameter, click.Argument)
-            ctx.obj[parameter.name] = parameter.metavar if is_argument else parameter.opts[0]
+            ctx.obj[parameter.name] = _spelling(parameter)
         return self._action(given, given.pop("json", False))
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
@@ -81,7 +76,7 @@ class Command(click.Command):
         """Where an argument may begin with a dash, an unknown flag passes for it."""
         arguments = [ctx.params[str(p.name)] for p in self.params if isinstance(p, click.Argument)]
         for word in [*arguments, *extra] if self.ignore_unknown_options else ():
-            if flag := re.fullmatch(r"(--?[a-zA-Z][a-zA-Z_-]*)(=.*)?", word):
+            if flag := re.fullmatch(r"(--?[a-zA-Z][\w-]*)(=.*)?", word):
                 known = [name for parameter in self.params for name in parameter.opts]
                 raise click.NoSuchOption(flag[1], possibilities=known, ctx=ctx)
         ctx.fail(f"Unexpected argument {extra[0]!r}.{self.when_extra}")
@@ -101,22 +96,30 @@ class Command(click.Command):
                     )
 
 
-def _parameters(setting: Setting, overruling: bool) -> Iterator[click.Parameter]:
+def _parameter(setting: Setting, overruling: bool) -> click.Parameter:
     name, flag, field = setting.name, setting.flag, setting.field
     assert flag is not None
     if flag.positional and not overruling:
         count = -1 if flag.repeated else 1
-        yield _Argument([name], metavar=flag.metavar, nargs=count, required=field.is_required())
-    elif flag.metavar:
-        names = filter(None, [setting.flag_name, flag.alias, name])
-        yield click.Option(
-            list(names), metavar=flag.metavar, multiple=flag.repeated, help=setting.help
-        )
-    else:  # the help shows only the flag that departs from the default
-        value: dict[str, Any] = {"is_flag": not overruling, "type": bool, "metavar": ""}
-        on, off = [setting.flag_name, name], [f"--no-{setting.flag_name[2:]}", _OFF + name]
-        yield click.Option(on, flag_value=True, help=setting.help, hidden=field.default, **value)
-        yield click.Option(off, is_flag=True, help=setting.help, hidden=not field.default)
+        return _Argument([name], metavar=flag.metavar, nargs=count, required=field.is_required())
+    if not flag.metavar:
+        both = "/".join(setting.words(True) + setting.words(False))
+        return _Switch([both, name], default=field.default, help=setting.help)
+    names = list(filter(None, [setting.flag_name, flag.alias, name]))
+    return click.Option(names, metavar=flag.metavar, multiple=flag.repeated, help=setting.help)
+
+
+def _spelling(parameter: click.Parameter) -> str:
+    if not isinstance(parameter, click.Argument):
+        return parameter.opts[0]
+    word, name = str(parameter.metavar), parameter.name
+    return word if word.lower() == name else f"{word} ({name})"
+
+
+class _Switch(click.Option):
+    def get_help_record(self, ctx: click.Context) -> tuple[str, str]:
+        """Only the flag that departs from the default."""
+        return (self.secondary_opts if self.default else self.opts)[0], str(self.help)
 
 
 class _Argument(click.Argument):

@@ -95,7 +95,7 @@ def _answer(request: "JobRequest", as_json: bool) -> int:
 
     found, passed = answer(request.job)
     show(as_json, found.content, found.lines)
-    for note in () if as_json else found.notes:
+    for note in found.notes:
         tell(note)
     return 0 if passed else 1
 

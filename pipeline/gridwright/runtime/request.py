@@ -24,7 +24,10 @@ class JobRequest(NamedTuple):
 
     def folder(self) -> Store:
         if self.store is None:
-            raise BadSetting("The job needs a folder to write to. Add `out`.", "out")
+            raise BadSetting(
+                "The job needs a folder to write to. Add `out`, which a job file may give too.",
+                "out",
+            )
         return self.store
 
 

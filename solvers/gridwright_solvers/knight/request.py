@@ -43,10 +43,10 @@ class Request:
     def _check_search_options(self) -> None:
         if self.ties is not None and self.method != "warnsdorff":
             raise BadInput(
-                "`ties` is for the method warnsdorff. Choose that `method`, or leave out `ties`."
+                "`ties` is for the method warnsdorff. Set `method` to that, or leave out `ties`."
             )
         if self.seed is not None and self.ties != "random":
-            raise BadInput("`seed` is for random ties. Choose those `ties`, or leave out `seed`.")
+            raise BadInput("`seed` is for random ties. Set `ties` to random, or leave out `seed`.")
         if self.seed is not None and not 0 <= self.seed < 2**63:
             raise BadInput(f"`seed` is {self.seed}. It must be from 0 to 2^63 - 1.")
         if self.budget is not None and self.method not in SEARCHES:

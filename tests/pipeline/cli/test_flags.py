@@ -41,6 +41,7 @@ def test_a_flag_that_is_repeated_after_a_job_file_keeps_every_value(cli, job):
         ("rate = true", "JOB --rate=false", False),
         ("", "JOB --rate --no-rate", False),
         ("", "JOB --no-rate --rate", True),
+        ("", "JOB --rate --no-rate --rate", True),
     ],
 )
 def test_a_switch_overrules_a_job_file(cli, job, in_file, words, rated):
@@ -72,11 +73,12 @@ def test_help_with_a_job_file_shows_that_jobs_flags(cli, job, command, kind):
         (f"sudoku solve --explian {PUZZLE}", "No such option '--explian'"),
         (f"sudoku solve {PUZZLE} --limt 3", "No such option '--limt'"),
         (f"sudoku encode -q {PUZZLE} --as cnf", "No such option '-q'"),
+        (f"sudoku solve --box3x3 {PUZZLE}", "No such option '--box3x3'"),
         (f"sudoku solve {PUZZLE} {PUZZLE}", "Unexpected argument"),
         (f"sudoku solve {PUZZLE} --limit 0", "--limit cannot be"),
         (f"sudoku encode {PUZZLE}", "--as needs a value"),
         ("sudoku augment file", "--copies needs a value"),
-        ("sudoku generate ten", "N: 'ten' is not a whole number"),
+        ("sudoku generate ten", "N (count): 'ten' is not a whole number"),
         ("sudoku generate 1 --level hardest", "--level: There is no level"),
         ("knight tour 8x8 --end 9,9", "--end: The square 9,9 is not on"),
         ("knight at 8x8 --step 1 --seed 1", "--seed is for random ties"),
@@ -90,6 +92,12 @@ def test_an_error_names_the_flag_at_fault(cli, words, blamed):
     assert blamed in ended.err
 
 
+def test_help_needs_no_sound_job_file(cli, job):
+    assert "JOB.toml" in cli("run", job, "--help").out
+    job.write_text("count = 3")
+    assert "JOB.toml" in cli("submit", job, "-h").out
+
+
 def test_a_puzzle_may_still_begin_with_dashes(cli):
     dashed = "--" + PUZZLE[2:].replace(".", "-")
     assert cli("sudoku", "solve", dashed, "--json").json["puzzle"] == ".." + PUZZLE[2:]
@@ -101,6 +109,7 @@ def test_a_puzzle_may_still_begin_with_dashes(cli):
         ("part_rows = 0", [], "job.toml: `part_rows` cannot be 0"),
         ("part_rows = 5", ["--part-rows", "0"], "error: --part-rows cannot be '0'"),
         ("", ["--sead", "1"], "No such option '--sead'"),
+        ("", ["--sead", "1"], "See `gridwright run job.toml --help`"),
         ("canonical = true", ["--size", "4"], "`canonical` is for 9×9"),
         (
             'mix = [{ level = "easy" }, { levle = "hard" }]',

@@ -34,10 +34,12 @@ class SquareJob(SquareSettings, Job):
         return 4
     def estimate(self):
         return Estimate(self.count, 1, 1, 1)
+    @property
+    def table(self):
+        return Table(DATA, (Column("power", pa.int64(), "A power"),))
     def stages(self, dataset):
-        table = Table(DATA, (Column("power", pa.int64(), "A power"),))
         write = lambda part: part.write({"power": [n**self.raised_to for n in part.span]})
-        return (yield Stage.of_rows("raise", table, self.count, self.part_rows, write))
+        return (yield Stage.of_rows("raise", self.table, self.count, self.part_rows, write))
 """,
     "verify": """
 def verify_part(job, table, part, rows):

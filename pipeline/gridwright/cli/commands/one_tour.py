@@ -11,13 +11,13 @@ from gridwright_solvers.errors import BadInput
 from gridwright_solvers.knight.board import name
 
 
-class Lookup(TourChoice):
+class LookupSettings(TourChoice):
     step: Whole | None = option("K", "Print the square of this step, counted from 0.")
     square: str | None = option("SQ", "Print the step that lands on this square.")
 
 
 @command
-def at(asked: Lookup, as_json: bool) -> None:
+def at(asked: LookupSettings, as_json: bool) -> None:
     from gridwright_solvers.knight.construct.choose import find_tour
 
     if (asked.step is None) == (asked.square is None):
@@ -32,7 +32,7 @@ def at(asked: Lookup, as_json: bool) -> None:
     show(as_json, content, [str(step) if asked.square else name(square)])
 
 
-class ForeignTour(TourHints):
+class TourCheckSettings(TourHints):
     file: str = argument(
         "FILE",
         "A file, a tour's folder, or - for a pipe. It may hold a numbered board, coordinates, "
@@ -41,7 +41,7 @@ class ForeignTour(TourHints):
 
 
 @command
-def check(asked: ForeignTour, as_json: bool) -> int:
+def check(asked: TourCheckSettings, as_json: bool) -> int:
     from gridwright.api.tour_check import check
 
     tour = sys.stdin.buffer if asked.file == "-" else asked.file

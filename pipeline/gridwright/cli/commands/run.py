@@ -10,8 +10,8 @@ from gridwright.cli.jobs import COMMON, job_settings, launch, start
 from gridwright.cli.reading import Folder
 from gridwright.jobs.job_file import read_job_file
 from gridwright.runtime.settings import Backend
-from gridwright.settings import Settings, argument, option, switch
-from gridwright_solvers.errors import BadSetting
+from gridwright.settings import Setting, Settings, argument, option, switch
+from gridwright_solvers.errors import BadInput, BadSetting
 
 
 class JobFile(Settings):
@@ -45,14 +45,36 @@ class _JobFileCommand(Command):
         ]
         if not files:
             return super().make_context(info_name, args, parent, **extra)
-        settings = read_job_file(files[0])
-        kind = known["kind"] if isinstance(known.get("kind"), str) else settings.get("kind")
-        action = partial(_launch, files[0], settings, self._detach)
-        job = Command([*job_settings(kind), JobFile.declared()["kind"]], action, overruling=True)
-        job.help, job.options_metavar = self.help, f"{files[0]} [OPTIONS]"
-        job.when_extra = " Give one job file, then flags such as --seed 3."
+        try:
+            settings = read_job_file(files[0])
+            kind = known["kind"] if isinstance(known.get("kind"), str) else settings.get("kind")
+            flags = [*job_settings(kind), JobFile.declared()["kind"]]
+        except BadInput:
+            if {*probe.help_option_names}.isdisjoint(args):
+                raise
+            return super().make_context(info_name, args, parent, **extra)
+        job = Command(flags, partial(_launch, files[0], settings, self._detach), overruling=True)
+        job.help, job.when_extra = self.help, " Give one job file, then flags such as --seed 3."
         args.remove(files[0])
-        return job.make_context(info_name, args, parent, token_normalize_func=_hyphenated, **extra)
+        extra["token_normalize_func"] = _hyphenated
+        return job.make_context(
+            f"{info_name} {files[0]}", _folded(args, job.settings), parent, **extra
+        )
+
+
+def _folded(words: list[str], settings: list[Setting]) -> list[str]:
+    """A switch may be written as its key is, with a value: `--rate false` is `--no-rate`."""
+    switches = {s.flag_name: s for s in settings if s.flag and not s.flag.metavar}
+    folded: list[str] = []
+    for word in words:
+        flag, equals, value = word.partition("=")
+        for piece in [flag, value] if equals and _hyphenated(flag) in switches else [word]:
+            named = switches.get(_hyphenated(folded[-1])) if folded else None
+            if named and (truth := click.BOOL.str_to_bool(piece)) is not None:
+                folded[-1:] = named.words(truth)
+            else:
+                folded.append(piece)
+    return folded
 
 
 def _hyphenated(flag: str) -> str:
@@ -78,12 +100,12 @@ def _launch(
 run, submit = _JobFileCommand(detach=False), _JobFileCommand(detach=True)
 
 
-class Resumption(Folder):
+class ResumeSettings(Folder):
     detach: bool = switch("Return at once, as submit does.")
 
 
 @command
-def resume(asked: Resumption, backend: Backend, as_json: bool) -> int:
+def resume(asked: ResumeSettings, backend: Backend, as_json: bool) -> int:
     from gridwright.runtime.request import stored_request
 
     return start(stored_request(asked.folder, backend), as_json, asked.detach)

@@ -13,13 +13,13 @@ from gridwright_solvers.errors import BadInput, JobFailed
 WATCH_SECONDS = 1
 
 
-class Watched(Settings):
+class StatusSettings(Settings):
     folders: tuple[str, ...] = argument("DIR", "Jobs' folders.", repeated=True)
     watch: bool = switch("Go on reporting until no job is running.")
 
 
 @command
-def status(asked: Watched, as_json: bool) -> int:
+def status(asked: StatusSettings, as_json: bool) -> int:
     from gridwright.runtime.status import status
     from gridwright.storage import Store
 

@@ -11,12 +11,12 @@ from gridwright.settings import switch
 SHOWN_FAULTS = 50
 
 
-class Verified(Folder):
+class VerifySettings(Folder):
     repair: bool = switch("Compute the bad parts again, then verify once more.")
 
 
 @command
-def verify(asked: Verified, backend: Backend, as_json: bool) -> int:
+def verify(asked: VerifySettings, backend: Backend, as_json: bool) -> int:
     from gridwright.runtime.verify import verify
     from gridwright.storage import Store
 

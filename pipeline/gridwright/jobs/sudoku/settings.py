@@ -8,10 +8,10 @@ from gridwright.settings import Positive, Settings, option
 from gridwright_solvers.sudoku.limits import LARGEST_LIMIT
 
 
-def _box(box: str) -> str:
+def _box(box: str) -> str | None:
     from gridwright_solvers.sudoku.shapes import parse_shape  # loads NumPy
 
-    return "{}x{}".format(*parse_shape(box))
+    return "{}x{}".format(*parse_shape(box)) if box else None
 
 
 class BoxSettings(Settings):

@@ -5,11 +5,12 @@ from typing import Any
 
 from pydantic import model_validator
 
-from gridwright.jobs.knight.settings import BoardText
 from gridwright.jobs.knight.tour.settings import TourChoice
 from gridwright.jobs.sudoku.settings import BoxSettings
 from gridwright.settings import Whole, argument, option, switch
 from gridwright.views.settings import FileSettings
+from gridwright_solvers.knight.board import Board
+from gridwright_solvers.knight.notation import as_sides
 
 _BOARD = re.compile(r"[1-9][0-9_.eEkKMGB]{0,26}(\s*[xX×]\s*[0-9][0-9_.eEkKMGB]{0,26}){1,7}")
 
@@ -34,11 +35,13 @@ class PictureSettings(FileSettings):
 
 
 class DrawSettings(TourChoice, BoxSettings, PictureSettings):
-    board: BoardText | None = None  # type: ignore[assignment]
+    board: str | None = None  # type: ignore[assignment]
     """The subject, if it is written like a board."""
 
     @model_validator(mode="before")
     @classmethod
     def _find_the_board(cls, given: dict[str, Any]) -> dict[str, Any]:
         subject = str(given.get("subject")).strip()
-        return given | {"board": subject} if _BOARD.fullmatch(subject) else given
+        return (
+            given | {"board": str(Board(as_sides(subject)))} if _BOARD.fullmatch(subject) else given
+        )

@@ -67,7 +67,7 @@ def bucket_ranges(sizes: NDArray[np.int64], most: int) -> list[BucketRange]:
 
 
 def piece_of(bucket: States, wanted: BucketRange, before: Step) -> Bucketed:
-    """The wanted piece. It goes by the bystanders' mates, which a step seldom changes."""
+    """One piece of a bucket. It goes by the bystanders' mates, which a step seldom changes."""
     mates = bucket[:, MATES].view(np.uint64) & np.uint64(before.bystanders * 15)
     spread = mates * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(40)
     states = bucket[spread % np.uint64(wanted.pieces) == wanted.piece]

@@ -167,4 +167,4 @@ def _is(rows: pa.Table | pa.RecordBatch, reason: str) -> NDArray[np.bool_]:
 
 
 def _row(place: int) -> str:
-    return f"id {place}" if place >= NOWHERE else f"row {place - AGAINST} of --against"
+    return f"id {place}" if place >= NOWHERE else f"row {place - AGAINST} of `against`"

@@ -37,6 +37,8 @@ class Inputs(Settings):
 def _from_names(value: Any) -> Any:
     if isinstance(value, dict | Inputs):
         return value
+    if value in ([], ()):
+        raise BadInput("Name at least one file, folder or dataset.")
     return {"names": list(map(str, value if isinstance(value, list | tuple) else [value]))}
 
 
