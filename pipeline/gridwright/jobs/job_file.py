@@ -1,5 +1,6 @@
 """Job files: a job's `kind` and its settings, in TOML."""
 
+import os
 import tomllib
 from pathlib import Path
 from typing import Any
@@ -13,7 +14,7 @@ LARGEST_JOB_FILE = 1 << 20
 def read_job_file(path: str | Path) -> dict[str, Any]:
     """The settings in a TOML file. As on the command line, a key may be written with hyphens."""
     try:
-        with Path(path).expanduser().open("rb") as file:
+        with Path(os.path.expanduser(path)).open("rb") as file:  # noqa: PTH111 - raises no error
             content = file.read(LARGEST_JOB_FILE + 1)
     except OSError as error:
         raise BadInput(f"Cannot read the job file {path}: {error.strerror}.") from None
