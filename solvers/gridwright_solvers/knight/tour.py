@@ -60,7 +60,7 @@ class Tour(ABC):
         return self.board.leap(minus(self.start, self.end)) is not None
 
     def square_at(self, step: int) -> Square:
-        step = _whole(step)
+        step = _whole("step", step)
         if not 0 <= step < len(self):
             raise NoSuchStep(f"There is no step {step}: steps run from 0 to {len(self) - 1}.")
         return self._square_at(step)
@@ -72,7 +72,9 @@ class Tour(ABC):
 
     def squares(self, start: int = 0, stop: int | None = None, *, order: Order = "C") -> "Squares":
         """Steps `start` to `stop - 1` as int64, shaped (steps, axes), in NumPy's memory `order`."""
-        start, stop = _whole(start), len(self) if stop is None else _whole(stop)
+        start, stop = _whole("start", start), len(self) if stop is None else _whole("stop", stop)
+        if not isinstance(order, str) or order not in ("C", "F"):
+            raise BadInput(f"`order` cannot be {order!r:.80}. Give 'C' or 'F'.")
         if not 0 <= start <= stop <= len(self):
             raise NoSuchStep(f"The steps {start}:{stop} are not a stretch of 0:{len(self)}.")
         try:
@@ -190,8 +192,8 @@ def describe(board: Board, facts: dict[str, Any]) -> str:
     return text
 
 
-def _whole(step: int) -> int:
+def _whole(argument: str, step: int) -> int:
     try:
         return index(step)
     except TypeError:
-        raise BadInput(f"A step is a whole number, unlike {step!r}.") from None
+        raise BadInput(f"`{argument}` cannot be {step!r:.80}. A step is a whole number.") from None
