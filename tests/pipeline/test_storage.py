@@ -1,15 +1,18 @@
 import errno
+import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from gridwright import BadInput, storage
-from gridwright.storage import Store, locate
+from gridwright import BadInput
+from gridwright.storage import Store, locate, retries
 
 
 @pytest.fixture
 def store(tmp_path):
-    return Store.at(tmp_path / "store")
+    store = Store.at(tmp_path / "store")
+    store.create()
+    return store
 
 
 def test_publish_read_list_delete(store):
@@ -56,6 +59,13 @@ def test_nothing_outside_is_touched(store, tmp_path):
         "zip://a::s3://secret/b",
         "s3://k:secret/x@b/c",
         "s3:///",
+        "s3://secret@bucket/x",
+        "abfss://container:secret@account.dfs.core.windows.net/x",
+        "abfss://container@account.dfs.core.windows.net/x?sig=secret",
+        "https://secret@host/x",
+        "https://host/x?download=true&X-Amz-Signature=secret",
+        "https://host/x?download=true;token=secret",
+        "https://host/x?secret",
     ],
 )
 def test_urls_with_secrets_are_refused_and_not_echoed(url):
@@ -66,10 +76,10 @@ def test_urls_with_secrets_are_refused_and_not_echoed(url):
 
 @pytest.mark.parametrize(("code", "tries"), [(errno.EIO, 4), (errno.ENOSPC, 1), (errno.ENOENT, 1)])
 def test_retries_are_bounded_and_only_for_what_may_pass(monkeypatch, code, tries):
-    monkeypatch.setattr(storage, "RETRY_PAUSES", (0.001,) * 3)
+    monkeypatch.setattr(retries, "RETRY_PAUSES", (0.001,) * 3)
     calls = []
 
-    @storage._patient
+    @retries.patient
     def failing():
         calls.append(code)
         raise OSError(code, "broken")
@@ -77,3 +87,32 @@ def test_retries_are_bounded_and_only_for_what_may_pass(monkeypatch, code, tries
     with pytest.raises(OSError, match="broken"):
         failing()
     assert len(calls) == tries
+
+
+@pytest.mark.parametrize(
+    ("url", "inside"),
+    [
+        (
+            "abfss://box@account.dfs.core.windows.net/x",
+            "abfss://box@account.dfs.core.windows.net/x/a",
+        ),
+        ("https://host/x/?download=true", "https://host/x/a?download=true"),
+    ],
+)
+def test_a_container_and_plain_options_are_no_secrets(url, inside):
+    assert Store.at(url).location("a") == inside
+
+
+@pytest.mark.parametrize("scheme", ["http", "https", "ftp", "sftp", "memory", "zip", "nonsense"])
+def test_a_scheme_that_cannot_be_written_is_refused_with_those_that_can(cli, scheme):
+    for command in ("knight", "tour", "8x8"), ("draw", "8x8"):
+        ended = cli(*command, "--out", f"{scheme}://127.0.0.1:1/x.png")
+        assert ended.code == 2
+        assert "s3://, s3a://, gs://, gcs://, az://, abfs://, abfss://" in ended.err
+
+
+def test_a_remote_store_is_read_concurrently_in_order_and_not_far_ahead():
+    meeting, items = threading.Barrier(8, timeout=60), iter(range(1000))
+    found = Store.at("memory://x").each(lambda n: (n < 8 and meeting.wait(), n)[1], items)
+    assert [next(found) for _ in range(20)] == list(range(20))
+    assert next(items) < 40

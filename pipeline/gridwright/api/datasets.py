@@ -9,11 +9,13 @@ import pyarrow as pa
 import pyarrow.dataset as ds
 from pyarrow.fs import FSSpecHandler, LocalFileSystem, PyFileSystem
 
+from gridwright.api.arguments import as_location, as_text
 from gridwright.api.notebook import display_tours
 from gridwright.dataset.columns import DATA
 from gridwright.dataset.folder import Dataset
-from gridwright.storage import filesystem, is_url
+from gridwright.storage import is_url
 from gridwright.views.query import sql
+from gridwright.views.query.mount import Mount
 from gridwright.views.reader import DatasetReader
 from gridwright.views.stored_tours import tour_of
 from gridwright_solvers.knight.tour import Tour
@@ -23,7 +25,7 @@ display_tours()
 
 def open_dataset(folder: str | os.PathLike[str]) -> "OpenDataset":
     """The dataset at a path or URL. It warns if the job is unfinished, and reads what is there."""
-    reader = DatasetReader(folder)
+    reader = DatasetReader(as_location("folder", folder))
     if reader.caveat:
         warnings.warn(reader.caveat, stacklevel=2)
     return OpenDataset(reader)
@@ -54,14 +56,17 @@ class OpenDataset:
 
     def arrow(self, table: str = DATA) -> ds.Dataset:
         """A pyarrow dataset that checks each page's checksum as it reads."""
-        files, root = filesystem(self._reader.store.root)
-        is_remote = is_url(self._reader.store.root)
+        store, paths = self._reader.store, self._reader.files(table)
+        if is_url(store.root):
+            files = PyFileSystem(FSSpecHandler(Mount(store.root)))
+        else:
+            files, paths = LocalFileSystem(), list(map(store.location, paths))
         checked = ds.ParquetFragmentScanOptions(page_checksum_verification=True)
         return ds.FileSystemDataset.from_paths(
-            [f"{root}/{file}" for file in self._reader.files(table)],
+            paths,
             schema=self._reader.schema(table),
             format=ds.ParquetFileFormat(default_fragment_scan_options=checked),
-            filesystem=PyFileSystem(FSSpecHandler(files)) if is_remote else LocalFileSystem(),
+            filesystem=files,
         )
 
     def dask(self, table: str = DATA) -> Any:
@@ -77,6 +82,7 @@ class OpenDataset:
 
     def query(self, query: str) -> pa.Table:
         """The answer to SQL over the views that `gridwright query` has."""
+        query = as_text("query", query, "SQL, such as: SELECT count(*) FROM data")
         with sql.connect(self._reader) as connection:
             return sql.stream(connection, query).read_all()
 

@@ -8,8 +8,12 @@ for the call. Messages go to the logger `gridwright`.
 
 import os
 from collections.abc import Mapping
+from numbers import Integral
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
+from gridwright.api.arguments import as_location, wrong_type
 from gridwright.jobs.job_file import read_job_file
 from gridwright.runtime import run as running
 from gridwright.runtime import status as folders
@@ -54,7 +58,9 @@ def estimate(job: GivenJob, **settings: Any) -> Forecast:
 
 def resume(folder: Location, *, client: "Client | None" = None, **cluster: Any) -> Result:
     """Finish the job that a folder holds."""
-    request = stored_request(folder, parse_backend(client, **cluster))
+    request = stored_request(
+        as_location("folder", folder), parse_backend(_checked(client), **cluster)
+    )
     return running.run(request.job, request.folder(), request.backend)
 
 
@@ -62,19 +68,40 @@ def verify(
     folder: Location, *, repair: bool = False, client: "Client | None" = None, **cluster: Any
 ) -> VerifyResult:
     """Check every row of a dataset. With `repair`, recompute the bad parts."""
-    return verification.verify(Store.at(folder), parse_backend(client, **cluster), repair)
+    if not isinstance(repair, Integral | np.bool_):  # the text "no" would count as true
+        raise wrong_type("repair", repair, "True or False")
+    return verification.verify(
+        _store(folder), parse_backend(_checked(client), **cluster), bool(repair)
+    )
 
 
 def status(folder: Location) -> Status:
     """A job's state and progress, from its folder alone."""
-    return folders.status(Store.at(folder))
+    return folders.status(_store(folder))
 
 
 def cancel(folder: Location) -> Status:
     """Stop a running job, keeping its finished parts."""
-    return folders.cancel(Store.at(folder))
+    return folders.cancel(_store(folder))
 
 
 def _request(job: GivenJob, client: "Client | None", settings: Mapping[str, Any]) -> JobRequest:
-    given = job if isinstance(job, Mapping) else read_job_file(os.fspath(job))
-    return parse_request(given, client, **settings)
+    if not isinstance(job, Mapping):
+        job = read_job_file(as_location("job", job, "a job file's path, or a mapping of settings"))
+    elif not all(isinstance(key, str) for key in job):
+        raise wrong_type("job", job, "a mapping whose keys are the names of settings")
+    return parse_request(job, _checked(client), **settings)
+
+
+def _checked(client: "Client | None") -> "Client | None":
+    """A finished job never reaches for its cluster, so it would not notice."""
+    if client is not None:
+        from distributed import Client
+
+        if not isinstance(client, Client | str):
+            raise wrong_type("client", client, "a running, synchronous distributed.Client")
+    return client
+
+
+def _store(folder: Location) -> Store:
+    return Store.at(as_location("folder", folder))

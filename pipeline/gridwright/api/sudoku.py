@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from gridwright.api.arguments import wrong_type
 from gridwright.api.shown_grids import shown
 from gridwright.formats.puzzles.notation import USUAL_SIZES, Malformed, parse_puzzle
 from gridwright.jobs.sudoku.generate.settings import PuzzleChoice
@@ -81,7 +82,10 @@ def rate(puzzles: Any) -> NDArray[np.float64]:
 
 
 def _within(name: str, value: Any, least: int, most: int, advice: str = "") -> int:
-    number = whole_number(value)
+    try:
+        number = whole_number(value)
+    except BadInput:
+        raise wrong_type(name, value, "a whole number") from None
     if not least <= number <= most:
         raise BadInput(f"{name} must be from {least} to {most:,}, not {number:,}.{advice}")
     return number
@@ -105,7 +109,7 @@ def _as_puzzles(puzzles: Any) -> Grids:
     if array.shape == (0,):
         return np.empty((0, CLASSIC.cells), np.uint8)
     if array.dtype.kind not in "iu":
-        raise BadInput(f"Puzzles are text or integers, with 0 for a blank, not {array.dtype}.")
+        raise BadInput(f"`puzzles` are text or integers, with 0 for a blank, not {array.dtype}.")
     if array.ndim == 1 or array.shape == (9, 9):
         array = array.reshape(1, -1)
     elif array.ndim == 3 and array.shape[1] == array.shape[2]:

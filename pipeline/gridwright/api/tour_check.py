@@ -4,20 +4,22 @@ import io
 import json
 import os
 from collections.abc import Iterable
+from contextlib import suppress
 from functools import partial
 from typing import IO, Any, NamedTuple, cast
 
 import numpy as np
 
+from gridwright.api.arguments import as_location, wrong_type
 from gridwright.api.settings import TourHints
 from gridwright.dataset.columns import DATA
-from gridwright.dataset.manifest import MANIFEST
+from gridwright.dataset.manifest import MANIFEST, read_manifest
 from gridwright.dataset.parts import part_name
 from gridwright.formats.tours.files import read_parts, read_tour
 from gridwright.formats.tours.meaning import Hints, ReadTour
 from gridwright.jobs.contents import OneTour
 from gridwright.settings import keywords_of
-from gridwright.storage import Store, filesystem
+from gridwright.storage import Store
 from gridwright.views.reader import DatasetReader
 from gridwright_solvers.errors import BadInput
 from gridwright_solvers.knight.board import Board, Topology
@@ -63,31 +65,51 @@ def check(tour: str | os.PathLike[str] | IO[bytes] | Iterable[Any], **settings: 
     )
     Board(hints.sides or (1, 1), hints.topology)  # refuses bad hints before the file is blamed
     if isinstance(tour, str | os.PathLike):
-        reading = _read_location(os.fspath(tour), hints, asked.topology)
-    elif isinstance(tour, io.IOBase):
+        reading = _read_location(as_location("tour", tour), hints, asked.topology)
+    elif isinstance(tour, io.IOBase) and not isinstance(tour, io.TextIOBase):
         reading = read_tour(cast(IO[bytes], tour), "The input", hints)
     else:
-        text = json.dumps(tour, default=lambda value: np.asarray(value).tolist())
-        reading = read_tour(io.BytesIO(text.encode()), "The array", hints)
+        reading = read_tour(io.BytesIO(_as_json(tour)), "The array", hints)
     found = reading.claim.board
     return Verdict(found.sides, found.topology, reading.form, *judge(reading.claim))
 
 
+def _as_json(tour: Any) -> bytes:
+    def as_plain(value: Any) -> Any:
+        if hasattr(value, "__array__"):
+            return np.asarray(value).tolist()
+        return list(value)
+
+    if isinstance(tour, Iterable) and not isinstance(tour, bytes | io.TextIOBase):
+        with suppress(TypeError, ValueError, RecursionError):
+            return json.dumps(tour, default=as_plain).encode()
+    raise wrong_type("tour", tour, "a path, a URL, a binary stream or an array of whole numbers")
+
+
 def _read_location(location: str, hints: Hints, topology: Topology | None) -> ReadTour:
-    files, path = filesystem(location)
+    store = Store.at(location)
     try:
-        if not files.isdir(path):
-            with files.open(path, "rb") as stream:
+        if not _is_folder(store):
+            with store.open("", read_ahead=True) as stream:
                 return read_tour(stream, location, hints)
-        store = Store.at(location)
         if store.exists(MANIFEST):
             names, hints = _own_tour(location, hints, topology)
         elif not (names := [name for name in store.list() if _is_parquet(name)]):
             raise BadInput(f"The folder {location} holds no Parquet files. Name a file in it.")
         return read_parts([partial(store.open, name) for name in names], location, hints)
     except OSError as error:
-        reason = error.strerror or repr(error)
+        reason = error.strerror or error
         raise BadInput(f"Cannot read {error.filename or location}: {reason}.") from None
+
+
+def _is_folder(store: Store) -> bool:
+    if store.can_list:
+        return bool(store.info("")["type"] == "directory")
+    try:
+        read_manifest(store)
+    except (BadInput, PermissionError):
+        return False
+    return True
 
 
 def _own_tour(location: str, hints: Hints, topology: Topology | None) -> tuple[list[str], Hints]:

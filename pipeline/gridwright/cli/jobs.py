@@ -58,6 +58,9 @@ def launch(
 
 def start(request: "JobRequest", as_json: bool, detach: bool) -> int:
     """Run a job into its folder, or if `detach`, submit it."""
+    from gridwright.storage import require_writable
+
+    require_writable(request.folder().root)
     return (_submit if detach else _run)(request, as_json)
 
 

@@ -21,6 +21,7 @@ from gridwright.dataset.manifest import Manifest, read_manifest_or_spare
 from gridwright.dataset.parts import Label, part_name, part_number, read_label
 from gridwright.dataset.scratch import Scratch
 from gridwright.storage import Store
+from gridwright_solvers.errors import BadInput
 
 STAGES = "stages"
 VERIFYING = "verify-"
@@ -46,13 +47,19 @@ class Dataset:
         return read_manifest_or_spare(self.store)[0]
 
     def parts(self, table: str = DATA) -> list[int]:
-        """The numbers of the parts that are there, in order."""
+        """The numbers of the parts that are there, in order.
+
+        Where nothing can be listed, they are those that a finished job's manifest promises.
+        """
+        if not self.store.can_list:
+            return self._promised_parts(table)
         numbers = map(part_number, self.store.list(table))
         return [number for number in numbers if number is not None]
 
     def strays(self, table: str = DATA) -> list[str]:
         """Files in a table's folder that are not parts. Readers would fail on them, or add them."""
-        others = (name for name in self.store.list(table) if part_number(name) is None)
+        names = self.store.list(table) if self.store.can_list else []
+        others = (name for name in names if part_number(name) is None)
         return [f"{table}/{n}" for n in others if n.endswith(".parquet") or not n.startswith(".")]
 
     @contextmanager
@@ -81,6 +88,15 @@ class Dataset:
             with self.open_part(number, table) as part:
                 tables.append(part.read(use_threads=False))
         return pa.concat_tables(tables)
+
+    def _promised_parts(self, table: str) -> list[int]:
+        manifest = self.manifest()
+        if not manifest.complete:
+            raise BadInput(
+                f"The dataset {self.store.root} is unfinished, and a web server does not tell "
+                "which parts it has. Finish the job where it ran, and publish it again."
+            )
+        return list(range(manifest.tables[table].parts)) if table in manifest.tables else []
 
     def records(self, table: str = DATA) -> list[dict[str, Any]]:
         """The same, as plain rows."""

@@ -128,7 +128,7 @@ def this_process() -> Process:
 
 def timings(store: Store) -> Iterator[dict[str, Any]]:
     """For each computed part: run, time, stage, table, part, rows, seconds, cpu_seconds, worker."""
-    for name in store.list(LOG):
+    for name in store.list(LOG) if store.can_list else ():
         if name.startswith("parts-"):
             for line in store.read(f"{LOG}/{name}").splitlines():
                 with suppress(ValueError):
@@ -146,5 +146,5 @@ class Verification(Record):
 def last_verification(store: Store) -> Verification | None:
     try:
         return Verification.model_validate_json(store.read(VERIFIED))
-    except (FileNotFoundError, ValueError):
+    except (FileNotFoundError, PermissionError, ValueError):  # `log/` may be kept private
         return None

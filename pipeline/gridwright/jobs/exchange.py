@@ -5,6 +5,7 @@ with a slice for each bucket, and a receiver reads its own slices of every file.
 """
 
 from collections.abc import Iterator
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -34,15 +35,16 @@ class Exchange(NamedTuple):
     def receive(self, part: Part, buckets: range) -> Iterator[Slices]:
         """These buckets of each file, in the order of senders and pages. One only, if sparse."""
         first = buckets.start - buckets.start % self._buckets_a_file
-        for name in self._names(part, first):
+        scratch, numbers = part.dataset.scratch, range(buckets.start - first, buckets.stop - first)
+        read = partial(scratch.slices, numbers=numbers)
+        for slices in scratch.store.each(read, self._names(part, first)):
             part.checkpoint()
-            yield part.dataset.scratch.slices(
-                name, range(buckets.start - first, buckets.stop - first)
-            )
+            yield slices
 
     def sizes(self, part: Part) -> Iterator[NDArray[np.int64]]:
         """The bytes in each bucket of each file, in the same order. Not for a sparse exchange."""
-        return map(part.dataset.scratch.sizes, self._names(part, 0))
+        scratch = part.dataset.scratch
+        return scratch.store.each(scratch.sizes, self._names(part, 0))
 
     def send_records(self, part: Part, records: NDArray[Any], buckets: NDArray[np.int64]) -> None:
         """Send each record to its bucket, where they keep their order."""

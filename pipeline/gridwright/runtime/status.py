@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from gridwright.dataset.columns import DATA
 from gridwright.dataset.folder import Dataset
 from gridwright.dataset.manifest import Manifest, read_manifest, read_manifest_or_spare
+from gridwright.dataset.parts import part_name
 from gridwright.dataset.runs import CANCEL, RunRecord, State, latest_run
 from gridwright.storage import Store
 from gridwright.units import pace_text
@@ -48,7 +49,7 @@ class Status:
 
 def status(store: Store) -> Status:
     # In this order, a run that ends between the readings is seen to be complete.
-    run = _latest(store)
+    run = _latest(store) if store.can_list else RunRecord(number=0, state="complete")
     return _status(store, run, read_manifest(store))
 
 
@@ -57,7 +58,10 @@ def _status(store: Store, run: RunRecord, manifest: Manifest) -> Status:
     if (run.state, state) == ("running", "interrupted") and store.exists(CANCEL):
         state = "cancelled"
     parts = manifest.tables[DATA].parts
-    done = sum(number < parts for number in Dataset.at(store).parts())
+    numbers = [number for number in Dataset.at(store).parts() if number < parts]
+    done = len(numbers)
+    if not store.can_list:  # then the numbers are only promised
+        done = sum(store.each(store.exists, (part_name(DATA, number) for number in numbers)))
     error = run.error
     if manifest.complete and done == parts:
         state, error = "complete", None

@@ -1,24 +1,20 @@
 """Where a picture, a report or an export goes. A file appears whole, or not at all."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
-from tempfile import TemporaryFile
 from typing import IO, TYPE_CHECKING, Self
 
 from gridwright.dataset.columns import DATA
 from gridwright.dataset.folder import STAGES
 from gridwright.dataset.manifest import MANIFEST, read_manifest_or_spare
 from gridwright.dataset.runs import LOG
-from gridwright.storage import DRAFTS, Store, filesystem, is_url, locate
-from gridwright_solvers.atomic import atomic_write
+from gridwright.storage import DRAFTS, Store, is_url, locate, require_writable
 from gridwright_solvers.errors import BadInput
 
 if TYPE_CHECKING:
     from gridwright.views.reader import DatasetReader
-
-_UPLOAD_BYTES = 1 << 23
 
 
 @dataclass(frozen=True)
@@ -30,6 +26,7 @@ class Destination:
     def at(cls, location: str, force: bool = False, source: "DatasetReader | None" = None) -> Self:
         """Refuses a place that would spoil `source`, or any other dataset."""
         location = locate(location)
+        require_writable(location)
         root = _dataset_spoilt_by(location)
         if source and _real(source.store.root) in (root, _real(location)):
             raise BadInput(f"{location} is part of the dataset itself. Choose another place.")
@@ -51,8 +48,7 @@ class Destination:
     def require_free(self) -> None:
         """Called before the work, so that nobody waits for a refusal."""
         if is_url(self.location):
-            files, name = filesystem(self.location)
-            taken = files.exists(name)
+            taken = self._is_in_its_store()
         else:
             path = Path(self.location)
             taken = path.exists() or path.is_symlink()
@@ -67,30 +63,30 @@ class Destination:
     def open(self) -> Iterator[IO[bytes]]:
         """A file that can seek. It takes its name when the block ends without an error."""
         self.require_free()
-        with self._uploaded() if is_url(self.location) else self._renamed() as file:
-            yield file
+        with ExitStack() as stack:
+            yield stack.enter_context(Store.at(self.location).writing(""))
+            self.require_free()
+            try:
+                stack.close()
+            except OSError as error:
+                raise OSError(f"Cannot write {self.location}: {error.strerror or error}") from error
 
     def write(self, content: bytes) -> None:
         with self.open() as file:
             file.write(content)
 
-    @contextmanager
-    def _renamed(self) -> Iterator[IO[bytes]]:
-        path = Path(self.location)
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with atomic_write(path) as file:
-            yield file
-            self.require_free()
-
-    @contextmanager
-    def _uploaded(self) -> Iterator[IO[bytes]]:
-        files, name = filesystem(self.location)
-        with TemporaryFile() as draft:
-            yield draft
-            draft.seek(0)
-            with files.open(name, "wb") as upload:
-                while block := draft.read(_UPLOAD_BYTES):
-                    upload.write(block)
+    def _is_in_its_store(self) -> bool:
+        try:
+            kind = Store.at(self.location).info("")["type"]
+        except FileNotFoundError:
+            return False
+        except OSError as error:
+            raise BadInput(
+                f"Cannot write {self.location}: {error.strerror or error}. Check your access."
+            ) from None
+        if kind != "file":
+            raise BadInput(f"{self.location} is a folder. Give the name of a file.")
+        return True
 
 
 def _dataset_spoilt_by(location: str) -> str | None:

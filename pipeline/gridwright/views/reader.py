@@ -13,7 +13,7 @@ from gridwright.dataset.manifest import ColumnRecord, read_manifest
 from gridwright.dataset.parts import part_name
 from gridwright.jobs.contents import OneTour
 from gridwright.jobs.registry import parse_job, parse_settings
-from gridwright.storage import Store
+from gridwright.storage import Store, is_web
 from gridwright_solvers.errors import BadInput
 
 if TYPE_CHECKING:
@@ -29,7 +29,8 @@ class DatasetReader:
         self.manifest = read_manifest(self.store)
         self.settings = parse_settings(self.manifest.job)
         self.kind, self.contents = self.settings.kind, self.settings.contents
-        self.name = self.store.root.rpartition("/")[2]
+        root = self.store.root
+        self.name = (root.partition("?")[0] if is_web(root) else root).rpartition("/")[2]
         tables = sorted(self.manifest.tables, key=lambda table: table != DATA)
         self.parts = {table: self.dataset.parts(table) for table in tables}
 
@@ -72,6 +73,8 @@ class DatasetReader:
 
     def files(self, table: str = DATA) -> list[str]:
         """The names of a table's parts, within the folder."""
+        if not isinstance(table, str):
+            raise BadInput(f"`table` cannot be {table!r:.80}. Give the name of a table.")
         if table not in self.parts:
             known = f"Its tables are: {', '.join(self.parts)}." if self.parts else self.caveat
             raise BadInput(f"{self.store.root} has no table {table!r}. {known}")
@@ -88,7 +91,7 @@ class DatasetReader:
         files, promised = self.files(table), self.manifest.tables[table].rows
         if promised is not None and not self.caveat:
             return promised
-        return sum(self.footer(file).num_rows for file in files)
+        return sum(footer.num_rows for footer in self.store.each(self.footer, files))
 
     def schema(self, table: str = DATA) -> pa.Schema:
         if files := self.files(table):

@@ -57,9 +57,9 @@ def test_odd_places(cli, made, name):
     frame = opened.dask().compute(scheduler="sync")
     assert frame.to_dict("records") == opened.arrow().to_table().to_pylist() == answer["rows"]
     assert list(opened.tour) == [(row["row"], row["col"]) for row in answer["rows"]]
-    assert cli("export", name, f"{name}/all.csv").code == 0
-    with files.open(f"{name}/all.csv") as exported:
-        assert len(exported.read().splitlines()) == 721
+    exported = Path("all.csv" if "://" in name else f"{name}/all.csv")
+    assert cli("export", name, exported).code == 0
+    assert len(exported.read_bytes().splitlines()) == 721
 
 
 def test_all_formats_give_the_same_values(cli, made):

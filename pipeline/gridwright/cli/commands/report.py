@@ -5,6 +5,7 @@ from gridwright.cli.output import show
 from gridwright.cli.reading import Folder, open_reader
 from gridwright.settings import option
 from gridwright.views.settings import FileSettings
+from gridwright_solvers.errors import BadSetting
 
 
 class ReportSettings(FileSettings, Folder):
@@ -13,10 +14,13 @@ class ReportSettings(FileSettings, Folder):
 
 @command
 def report(asked: ReportSettings, as_json: bool) -> None:
+    from gridwright.storage import is_web
     from gridwright.views.destination import Destination
     from gridwright.views.report.page import REPORT, report
 
     reader = open_reader(asked.folder)
+    if not asked.out and is_web(reader.store.root):
+        raise BadSetting("A web server cannot take the report. Add `out`, a file.", "out")
     # The dataset's own report is there to be kept up to date.
     out, force = asked.out or reader.store.location(REPORT), asked.force or not asked.out
     destination = Destination.at(out, force, reader)

@@ -18,7 +18,7 @@ from gridwright.dataset.manifest import (
 from gridwright.dataset.parts import MOST_PARTS
 from gridwright.jobs.base import Estimate, Job
 from gridwright.jobs.registry import parse_job
-from gridwright.storage import DRAFTS, Store
+from gridwright.storage import DRAFTS, Store, require_writable
 from gridwright.units import size_text
 from gridwright_solvers.errors import BadInput
 
@@ -40,6 +40,8 @@ class Prepared(NamedTuple):
 
 def prepare(job: Job, store: Store | None) -> Prepared:
     """Resolve a job against its folder, and refuse it if it cannot go there. This only reads."""
+    if store and not store.root.startswith("memory://"):  # which a caller's threads may share
+        require_writable(store.root)
     stored = _held(store) if store else None
     job = _resolve_against(job, stored, store) if store and stored else job.resolved(None)
     if not job.part_rows:

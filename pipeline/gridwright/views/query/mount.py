@@ -1,4 +1,4 @@
-"""A folder at any URL, under one protocol of its own.
+"""A folder at any URL, under one protocol of its own, from which DuckDB and Arrow read ranges.
 
 Given the real URL, DuckDB would fetch an extension for it, with credentials of its own, and would
 read brackets in it as a pattern.
@@ -9,7 +9,7 @@ from typing import IO, Any
 
 from fsspec import AbstractFileSystem
 
-from gridwright.storage import Store, filesystem
+from gridwright.storage import Store
 
 
 class Mount(AbstractFileSystem):  # type: ignore[misc]
@@ -25,8 +25,13 @@ class Mount(AbstractFileSystem):  # type: ignore[misc]
 
     def info(self, path: str, **options: Any) -> dict[str, Any]:
         name = self._strip_protocol(path)
-        files, within = filesystem(self._store.location(name))
-        return {"name": name, "type": "file", "size": files.size(within)}
+        return {"name": name, "type": "file", "size": self._store.info(name)["size"]}
+
+    def exists(self, path: str, **options: Any) -> bool:
+        """DuckDB and Arrow ask before they open a file, and would take any failure for a no."""
+        return True
+
+    isfile = exists
 
     def modified(self, path: str) -> datetime:
         """DuckDB asks only to keep its caches fresh, and they are off."""

@@ -31,6 +31,9 @@ BATCH_ROWS = 1 << 14
 MANY_PARTS = 100
 """From here on, opening every footer costs more than a lookup should."""
 
+_RAISED_BY_STORAGE = re.compile(r"(?s)Traceback \(most recent call last\):.*\n[\w.]+: ([^\n]*)")
+"""DuckDB passes on an error of `Mount` as the text of its traceback, which ends in the message."""
+
 
 @contextmanager
 def connect(reader: DatasetReader) -> Iterator[Connection]:
@@ -167,7 +170,7 @@ def _groups(reader: DatasetReader, table: str, files: list[str]) -> list[tuple[S
         return [*whole]
     size = 2 * isqrt(len(files))
     groups = [files[at : at + size] for at in range(0, len(files), size)]
-    footers = [reader.footer(group[0]) for group in groups]
+    footers = list(reader.store.each(reader.footer, (group[0] for group in groups)))
     if not all(footer.num_rows for footer in footers):
         return [*whole]
     firsts = [int(footer.row_group(0).column(0).statistics.min) for footer in footers]
@@ -187,6 +190,8 @@ def _translated_errors(reader: DatasetReader) -> Iterator[None]:
         text = str(error)
         if text.startswith(("INTERRUPT", "Query interrupted")):
             raise KeyboardInterrupt from None
+        if raised := _RAISED_BY_STORAGE.search(text):
+            raise OSError(raised[1]) from None
         if not (isinstance(error, duckdb.Error) or re.match(r"[\w ]+ Error: ", text)):
             raise
         if text.startswith("Catalog Error: Table"):

@@ -7,7 +7,7 @@ import re
 import sys
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext, suppress
 from functools import partial
 from pathlib import Path
 from typing import IO, Any, NamedTuple
@@ -19,7 +19,7 @@ from gridwright.dataset.parts import part_name
 from gridwright.dataset.scratch import DamagedScratch, Scratch
 from gridwright.formats.text import BLOCK_BYTES
 from gridwright.jobs.sudoku.inputs.spool import is_spooled, open_spool, spool
-from gridwright.storage import Store, filesystem, is_url, locate
+from gridwright.storage import Store, filesystem, is_url, is_web, joined, locate
 from gridwright_solvers.errors import BadInput
 
 STANDARD_INPUT = "-"
@@ -28,6 +28,8 @@ PIPE = "pipe:"
 
 COMPARED_BY_CONTENT = 1 << 26
 
+_VERSION_KEYS = ("ETag", "mtime", "created", "etag", "last_modified")
+"""What the stores call that which changes with a file. The first that a store has is used."""
 _PIPES, _HASH_DIGITS = "pipes", 32
 _PIPE_AGAIN = "Run the same command again, with the same input: finished parts are kept."
 _NOT_PUZZLES = re.compile(
@@ -83,9 +85,12 @@ def list_files(names: Sequence[str], locations: Sequence[str]) -> list[File]:
 
 
 def stamp_of(files: Sequence[File]) -> str:
-    """Changes when the files do. Small ones are hashed, so that a fresh copy counts as the same."""
+    """Changes when the files do. Small ones are hashed, so that a fresh copy counts as the same.
+
+    So is a large one whose server tells neither its version nor its time.
+    """
     if sum(file.size for file in files) > COMPARED_BY_CONTENT:
-        return digest([(file.location, file.size, file.version) for file in files])
+        return digest([(f.location, f.size, f.version or _content_hash(f)) for f in files])
     return digest([(file.location, _content_hash(file)) for file in files])
 
 
@@ -101,9 +106,8 @@ def require_same(stamp: str, now: str, names: Sequence[str]) -> None:
 def open_file(file: File, scratch: Scratch | None = None) -> Iterator[IO[bytes]]:
     """A seekable stream. What was piped in is in `scratch`, or else still in this process."""
     if not file.location.startswith(PIPE):
-        files, path = filesystem(file.location)
         try:
-            stream = files.open(path, "rb") if is_url(file.location) else Path(path).open("rb")  # noqa: SIM115
+            stream = Store.at(file.location).open("", read_ahead=True)
         except (FileNotFoundError, PermissionError) as error:
             raise BadInput(f"Cannot read {file.source}: {error.strerror or error}.") from None
         with stream:
@@ -157,8 +161,12 @@ def _files_at(name: str, location: str, inputs: Sequence[str]) -> Iterator[File]
     if location.startswith(PIPE):
         yield File(name, location, int(location.rpartition("-")[2]))
         return
+    if is_web(location):
+        yield from _files_on_web(name, location)
+        return
     files, path = filesystem(location)
-    if files.exists(path):
+    # Not fsspec's `exists`, for which a file that cannot be looked at is missing.
+    if Store.at(location).exists(""):
         yield from _files_in(name, location, files.info(path), inputs, is_named=True)
         return
     if not re.search(r"[*?\[]", name):
@@ -177,6 +185,29 @@ def _files_at(name: str, location: str, inputs: Sequence[str]) -> Iterator[File]
             yield from _files_in(shown + below, base + below, info, inputs, is_named=False)
 
 
+def _files_on_web(name: str, location: str) -> Iterator[File]:
+    """One file, or a dataset. For a folder, servers send an error, a page or an empty file."""
+    info, failure = None, None
+    try:
+        info = Store.at(location).info("")
+    except (FileNotFoundError, PermissionError) as error:
+        failure = error
+    if not info or info["is_page"] or not info["size"]:
+        manifest = None
+        with suppress(PermissionError):
+            manifest = _manifest_of(location)
+        if manifest:
+            yield from _parts_of(name, location, manifest)
+            return
+    if isinstance(failure, PermissionError):
+        raise failure
+    if not info or info["type"] == "directory":
+        raise BadInput(
+            f"There is no file or dataset {name}. A web server lists no folders, so name each file."
+        )
+    yield File(name, location, info["size"], info["ETag"])
+
+
 def _files_in(
     name: str, location: str, info: dict[str, Any], inputs: Sequence[str], is_named: bool
 ) -> Iterator[File]:
@@ -186,7 +217,7 @@ def _files_in(
             return  # a link to a folder could lead in a circle
         info = files.info(str(Path(path).resolve()))
     if info["type"] != "directory":
-        version = next((info[key] for key in ("ETag", "mtime", "created") if key in info), "")
+        version = next((info[key] for key in _VERSION_KEYS if key in info), "")
         if info["size"] is None:
             raise BadInput(f"The server does not tell the size of {name}. Download it first.")
         if info["type"] == "file":
@@ -212,18 +243,21 @@ def _files_in(
 
 
 def _parts_of(name: str, location: str, manifest: Manifest) -> Iterator[File]:
-    numbers = Dataset.at(Store.at(location)).parts()
+    store = Store.at(location)
+    numbers = Dataset.at(store).parts()
     if not manifest.complete:
         raise BadInput(f"The dataset {name} is unfinished. Run `gridwright resume {name}` first.")
     if DATA not in manifest.tables or len(numbers) != manifest.tables[DATA].parts:
         raise BadInput(f"The dataset {name} lacks some parts. See `gridwright verify {name}`.")
-    files, path = filesystem(f"{location}/{DATA}")
-    sizes = {
-        entry["name"].rpartition("/")[2]: entry["size"] for entry in files.ls(path, detail=True)
-    }
-    for part in (part_name(DATA, number) for number in numbers):
-        size = sizes[part.rpartition("/")[2]]
-        yield File(f"{name.rstrip('/')}/{part}", f"{location}/{part}", size, manifest.fingerprint)
+    parts = [part_name(DATA, number) for number in numbers]
+    if store.can_list:
+        files, path = filesystem(store.location(DATA))
+        listed = {entry["name"].rpartition("/")[2]: entry for entry in files.ls(path, detail=True)}
+        infos = [listed[part.rpartition("/")[2]] for part in parts]
+    else:
+        infos = list(store.each(store.info, parts))
+    for part, info in zip(parts, infos, strict=True):
+        yield File(joined(name, part), store.location(part), info["size"], manifest.fingerprint)
 
 
 def _manifest_of(location: str) -> Manifest | None:
@@ -243,7 +277,10 @@ def _content_hash(file: File) -> str:
     if file.location.startswith(PIPE):
         return ""
     with open_file(file) as stream:
-        return hashlib.sha256(stream.read()).hexdigest()
+        content = hashlib.sha256()
+        while block := stream.read(BLOCK_BYTES):
+            content.update(block)
+        return content.hexdigest()
 
 
 def _pipe_folder(location: str) -> str:
