@@ -1,5 +1,6 @@
 """The entry point: every way in which a command can end becomes a message and an exit code."""
 
+import errno
 import logging
 import os
 import signal
@@ -81,6 +82,8 @@ def execute(arguments: Sequence[str]) -> int:
 
 
 def _explain(error: Exception) -> str:
+    if os.strerror(errno.EMFILE) in str(error):  # any library may meet it, even in an import
+        return "This process may not open enough files. Raise the limit with `ulimit -n`."
     if isinstance(error, GridwrightError | OSError):
         return str(error)
     return f"{type(error).__name__}: {error}. This is a bug; GRIDWRIGHT_TRACEBACK=1 shows where."

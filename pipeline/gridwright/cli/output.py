@@ -1,12 +1,13 @@
 """Results go to standard output; progress and messages to standard error."""
 
+import codecs
 import json
 import logging
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
-from typing import TYPE_CHECKING, Any
+from typing import IO, TYPE_CHECKING, Any, cast
 
 from gridwright.units import pace_text
 from gridwright_solvers.errors import respell
@@ -16,24 +17,51 @@ if TYPE_CHECKING:
 
 PLAIN_LINE_SECONDS = 5
 
-_CONTROLS = {code: f"\\x{code:02x}" for code in (*range(9), *range(11, 32), *range(127, 160))}
+_CODES = (*range(9), *range(11, 32), *range(127, 160))
+_CONTROLS = {code: f"\\x{code:02x}" for code in _CODES}
+_CONTROLS |= {0xDC00 + byte: f"\\x{byte:02x}" for byte in range(128, 256)}  # of a name not in UTF-8
+_JSON_CONTROLS = {code: f"\\u{code:04x}" for code in _CODES}
+
+
+def printable(text: str) -> str:
+    """Text with its control characters spelt out, so that a terminal does not obey them."""
+    return text.translate(_CONTROLS)
 
 
 def say(*lines: str) -> None:
     """Print results. Control characters from a user's file never reach the terminal."""
     for line in lines:
-        sys.stdout.write(line.translate(_CONTROLS) + "\n")
+        sys.stdout.write(printable(line) + "\n")
 
 
 def tell(message: str) -> None:
     """Print a message. A job goes on though nobody reads them any more."""
     with suppress(OSError):
-        sys.stderr.write(message.translate(_CONTROLS) + "\n")
+        sys.stderr.write(printable(message) + "\n")
         sys.stderr.flush()
 
 
 def say_json(content: Mapping[str, Any]) -> None:
     sys.stdout.write(json.dumps(content) + "\n")
+
+
+def data_output(form: str) -> IO[bytes]:
+    """Standard output for rows as `form`. A pipe or a file gets them exactly as they are."""
+    if not sys.stdout.isatty():
+        return sys.stdout.buffer
+    return cast(IO[bytes], _Terminal(_CONTROLS if form == "csv" else _JSON_CONTROLS))
+
+
+class _Terminal:
+    """Takes UTF-8 in pieces that may end within a character, and spells out its controls."""
+
+    def __init__(self, spellings: Mapping[int, str]) -> None:
+        self._spellings, self._decoder = spellings, codecs.getincrementaldecoder("utf-8")("replace")
+
+    def write(self, content: bytes) -> None:
+        sys.stdout.buffer.write(
+            self._decoder.decode(bytes(content)).translate(self._spellings).encode()
+        )
 
 
 def show(as_json: bool, content: Mapping[str, Any], lines: Iterable[str]) -> None:

@@ -8,7 +8,7 @@ from shutil import copyfileobj
 from typing import TYPE_CHECKING, Any, Literal
 
 from gridwright.cli.command import command
-from gridwright.cli.output import say, show, tell
+from gridwright.cli.output import data_output, say, show, tell
 from gridwright.cli.reading import Folder, open_reader
 from gridwright.settings import argument, option
 from gridwright.units import counted
@@ -102,11 +102,11 @@ def _print(reader: "DatasetReader", text: str, form: str, as_json: bool) -> None
                 sql.write(rows, "json", file)
                 file.write(b"}\n")
                 file.seek(0)
-                copyfileobj(file, sys.stdout.buffer)
+                copyfileobj(file, data_output("json"))
         elif form == "table":
             _print_table(sql.stream(connection, text))
         else:
-            sql.write(sql.answer(connection, text), form, sys.stdout.buffer)
+            sql.write(sql.answer(connection, text), form, data_output(form))
 
 
 def _print_table(rows: "pa.RecordBatchReader") -> None:

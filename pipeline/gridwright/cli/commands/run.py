@@ -7,6 +7,7 @@ import click
 
 from gridwright.cli.command import Command, command
 from gridwright.cli.jobs import COMMON, job_settings, launch, start
+from gridwright.cli.output import printable
 from gridwright.cli.reading import Folder
 from gridwright.jobs.job_file import read_job_file
 from gridwright.runtime.settings import Backend
@@ -58,7 +59,7 @@ class _JobFileCommand(Command):
         args.remove(files[0])
         extra["token_normalize_func"] = _hyphenated
         return job.make_context(
-            f"{info_name} {files[0]}", _folded(args, job.settings), parent, **extra
+            f"{info_name} {printable(files[0])}", _folded(args, job.settings), parent, **extra
         )
 
 

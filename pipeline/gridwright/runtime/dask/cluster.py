@@ -12,6 +12,7 @@ from importlib.machinery import ModuleSpec
 from multiprocessing import resource_tracker
 
 import dask
+import psutil
 from distributed import Client, LocalCluster, Security
 from distributed.comm.addressing import get_address_host_port
 
@@ -25,6 +26,8 @@ log = logging.getLogger("gridwright")
 
 LOOPBACK = "127.0.0.1"
 CONNECT_SECONDS = 10
+OPEN_FILES, OPEN_FILES_A_WORKER = 24, 13
+"""How many more files and sockets this process holds open for an embedded cluster."""
 
 _EMBEDDED_SETTINGS = {
     # Dask's default makes malloc return every large array to the system, and fault it in again.
@@ -74,6 +77,7 @@ def existing(cluster: Client | str, wait: float) -> Iterator[DaskCluster]:
 @contextmanager
 def embedded_cluster(workers: int) -> Iterator[Client]:
     """Worker processes on this machine, on loopback only, behind throw-away TLS credentials."""
+    _allow_open_files(workers)
     with dask.config.set(_EMBEDDED_SETTINGS), _main_hidden(), ExitStack() as stack:
         stack.enter_context(_dask_silenced())
         with _interrupts_held():
@@ -118,6 +122,23 @@ def connect(address: str) -> Iterator[Client]:
             yield client
         finally:
             _close(client)
+
+
+def _allow_open_files(workers: int) -> None:
+    """Raise the limit on open files if need be, or refuse: short of them, Dask hangs."""
+    if sys.platform == "win32":
+        return
+    import resource
+
+    needed = psutil.Process().num_fds() + OPEN_FILES + OPEN_FILES_A_WORKER * workers
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    if hard != resource.RLIM_INFINITY and hard < needed:
+        raise BadInput(
+            f"The cluster needs about {needed:,} open files, and this process may have {hard:,}. "
+            "Raise the limit with `ulimit -n`, or lower `workers`."
+        )
+    if soft != resource.RLIM_INFINITY and soft < needed:
+        resource.setrlimit(resource.RLIMIT_NOFILE, (needed, hard))
 
 
 def _close(closable: Client | LocalCluster) -> None:
