@@ -42,15 +42,12 @@ def write_json(rows: pa.RecordBatchReader, file: IO[bytes]) -> int:
 
 
 def write_parquet(rows: pa.RecordBatchReader, file: IO[bytes]) -> int:
-    integers = [field.name for field in rows.schema if pa.types.is_int64(field.type)]
+    """Parquet in the encodings and the pages that every reader knows.
+
+    fastparquet reads deltas as wrong numbers, and fails on nulls in pages of version 2.
+    """
     count = 0
-    with pq.ParquetWriter(
-        file,
-        rows.schema,
-        compression="zstd",
-        column_encoding=dict.fromkeys(integers, "DELTA_BINARY_PACKED"),
-        use_dictionary=[name for name in rows.schema.names if name not in integers],
-    ) as writer:
+    with pq.ParquetWriter(file, rows.schema, compression="zstd", data_page_version="1.0") as writer:
         for batch in rows:
             writer.write_batch(batch)
             count += len(batch)
