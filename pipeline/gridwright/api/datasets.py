@@ -88,10 +88,14 @@ def _read_part(number: int, dataset: Dataset, table: str, columns: list[str] | N
 
 
 def _as_frame(rows: pa.Table) -> Any:
-    """A column's type must not depend on whether this part happens to have a null in it."""
+    """Rows for pandas, in types that do not depend on whether this part has a null in it.
+
+    Nested columns stay in Arrow's types, because Dask would turn Python objects into strings.
+    """
     import pandas as pd
 
     holds_null = {pa.int64(): pd.Int64Dtype(), pa.bool_(): pd.BooleanDtype()}
-    frame = rows.to_pandas(types_mapper=holds_null.get)
+    nested = {kind: pd.ArrowDtype(kind) for kind in rows.schema.types if pa.types.is_nested(kind)}
+    frame = rows.to_pandas(types_mapper=(holds_null | nested).get)
     plain = (field for field in rows.schema if field.type in holds_null and not field.nullable)
     return frame.astype({field.name: field.type.to_pandas_dtype() for field in plain})
