@@ -64,6 +64,7 @@ def test_the_charts_count_the_rows(made):
 
 def test_throughput_leaves_out_the_pause_between_runs():
     store = Store.at("job")
+    store.create()
     line = (
         '{"run": %d, "time": %d, "stage": "s", "table": "data", "rows": 5000, "seconds": 5, '
         '"cpu_seconds": 4, "worker": "w"}\n{"torn'

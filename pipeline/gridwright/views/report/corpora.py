@@ -11,6 +11,7 @@ from gridwright.formats.puzzles.rows import to_grids
 from gridwright.views.draw.puzzle_picture import puzzle_picture
 from gridwright.views.draw.sheet import JOURNEY
 from gridwright.views.draw.stored_puzzles import stored_puzzles
+from gridwright.views.provenance import has_merged_ratings, is_ours, namesakes
 from gridwright.views.query import sql
 from gridwright.views.reader import DatasetReader
 from gridwright.views.report.figures import Bar, Chart, Figure, Picture, Section
@@ -19,9 +20,7 @@ from gridwright_solvers.sudoku.shapes import SYMBOLS
 
 MOST_MAPPED = 10_000_000
 _SAMPLES, _MOST_BARS = 4, 40
-_TENTHS = (
-    "if(typeof(rating) = 'DOUBLE', TRY_CAST(10 * TRY_CAST(rating AS DOUBLE) AS UTINYINT), NULL)"
-)
+_TENTHS = "TRY_CAST(10 * rating AS UTINYINT)"
 _NAMED = {
     "status": "Statuses",
     "split": "Splits",
@@ -35,13 +34,22 @@ _LEVEL_COLOURS = {
 
 
 def sections(reader: DatasetReader, connection: sql.Connection) -> list[Section]:
-    counts = _counts(reader, connection)
+    columns = reader.columns()
     figures: list[Figure] = []
-    if clues := counts.get("clues"):
+    if "clues" in columns and (clues := _counts(connection, "clues")):
         figures += [_clues(clues), *_heat_map(connection)]
-    if ratings := counts.get("rating"):
+    graded = [c for name in ("rating", "level", "technique") for c in namesakes(name, columns)]
+    outside = [name for name in graded if not is_ours(reader, name)]
+    ours = [name for name in columns if name not in outside]
+    if "rating" in ours and (ratings := _counts(connection, _TENTHS)):
         figures.append(_ratings(ratings))
-    figures += (_named(name, counts[name]) for name in _NAMED if counts.get(name))
+    titles = {name: title for name, title in _NAMED.items() if name in ours}
+    titles |= {name: f"The input's {name.removeprefix('input_')}" for name in outside}
+    if has_merged_ratings(reader):
+        titles["rating"] += ", in which scales may be mixed"
+    for name, title in titles.items():
+        if counts := _counts(connection, name):
+            figures.append(_named(title, counts))
     samples = [
         Picture.of("", puzzle_picture([puzzle._replace(caption="")], side=220), puzzle.caption)
         for puzzle in stored_puzzles(reader, None, _SAMPLES)
@@ -49,18 +57,13 @@ def sections(reader: DatasetReader, connection: sql.Connection) -> list[Section]
     return [Section("The puzzles", figures), Section("The first few", samples, across=4)]
 
 
-def _counts(reader: DatasetReader, connection: sql.Connection) -> dict[str, Counter[Any]]:
-    """The commonest values of each charted column. One carried from an input may hold anything."""
-    expressions = {"clues": "clues", "rating": _TENTHS} | {name: name for name in _NAMED}
+def _counts(connection: sql.Connection, expression: str) -> Counter[Any]:
+    """The commonest values only, since a column that came from an input may hold anything."""
     query = (
-        "SELECT {} AS value, count(*) AS n FROM data WHERE value IS NOT NULL "
-        "GROUP BY value ORDER BY n DESC, value LIMIT 1000"
+        f"SELECT value, count(*) AS n FROM (SELECT {expression} AS value FROM data) "
+        "WHERE value IS NOT NULL GROUP BY value ORDER BY n DESC, value LIMIT 1000"
     )
-    return {
-        name: Counter(dict(connection.sql(query.format(expression)).fetchall()))
-        for name, expression in expressions.items()
-        if name in reader.columns()
-    }
+    return Counter(dict(connection.sql(query).fetchall()))
 
 
 def _clues(counts: Counter[int]) -> Chart:
@@ -77,12 +80,12 @@ def _ratings(tenths: Counter[int]) -> Chart:
     return Chart("Ratings", "columns", bars, wide=True)
 
 
-def _named(column: str, counts: Counter[Any]) -> Chart:
+def _named(title: str, counts: Counter[Any]) -> Chart:
     bars = [Bar(f"{name!s:.40}", rows) for name, rows in counts.most_common(_MOST_BARS)]
-    if column == "level" and counts.keys() <= _LEVEL_COLOURS.keys():
+    if title == _NAMED["level"] and counts.keys() <= _LEVEL_COLOURS.keys():
         bars = [Bar(level, counts[level], colour) for level, colour in _LEVEL_COLOURS.items()]
     note = f"The {_MOST_BARS} commonest." * (len(counts) > _MOST_BARS)
-    return Chart(_NAMED[column], "bars", bars, note, wide=True)
+    return Chart(title, "bars", bars, note, wide=True)
 
 
 def _heat_map(connection: sql.Connection) -> list[Chart]:

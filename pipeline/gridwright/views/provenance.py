@@ -1,0 +1,38 @@
+"""Which of a dataset's columns Gridwright computed, and which came with other people's files."""
+
+import re
+from collections.abc import Iterable
+
+from gridwright.jobs.sudoku.columns import LOWER_BOUND, RATING
+from gridwright.jobs.sudoku.inputs.settings import InputSettings
+from gridwright.views.reader import DatasetReader
+
+
+def namesakes(name: str, columns: Iterable[str]) -> list[str]:
+    """The column `name`, and then those that gave way to it and so have `input_` in front."""
+    return sorted((c for c in columns if re.fullmatch(f"(input_)*{name}", c)), key=len)
+
+
+def input_type(reader: DatasetReader, name: str) -> str | None:
+    """The type that a column had in the job's input, whether or not the job kept it."""
+    settings = reader.settings
+    return settings.inputs.columns.get(name) if isinstance(settings, InputSettings) else None
+
+
+def is_ours(reader: DatasetReader, name: str) -> bool:
+    """Whether Gridwright computed a column of ratings, in this job or in an earlier one."""
+    meaning = next((c.meaning for c in reader.described_columns() if c.name == name), "")
+    if meaning == f"The input's `{name}`":
+        # The first release says this of every carried column, but only our ratings have a bound.
+        types = input_type(reader, RATING.name), input_type(reader, LOWER_BOUND.name)
+        return types == ("double", "bool") and not name.startswith("input_")
+    return not meaning.startswith("The input's")
+
+
+def has_merged_ratings(reader: DatasetReader) -> bool:
+    """Whether `rating` is text that has some of our ratings in it, with 9.0 spelt as 9.
+
+    The first release made such a column out of ours and an outsider's of the same name.
+    """
+    is_text = any((c.name, c.type) == (RATING.name, "string") for c in reader.described_columns())
+    return is_text and input_type(reader, LOWER_BOUND.name) is not None
