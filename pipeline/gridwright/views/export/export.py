@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 from gridwright.dataset.columns import DATA
 from gridwright.jobs.contents import ListedTours, OneTour
+from gridwright.jobs.sudoku.columns import SPLIT
 from gridwright.views.destination import Destination
-from gridwright.views.export.formats import EXTENSIONS, FORMATS
+from gridwright.views.export.formats import EXTENSIONS, FORMATS, Format
 from gridwright.views.export.selection import Selection
 from gridwright.views.export.settings import ExportSettings
 from gridwright.views.query import sql
@@ -39,9 +40,12 @@ def export(reader: DatasetReader, asked: ExportSettings) -> Exported:
         selection = Selection(reader, connection, table, asked.model_copy(update={"format": name}))
         if form.is_folder:
             splits = write(selection, destination)
-            return Exported(destination.location, name, sum(splits.values()), splits)
-        with destination.open() as file:
-            return Exported(destination.location, name, write(selection, file), {})
+            rows = sum(splits.values())
+        else:
+            with destination.open() as file:
+                rows, splits = write(selection, file), {}
+        _mention_left_out(selection, form)
+    return Exported(destination.location, name, rows, splits)
 
 
 def _format_of(extension: str, reader: DatasetReader) -> str:
@@ -51,6 +55,17 @@ def _format_of(extension: str, reader: DatasetReader) -> str:
     raise BadInput(
         f"No format ends in .{extension}. Use one of {', '.join(EXTENSIONS)}, or give `format`."
     )
+
+
+def _mention_left_out(selection: Selection, form: Format) -> None:
+    """Warn of the travelling columns that were lost, without which a test set may be trained on."""
+    held = {"all": selection.travelling, "split": [SPLIT.name], "none": []}[form.travelling]
+    if lost := [name for name in selection.travelling if name not in held]:
+        advice = " Choose one split with `where`, or use" if SPLIT.name in lost else " Use"
+        log.warning(
+            f"The format {selection.asked.format} has no place for {' or '.join(lost)}.{advice} "
+            ".npz, .csv or .parquet to keep that."
+        )
 
 
 def _mention_layout(reader: DatasetReader) -> None:

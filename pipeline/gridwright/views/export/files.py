@@ -15,6 +15,7 @@ from gridwright.formats.puzzles.rows import to_grids, to_mask
 from gridwright.formats.tours.writers import board_lines, chess_lines
 from gridwright.jobs.contents import ListedTours, OneTour
 from gridwright.jobs.knight.tour.tables import axis_names
+from gridwright.views.export.ratings import rating_columns
 from gridwright.views.export.selection import Selection
 from gridwright.views.query import sql
 from gridwright.views.stored_tours import require_tour
@@ -27,12 +28,16 @@ from gridwright_solvers.sudoku.shapes import Grids
 log = logging.getLogger("gridwright")
 
 MOST_WRITTEN_SQUARES = 1_000_000
-_BESIDE_PUZZLES = ("id", "clues", "rating")
 
 
 def write_records(selection: Selection, file: IO[bytes]) -> int:
     rows = sql.answer(selection.connection, selection.query())
-    return sql.write(rows, str(selection.asked.format), file)
+    count = sql.write(rows, str(selection.asked.format), file)
+    if selection.may_lack_solutions and (lacking := selection.count("solution IS NULL")):
+        has_solved = selection.require_puzzles().solution
+        advice = "" if has_solved else " The formats npz, huggingface and extreme solve them."
+        log.warning(f"Rows without a solution: {lacking:,}.{advice}")
+    return count
 
 
 def write_lines(selection: Selection, file: IO[bytes]) -> int:
@@ -119,12 +124,27 @@ def _puzzle_arrays(selection: Selection) -> Iterator[dict[str, NDArray[Any]]]:
         filled[to_mask(texts.is_valid())] = to_grids(texts.drop_null(), size)
         return filled
 
-    names = [name for name in _BESIDE_PUZZLES if name in selection.columns]
-    extras = ["TRY_CAST(rating AS DOUBLE) AS rating" if n == "rating" else n for n in names]
+    beside, unsolved = _beside_puzzles(selection), 0
     yield dict.fromkeys(["puzzles", "solutions"], np.empty((0, size * size), np.uint8))
-    for batch in selection.solved(extras):
-        numbers = {name: batch[name].to_numpy(zero_copy_only=False) for name in names}
-        yield {"puzzles": grids(batch["puzzle"]), "solutions": grids(batch["solution"])} | numbers
+    yield {name: np.empty(0, dtype) for name, (_, dtype) in beside.items()}
+    for batch in selection.solved([f"{value} AS {name}" for name, (value, _) in beside.items()]):
+        unsolved += batch["solution"].null_count
+        others = {name: batch[name].to_numpy(zero_copy_only=False) for name in beside}
+        yield {"puzzles": grids(batch["puzzle"]), "solutions": grids(batch["solution"])} | others
+    if unsolved:
+        log.warning(f"Given zeros for not having exactly one solution: {unsolved:,}.")
+
+
+def _beside_puzzles(selection: Selection) -> dict[str, tuple[str, str]]:
+    """The SQL and the NumPy type of each further array. Text of a fixed width needs no pickle."""
+    beside = {name: (f"TRY_CAST({name} AS DOUBLE)", "f8") for name in rating_columns(selection)}
+    for name in ["id", "clues", *selection.travelling]:
+        if selection.types.get(name) == "bigint":
+            beside[name] = f"coalesce({name}, -1)", "i8"
+        elif name in selection.columns:
+            text = f"coalesce({name}::VARCHAR, '')"
+            beside[name] = text, f"U{selection.total(f'max(length({text}))') or 1}"
+    return beside
 
 
 def _column_arrays(selection: Selection) -> Iterator[dict[str, NDArray[Any]]]:

@@ -1,6 +1,6 @@
 """The formats of `export`. A new one is a function that writes it, and a row of this table."""
 
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 
 class Format(NamedTuple):
@@ -14,6 +14,8 @@ class Format(NamedTuple):
     """Whether it wins its extension for a dataset of tours, and loses it for any other."""
     as_stored: bool = False
     """Whether it gives the table's rows as they are, whatever the layout of a tour."""
+    travelling: Literal["all", "split", "none"] = "none"
+    """Which it holds of the columns that travel. An export warns of those that it leaves out."""
     settings: tuple[str, ...] = ()
     """The settings that only this format takes."""
 
@@ -24,17 +26,25 @@ FORMATS = {
         "files.write_records",
         "Every column. Text that a spreadsheet would run as a formula gets ' in front.",
         as_stored=True,
+        travelling="all",
     ),
     "json": Format(
-        ("json",), "files.write_records", "Every column, as a list of objects.", as_stored=True
+        ("json",),
+        "files.write_records",
+        "Every column, as a list of objects.",
+        as_stored=True,
+        travelling="all",
     ),
     "jsonl": Format(
         ("jsonl", "ndjson"),
         "files.write_records",
         "Every column, as an object on each line.",
         as_stored=True,
+        travelling="all",
     ),
-    "parquet": Format(("parquet",), "files.write_records", "Every column.", as_stored=True),
+    "parquet": Format(
+        ("parquet",), "files.write_records", "Every column.", as_stored=True, travelling="all"
+    ),
     "lines": Format(("txt",), "files.write_lines", "One puzzle a line, with . for a blank."),
     "sdm": Format(("sdm",), "files.write_sdm", "One 9×9 puzzle a line, with 0 for a blank."),
     "opensudoku": Format(
@@ -49,22 +59,25 @@ FORMATS = {
     "npz": Format(
         ("npz",),
         "files.write_npz",
-        "The arrays puzzles and solutions (zeros unless unique), with id, clues and rating. "
-        "Of other tables, each column of integers, with -1 for null.",
+        "The arrays puzzles and solutions (zeros unless unique), with id, clues, rating, split "
+        "and origin. Of other tables, each column of integers, with -1 for null.",
         as_stored=True,
+        travelling="all",
     ),
     "huggingface": Format(
         ("",),
-        "training.write_hugging_face",
+        "hugging_face.write_hugging_face",
         "A folder with a Parquet file for each split and a dataset card, for Hugging Face.",
         is_folder=True,
         as_stored=True,
+        travelling="all",
     ),
     "extreme": Format(
         (),
-        "training.write_extreme",
+        "extreme.write_extreme",
         "A folder with a CSV file for each split, with the columns of sudoku-extreme.",
         is_folder=True,
+        travelling="split",
     ),
     "pdf": Format(
         ("pdf",),

@@ -12,8 +12,10 @@ import pyarrow.compute as pc
 
 from gridwright.formats.puzzles.rows import to_grids, to_texts
 from gridwright.jobs.contents import PuzzleRows
+from gridwright.jobs.sudoku.columns import OURS
 from gridwright.views.draw.stored_puzzles import shape_in
 from gridwright.views.export.settings import ExportSettings
+from gridwright.views.provenance import namesakes
 from gridwright.views.query import sql
 from gridwright.views.reader import DatasetReader
 from gridwright_solvers.errors import BadInput
@@ -21,8 +23,7 @@ from gridwright_solvers.sudoku.shapes import Shape
 
 log = logging.getLogger("gridwright")
 
-_MOST_DISTINCT = 100
-_SPLIT = "coalesce(nullif(split::VARCHAR, ''), 'unsplit')"
+MOST_DISTINCT = 100
 
 
 @dataclass(frozen=True)
@@ -35,8 +36,20 @@ class Selection:
     asked: ExportSettings
 
     @cached_property
+    def types(self) -> dict[str, str]:
+        """DuckDB's name for the type of each column, such as bigint or varchar."""
+        rows = self.connection.sql(f"FROM {sql.identifier(self.table)}")
+        return {name: kind.id for name, kind in zip(rows.columns, rows.types, strict=True)}
+
+    @property
     def columns(self) -> list[str]:
-        return self.connection.sql(f"FROM {sql.identifier(self.table)}").columns
+        return list(self.types)
+
+    @property
+    def travelling(self) -> list[str]:
+        """The columns that every export passes on if it can, with an outsider's of their names."""
+        names = (column.name for column in OURS.values() if column.travels)
+        return [found for name in names for found in namesakes(name, self.columns)]
 
     def query(self, columns: str = "*", also: str = "true") -> str:
         """The limit comes before `also`, so that splits share it."""
@@ -50,22 +63,25 @@ class Selection:
 
     def distinct(self, expression: str) -> list[Any]:
         query = self.query(f"DISTINCT {expression} AS found", f"{expression} IS NOT NULL")
-        rows = self.connection.sql(f"{query} ORDER BY found LIMIT {_MOST_DISTINCT + 1}")
+        rows = self.connection.sql(f"{query} ORDER BY found LIMIT {MOST_DISTINCT + 1}")
         return [value for (value,) in rows.fetchall()]
 
-    def splits(self) -> dict[str, str]:
-        """Each split's name, and the condition for its rows. With none, all are for training."""
-        if "split" not in self.columns:
-            return {"train": "true"}
-        names = self.distinct(_SPLIT)
-        if len(names) > _MOST_DISTINCT:
-            raise BadInput(f"The column split has over {_MOST_DISTINCT} values: too many files.")
-        return {name: f"{_SPLIT} = {sql.literal(name)}" for name in names}
+    def total(self, aggregate: str, also: str = "true") -> Any:
+        return self.connection.sql(self.query(aggregate, also)).fetchall()[0][0]
+
+    def count(self, also: str = "true") -> int:
+        return int(self.total("count(*)", also))
 
     @property
     def has_puzzles(self) -> bool:
         """A side table of a dataset of puzzles may have none."""
         return isinstance(self.reader.contents, PuzzleRows) and "puzzle" in self.columns
+
+    @cached_property
+    def may_lack_solutions(self) -> bool:
+        """Whether the table has a column of solutions that allows nulls."""
+        has_column = self.has_puzzles and "solution" in self.columns
+        return has_column and self.reader.schema(self.table).field("solution").nullable
 
     def require_puzzles(self) -> PuzzleRows:
         if not self.has_puzzles:
@@ -113,6 +129,23 @@ class Selection:
             yield batch.filter(batch["solution"].is_valid())
         if skipped:
             log.warning(f"Left out for not having exactly one solution: {skipped:,}.")
+
+    def filled(self, columns: str = "*", also: str = "true") -> pa.RecordBatchReader:
+        """The stored rows, in which a puzzle that came without its only solution is given it."""
+        if not self.may_lack_solutions or self.require_puzzles().solution:
+            return self.rows(columns, also)
+        shape, rows = self.shape, self.rows(columns, also)
+        batches = (_with_solutions(batch, shape) for batch in rows)
+        return pa.RecordBatchReader.from_batches(rows.schema, batches)
+
+
+def _with_solutions(batch: pa.RecordBatch, shape: Shape) -> pa.RecordBatch:
+    lacking = batch["solution"].is_null()
+    if not lacking.true_count:
+        return batch
+    found = _solutions(batch["puzzle"].filter(lacking), shape)
+    solutions = pc.replace_with_mask(batch["solution"], lacking, found)
+    return batch.set_column(batch.schema.get_field_index("solution"), "solution", solutions)
 
 
 def _solutions(puzzles: pa.Array, shape: Shape) -> pa.Array:

@@ -1,0 +1,43 @@
+"""Ratings as numbers. Ours have one decimal, and an outsider's may be on any scale."""
+
+import logging
+
+from gridwright.views.export.selection import Selection
+from gridwright.views.provenance import has_merged_ratings, is_ours, namesakes
+
+log = logging.getLogger("gridwright")
+
+
+def rating_columns(selection: Selection) -> list[str]:
+    """The columns that hold ratings, ours first. It warns of those that numbers will misstate."""
+    names = namesakes("rating", selection.columns)
+    if names and has_merged_ratings(selection.reader):
+        log.warning(
+            "The column rating is text, in which Gridwright's 9.0 cannot be told from another "
+            "scale's 9. To keep them apart, make the dataset again from the rated dataset itself."
+        )
+    for name in (name for name in names if selection.types[name] == "varchar"):
+        if words := selection.count(f"{name} != '' AND TRY_CAST({name} AS DOUBLE) IS NULL"):
+            log.warning(f"Written as unrated, because their {name} is no number: {words:,}.")
+    return names
+
+
+def whole_rating(selection: Selection) -> list[str]:
+    """SQL for a row's rating as a whole number, and for whether that counts tenths.
+
+    A column of decimals is in tenths, even where a value is whole. Only text is judged by value.
+    """
+    values, scales = [], []
+    for name in rating_columns(selection):
+        kind = selection.types[name]
+        in_tenths = {"double": "true", "varchar": f"contains({name}, '.')"}.get(kind, "false")
+        tenths = f"TRY_CAST(10 * TRY_CAST({name} AS DOUBLE) AS BIGINT)"
+        value = f"if({in_tenths}, {tenths}, TRY_CAST({name} AS BIGINT))"
+        values.append(value)
+        scales.append(f"if({value} IS NULL, NULL, {in_tenths})")
+        if not is_ours(selection.reader, name) and selection.count(scales[-1]):
+            log.warning(f"The input's decimals in {name} are written in tenths: 1.2 as 12.")
+    return [
+        f"coalesce({', '.join([*values, '0::BIGINT'])}) AS rating",
+        f"coalesce({', '.join([*scales, 'NULL::BOOLEAN'])}) AS in_tenths",
+    ]
