@@ -206,8 +206,12 @@ def export_formats() -> Iterator[str]:
     for name, form in FORMATS.items():
         chosen = ", ".join(f"`.{e}`" if e else "no extension" for e in form.extensions)
         chosen += " (for a tour)" * form.for_tours
-        rows.append([f"`{name}`", chosen or "`--format` only", form.holds])
-    yield from (EXPORT_FORMATS, table(["Format", "Chosen by", "Holds"], rows))
+        kept = {"all": "Both", "split": "`split` only", "none": "Neither"}[form.travelling]
+        rows.append([f"`{name}`", chosen or "`--format` only", form.holds, kept])
+    yield from (
+        EXPORT_FORMATS,
+        table(["Format", "Chosen by", "Holds", "Keeps `split` and `origin`"], rows),
+    )
 
 
 def pages() -> dict[Path, str]:
