@@ -171,6 +171,14 @@ def test_a_large_input_that_changed_but_not_in_size(host, quirks, monkeypatch, r
         run_job(job, tmp_path / "out")
 
 
+def test_the_first_release_s_stamp_of_a_large_input_still_holds(host):
+    url = address(host, "puzzles.txt")
+    found = files.list_files([url], [url])
+    files.require_same(files.digest([(url, len(PUZZLES), "")]), found, [url])
+    with pytest.raises(gridwright.BadInput, match="input has changed"):
+        files.require_same(files.digest([(url, len(PUZZLES) + 1, "")]), found, [url])
+
+
 @pytest.mark.parametrize("name", ["none.txt", "*.txt", "tour/data"])
 def test_what_is_no_file_is_refused(host, cli, name):
     host.quirks = {"index"}

@@ -24,6 +24,11 @@ class DiskStore(Store):
             raise BadInput(f"{path.parent} links to a place outside {self.root}. Remove the link.")
         return path
 
+    def _make_below_root(self, folder: Path) -> None:
+        made = Path(self.root)
+        for step in folder.relative_to(made).parts:
+            (made := made / step).mkdir(exist_ok=True)
+
     @patient
     def list(self, folder: str = "") -> list[str]:
         try:
@@ -52,9 +57,8 @@ class DiskStore(Store):
     def publish(self, name: str, content: Content, *, exclusive: bool = False) -> None:
         path, drafts = self._own_path(name), DiskStore(self.root)._own_path(f"{DRAFTS}/.tmp").parent
         try:
-            Path(self.root).stat()
             for folder in drafts, path.parent:
-                folder.mkdir(parents=True, exist_ok=True)
+                self._make_below_root(folder)
             with atomic_write(path, drafts, exclusive=exclusive) as file:
                 file.write(content)
         except FileNotFoundError as error:

@@ -167,7 +167,8 @@ class _Window:
         return f"{task.stage.name}-{self.name}", self.submitted
 
     def _recover(self, attempt: _Try, error: Exception) -> None:
-        if isinstance(error, BadInput | Impossible | Undecided | DamagedScratch) or is_full(error):
+        final = BadInput | Impossible | Undecided | DamagedScratch | PermissionError
+        if isinstance(error, final) or is_full(error):
             raise error
         self.next_worker_check = 0  # a worker that has just joined or left may be the cause
         if isinstance(error, _Lost) and attempt.losses < MOST_LOSSES:

@@ -6,7 +6,6 @@ when all have, one marker with the stage's totals takes their place.
 
 import logging
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
 
@@ -15,12 +14,11 @@ from gridwright.dataset.manifest import Manifest
 from gridwright.dataset.parts import part_name
 from gridwright.dataset.scratch import DamagedScratch
 from gridwright.jobs.base import Stage, Summary
-from gridwright.storage import DRAFTS, Store, is_url
+from gridwright.storage import DRAFTS, Store
 
 log = logging.getLogger("gridwright")
 
 DONE = "done"
-_READERS, _BATCH = 16, 256
 
 
 @dataclass(frozen=True)
@@ -38,13 +36,8 @@ class FinishedParts:
             names = self.dataset.scratch.store.list(f"{DONE}/{stage.name}")
             listed = [int(name) for name in names if name.isdecimal()]
         numbers = [number for number in listed if number < stage.parts]
-        # An object store answers slowly, but many requests at once.
-        with ThreadPoolExecutor(_READERS) as pool:
-            each = pool.map if is_url(self.dataset.store.root) else map
-            for start in range(0, len(numbers), _BATCH):
-                batch = numbers[start : start + _BATCH]
-                summaries = each(partial(self._summary, stage), batch)
-                yield from ((n, s) for n, s in zip(batch, summaries, strict=True) if s is not None)
+        summaries = self.dataset.store.each(partial(self._summary, stage), numbers)
+        return ((n, s) for n, s in zip(numbers, summaries, strict=True) if s is not None)
 
     def table_summary(self, table: str, number: int) -> Summary | None:
         """What a part of a table found; None unless it is there, whole, and this job's."""

@@ -110,11 +110,9 @@ def _held(store: Store) -> Manifest | None:
         if MANIFEST in names or ("log" in names and store.exists(SPARE)):
             manifest, _ = read_manifest_or_spare(store)
             dataset = Dataset.at(store)
-            # Hidden files, such as a file browser's, are in no part's way.
-            strays = [
-                n for table in manifest.tables for n in dataset.strays(table) if "/." not in n
-            ]
-            if strays:
+            found = (name for table in manifest.tables for name in dataset.strays(table))
+            # On some disks, macOS puts a `._` file beside every part as soon as it is written.
+            if strays := [name for name in found if "/._" not in name]:
                 raise BadInput(f"{store.root} holds {_some(strays)} among its parts. Move it out.")
             return manifest
         if all(name.endswith(".tmp") for name in store.list(DRAFTS)):

@@ -20,7 +20,7 @@ from gridwright_solvers.errors import BadInput
 
 log = logging.getLogger("gridwright")
 
-_TAGS = {"sudoku": "sudoku", "knight": "knights-tour"}
+_TAGS = {"knight": "knights-tour"}
 _MOST_NAME_BYTES = 255 - len("--00000-00000-of-NNNNN.arrow")
 """`datasets` names a file of its cache after both the folder and the split."""
 _PATTERN = re.compile(r"\[.+\]|::")
@@ -112,10 +112,11 @@ def _card(selection: Selection, counts: Mapping[str, int], digest: str) -> str:
     made = command(reader) + (
         f"\n# rows where: {selection.asked.where!r}" if selection.asked.where else ""
     )
+    family = reader.kind.partition(".")[0]
     lines = [
         "---",
         f"pretty_name: {json.dumps(reader.name)}",
-        f"tags: [{_TAGS[reader.kind.partition('.')[0]]}]",
+        f"tags: [{_TAGS.get(family, family)}]",
         "configs:",
         "- config_name: default",
         f"  description: The SHA-256 of the files, in this order, is {digest}.",

@@ -158,7 +158,7 @@ def first_overlap(changed):
         ("data", lambda r, _: r.pop(), "does not hold the ids"),
         ("data", lambda r, out: r[0].update(copy_of_a_kept_row(out)), "kept, but is equivalent"),
         ("dropped", lambda r, _: first_duplicate(r).update(equivalent_id=7), "dropped for id 7"),
-        ("dropped", lambda r, _: first_overlap(r).update(equivalent_id=39), "row 39 of --against"),
+        ("dropped", lambda r, _: first_overlap(r).update(equivalent_id=39), "row 39 of `against`"),
         ("dropped", lambda r, _: r[0].update(reason="unusable"), "no good reason"),
     ],
 )

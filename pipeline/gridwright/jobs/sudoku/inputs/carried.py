@@ -35,15 +35,16 @@ def own_columns(stream: IO[bytes]) -> set[str]:
     stream.seek(0)
     if stream.read(4) != b"PAR1" or read_label(footer := pq.read_metadata(stream)) is None:
         return set()
-    own = {
-        field.name
+    meanings = {
+        field.name: (field.metadata or {}).get(b"description", b"").decode()
         for field in footer.schema.to_arrow_schema()
-        if field.name in OURS
-        and field.type == OURS[field.name].type
-        and not (field.metadata or {}).get(b"description", b"").endswith(_FROM_OUTSIDE.encode())
+        if field.name in OURS and field.type == OURS[field.name].type
     }
-    # The first release marked no column as an outsider's, but only our ratings have this one.
-    return own if LOWER_BOUND.name in own else own - {column.name for column in rating_columns()}
+    own = {name for name, meaning in meanings.items() if not meaning.endswith(_FROM_OUTSIDE)}
+    if LOWER_BOUND.name in own:
+        return own
+    # The first release marked no column as an outsider's, but only our ratings have that one.
+    return own - {c.name for c in rating_columns() if meanings.get(c.name) != c.meaning}
 
 
 def carried_keys(

@@ -94,8 +94,8 @@ def stamp_of(files: Sequence[File]) -> str:
     return digest([(file.location, _content_hash(file)) for file in files])
 
 
-def require_same(stamp: str, now: str, names: Sequence[str]) -> None:
-    if now != stamp:
+def require_same(stamp: str, files: Sequence[File], names: Sequence[str]) -> None:
+    if stamp not in (_first_release_stamp(files), stamp_of(files)):
         raise BadInput(
             f"The input has changed since this job began: {', '.join(names[:5])}. "
             "Restore it to go on, or start afresh with another `out`."
@@ -143,6 +143,14 @@ def require_pipes(locations: Iterable[str], scratch: Scratch) -> None:
         if location.startswith(PIPE):
             with open_file(File(STANDARD_INPUT, location, 0), scratch):
                 pass
+
+
+def _first_release_stamp(files: Sequence[File]) -> str:
+    """That release knew large files on Azure and on most web servers by their size alone."""
+    by_size = ("http", "az", "abfs")
+    return digest(
+        [(f.location, f.size, "" if f.location.startswith(by_size) else f.version) for f in files]
+    )
 
 
 def _migrate_pipe(location: str, scratch: Scratch) -> None:

@@ -39,7 +39,7 @@ from gridwright.formats.puzzles.rows import (
 )
 from gridwright.jobs.base import Part, Stage, Summary
 from gridwright.jobs.sudoku.inputs.carried import TYPES, carried_keys, own_columns
-from gridwright.jobs.sudoku.inputs.files import File, list_files, open_file, require_same, stamp_of
+from gridwright.jobs.sudoku.inputs.files import File, list_files, open_file, require_same
 from gridwright.jobs.sudoku.inputs.settings import Inputs
 from gridwright.jobs.sudoku.inputs.spool import open_spool, spool
 from gridwright_solvers.errors import BadInput
@@ -116,7 +116,7 @@ class _InputStages:
 
     def _list(self, inputs: Inputs, part: Part) -> Summary:
         files = list_files(inputs.names, inputs.locations)
-        require_same(inputs.stamp, stamp_of(files), inputs.names)
+        require_same(inputs.stamp, files, inputs.names)
         groups = list(_groups(files))
         for number, group in enumerate(groups):
             part.dataset.scratch.save_json(f"list-{self.name}/{number}", group)
@@ -188,12 +188,10 @@ class _InputStages:
     def _conform(
         self, table: pa.Table, file: File, lines_before: int, keys: dict[str, str]
     ) -> pa.Table:
-        table = table.rename_columns(
-            [
-                CARRIED + keys[n[len(CARRIED) :]] if n.startswith(CARRIED) else n
-                for n in table.column_names
-            ]
-        )
+        names = {name: name for name in rows.SCHEMA.names}
+        names |= {CARRIED + name: CARRIED + key for name, key in keys.items()}
+        present = [name for name in table.column_names if name in names]
+        table = table.select(present).rename_columns([names[name] for name in present])
         source = file.source.encode(errors="replace").decode()
         table = rows.replace(table, line=pc.add(table["line"], lines_before))
         table = table.append_column("source", pa.repeat(source, len(table)))

@@ -44,12 +44,11 @@ def survey(inputs: Inputs, stored: Inputs | None, options: ReadOptions) -> Input
     """The inputs, filled in. Raises BadInput if a file is unreadable, or not what `stored` saw."""
     locations = inputs.locations or tuple(map(locate_input, inputs.names))
     files = list_files(inputs.names, locations)
-    stamp = stamp_of(files)
     known = inputs if inputs.stamp else stored
     if known and _without_pipes(known.locations) == _without_pipes(locations):
-        require_same(known.stamp, stamp, inputs.names)
+        require_same(known.stamp, files, inputs.names)
         return known
-    found = _survey(files, options._replace(keep=()))
+    stamp, found = stamp_of(files), _survey(files, options._replace(keep=()))
     return inputs.model_copy(update={"locations": locations, "stamp": stamp, **found._asdict()})
 
 

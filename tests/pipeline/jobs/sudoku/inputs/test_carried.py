@@ -131,3 +131,11 @@ def test_a_kept_column_is_printed_once(made, cli):
     first, *steps = cli("sudoku", "check", "corpus", "--keep", "all").out.splitlines()
     assert [first.count(f" {name}=") for name in ("rating", "level", "steps")] == [1, 1, 0]
     assert len(steps) > 40
+
+
+def test_our_rating_stays_ours_without_its_bound(made):
+    corpus = made("corpus", "generate", count=3, seed=1, rate=True)
+    made("checked", "check", inputs="corpus", keep=["rating"])
+    both = made("both", "dedupe", inputs=["checked", outside_file("x.csv", rating=["12", "0"])])
+    assert both["rating"].to_pylist() == [*corpus["rating"].to_pylist(), None, None]
+    assert both["input_rating"].to_pylist() == [None, None, None, "12", "0"]
