@@ -7,9 +7,9 @@ say so in the worker's log. `restarts:N` lowers a remote driver's fruitless rest
 import os
 import time
 
-from gridwright.runtime.dask import executor, remote_driver
+from gridwright.runtime.dask import graph, remote_driver
 
-perform = executor.perform
+perform = graph.perform
 orders = os.environ["SABOTAGE"].split()
 
 
@@ -30,7 +30,7 @@ def sabotaged(task, *rest):
 
 
 def dask_setup(worker):
-    executor.perform = sabotaged
+    graph.perform = sabotaged
     for order in orders:
         if order.startswith("restarts:"):
             remote_driver.MOST_FRUITLESS_RESTARTS = int(order.removeprefix("restarts:"))

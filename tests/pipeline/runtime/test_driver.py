@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from gridwright.dataset.folder import Dataset
 from gridwright.jobs.base import Stage
 from gridwright.jobs.totals import Totals
-from gridwright.runtime.dask import executor
+from gridwright.runtime.dask import graph
 from gridwright.runtime.driver import Driver, InProcess
 from gridwright.runtime.folder.finished import FinishedParts
 from gridwright.storage import Store
@@ -23,14 +23,14 @@ def test_totals_do_not_depend_on_the_order_of_parts(order):
 def test_a_scheduler_is_left_with_no_record_of_each_part(
     client, run_job, tour, undisturbed, out, monkeypatch
 ):
-    monkeypatch.setattr(executor, "RESTING_KEYS", 20)
-    monkeypatch.setattr(executor, "TRIM_EVERY", 10)
+    monkeypatch.setattr(graph, "RESTING_KEYS", 20)
+    monkeypatch.setattr(graph, "TRIM_EVERY", 10)
 
     def notes():
         spans = list(client.cluster.scheduler.extensions["spans"].spans.values())
         return sum(len(span.metadata["collections"]) for span in spans if span.metadata)
 
-    client.run_on_scheduler(executor._history_trimmer())  # other tests share this cluster
+    client.run_on_scheduler(graph._history_trimmer())  # other tests share this cluster
     before = notes()
     run_job(tour, out, client)
     assert contents(out) == undisturbed

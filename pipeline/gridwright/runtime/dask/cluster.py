@@ -17,7 +17,7 @@ from distributed import Client, LocalCluster, Security
 from distributed.comm.addressing import get_address_host_port
 
 from gridwright.runtime import gc_tuning
-from gridwright.runtime.dask.executor import DaskExecutor
+from gridwright.runtime.dask.graph import DaskExecutor
 from gridwright.runtime.dask.worker_checks import WorkerChecks
 from gridwright.storage import Store
 from gridwright_solvers.errors import BadInput, JobFailed
