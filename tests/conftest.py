@@ -13,7 +13,7 @@ from gridwright.runtime import run as running
 from gridwright.runtime import verify as verification
 from gridwright.runtime.driver import InProcess
 from gridwright.runtime.request import parse_request
-from gridwright.runtime.settings import Backend
+from gridwright.runtime.settings import SCHEDULER_VARIABLE, Backend
 from gridwright.storage import Store
 
 settings.register_profile(
@@ -93,9 +93,11 @@ def cli(capsys, monkeypatch, request):
     """
     connect = Backend.connect
 
-    def connect_shared(backend):
+    def connect_shared(backend, cpu_seconds):
         own = backend.cluster or backend.client or backend.scheduler
-        return connect(backend if own else Backend(client=request.getfixturevalue("client")))
+        if own or backend.is_needless(cpu_seconds) or SCHEDULER_VARIABLE in os.environ:
+            return connect(backend, cpu_seconds)
+        return connect(Backend(client=request.getfixturevalue("client")))
 
     monkeypatch.setattr(Backend, "connect", connect_shared)
 

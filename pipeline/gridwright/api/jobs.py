@@ -1,7 +1,7 @@
 """Jobs from Python.
 
 A job is the path of a job file, or a mapping with the same keys. Keyword arguments overrule it:
-`out`, `workers`, `scheduler`, `wait`, or any of the job's own settings. `client` is a
+`out`, `workers`, `scheduler`, `wait`, `priority`, or any of the job's own settings. `client` is a
 `distributed.Client` that stays the caller's; without one or a scheduler, an embedded cluster lasts
 for the call. Messages go to the logger `gridwright`.
 """
@@ -9,7 +9,7 @@ for the call. Messages go to the logger `gridwright`.
 import os
 from collections.abc import Mapping
 from numbers import Integral
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal, overload
 
 import numpy as np
 
@@ -51,9 +51,9 @@ def submit(job: GivenJob, *, client: "Client | None" = None, **settings: Any) ->
     return submission.submit(request.job, request.folder(), request.backend)
 
 
-def estimate(job: GivenJob, **settings: Any) -> Forecast:
+def estimate(job: GivenJob, *, client: "Client | None" = None, **settings: Any) -> Forecast:
     """A job's rows, parts, bytes and seconds, as `--dry-run` gives them."""
-    return forecast(_request(job, None, settings))
+    return forecast(_request(job, client, settings))
 
 
 def resume(folder: Location, *, client: "Client | None" = None, **cluster: Any) -> Result:
@@ -64,25 +64,42 @@ def resume(folder: Location, *, client: "Client | None" = None, **cluster: Any) 
     return running.run(request.job, request.folder(), request.backend)
 
 
+@overload
 def verify(
-    folder: Location, *, repair: bool = False, client: "Client | None" = None, **cluster: Any
-) -> VerifyResult:
-    """Check every row of a dataset. With `repair`, recompute the bad parts."""
-    if not isinstance(repair, Integral | np.bool_):  # the text "no" would count as true
-        raise wrong_type("repair", repair, "True or False")
-    return verification.verify(
-        _store(folder), parse_backend(_checked(client), **cluster), bool(repair)
-    )
+    folder: Location, *, detach: Literal[False] = False, repair: bool = False, **cluster: Any
+) -> VerifyResult: ...
+@overload
+def verify(
+    folder: Location, *, detach: Literal[True], repair: bool = False, **cluster: Any
+) -> Status: ...
+def verify(
+    folder: Location,
+    *,
+    repair: bool = False,
+    detach: bool = False,
+    client: "Client | None" = None,
+    **cluster: Any,
+) -> VerifyResult | Status:
+    """Check every row of a dataset, going on from where a verification was stopped.
+
+    With `repair`, recompute the bad parts. With `detach`, return at once as `submit` does.
+    """
+    for name, value in ("repair", repair), ("detach", detach):
+        if not isinstance(value, Integral | np.bool_):  # the text "no" would count as true
+            raise wrong_type(name, value, "True or False")
+    start = submission.submit_verification if detach else verification.verify
+    return start(_store(folder), parse_backend(_checked(client), **cluster), bool(repair))
 
 
-def status(folder: Location) -> Status:
-    """A job's state and progress, from its folder alone."""
-    return folders.status(_store(folder))
+def status(folder: Location) -> Status | list[Status]:
+    """A job's state and progress, from its folder alone. For a parent, a list of all its jobs'."""
+    store = _store(folder)
+    return [folders.status(job) for job in folders.jobs_below(store)] or folders.status(store)
 
 
 def cancel(folder: Location) -> Status:
-    """Stop a running job, keeping its finished parts."""
-    return folders.cancel(_store(folder))
+    """Stop a running job or its verification, keeping the finished parts."""
+    return folders.await_stop(folders.ask_to_stop(_store(folder)))
 
 
 def _request(job: GivenJob, client: "Client | None", settings: Mapping[str, Any]) -> JobRequest:

@@ -20,9 +20,9 @@ COMMANDS = {
     "sudoku.encode": ("one_puzzle", "Write a puzzle for a SAT, colouring or exact-cover solver."),
     "run": ("run", "Run a job file, or resume it."),
     "submit": ("run", "Start a job file that goes on without this terminal."),
-    "resume": ("run", "Finish the job that a folder holds."),
+    "resume": ("run", "Finish the jobs that folders hold, or their verifications."),
     "status": ("status", "Tell the state, progress and last error of jobs."),
-    "cancel": ("status", "Stop a running job, and keep its finished parts."),
+    "cancel": ("status", "Stop running jobs, and keep their finished parts."),
     "verify": ("verify", "Check every row of a dataset, and name what is wrong."),
     "query": ("query", "Ask a dataset a question in SQL, or describe its tables."),
     "report": ("report", "Write one self-contained HTML page about a dataset."),
@@ -59,7 +59,11 @@ class _Group(click.Group):
             p.rpartition(".")[2]: p for p in SUMMARIES if p and p.rpartition(".")[0] == path
         }
         if not path:
-            click.version_option(package_name="gridwright", message="%(package)s %(version)s")(self)
+            summary = "Show the version, and all that a cluster's machines must agree on."
+            options: dict[str, Any] = {"is_flag": True, "is_eager": True, "expose_value": False}
+            self.params.append(
+                click.Option(["--version"], callback=_version, help=summary, **options)
+            )
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(self._paths)
@@ -74,3 +78,15 @@ class _Group(click.Group):
     def format_commands(self, ctx: click.Context, formatter: Any) -> None:
         with formatter.section("Commands"):
             formatter.write_dl([(name, SUMMARIES[path]) for name, path in self._paths.items()])
+
+
+def _version(ctx: click.Context, option: click.Parameter, is_asked: bool) -> None:
+    if is_asked:
+        from importlib.metadata import version
+
+        from gridwright.runtime.software import software
+
+        click.echo(f"gridwright {version('gridwright')}\nEvery worker needs the same:")
+        for name, found in software().items():
+            click.echo(f"  {name} {found}")
+        ctx.exit()

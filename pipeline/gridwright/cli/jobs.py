@@ -5,7 +5,7 @@ from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
 from gridwright.cli.command import Command
-from gridwright.cli.output import progress_display, show, tell
+from gridwright.cli.output import Outcome, progress_display, show, tell
 from gridwright.jobs.registry import parse_job, settings_class
 from gridwright.jobs.settings import JobSettings
 from gridwright.runtime.settings import Backend, Output
@@ -14,15 +14,20 @@ from gridwright.units import counted, duration_text, size_text
 
 if TYPE_CHECKING:
     from gridwright.runtime.request import JobRequest
+    from gridwright.runtime.status import Status
 
 
-class DryRun(Settings):
+class Detach(Settings):
+    detach: bool = switch("Return at once, and let the work go on without this terminal.")
+
+
+class Launch(Detach):
     dry_run: bool = switch(
         "Give the rows, the parts, the size and a rough time, and write nothing."
     )
 
 
-COMMON = Output.declared() | JobSettings.declared() | Backend.declared() | DryRun.declared()
+COMMON = Output.declared() | JobSettings.declared() | Backend.declared() | Launch.declared()
 """The settings that every job's command has."""
 
 
@@ -47,50 +52,47 @@ def launch(
     """Estimate, answer, run or submit a job. The flags win over the settings."""
     from gridwright.runtime.request import parse_request
 
-    is_dry = flags.pop("dry_run", False)
+    is_dry, detach = flags.pop("dry_run", False), flags.pop("detach", False) or detach
     request = parse_request(settings, **flags)
     if is_dry:
         return _estimate(request, as_json)
     if request.store or detach:
-        return start(request, as_json, detach)
+        return start(request, detach).show(as_json)
     return _answer(request, as_json)
 
 
-def start(request: "JobRequest", as_json: bool, detach: bool) -> int:
+def start(request: "JobRequest", detach: bool) -> Outcome:
     """Run a job into its folder, or if `detach`, submit it."""
     from gridwright.storage import require_writable
 
     require_writable(request.folder().root)
-    return (_submit if detach else _run)(request, as_json)
+    if not detach:
+        return _run(request)
+    from gridwright.runtime.submit import submit
+
+    return submitted(submit(request.job, request.folder(), request.backend))
 
 
-def _run(request: "JobRequest", as_json: bool) -> int:
+def submitted(status: "Status") -> Outcome:
+    if status.is_busy:
+        tell("Submitted. Follow it with `gridwright status`, stop it with `gridwright cancel`.")
+    return Outcome(asdict(status), list(status.lines()))
+
+
+def _run(request: "JobRequest") -> Outcome:
     from gridwright.runtime.run import run
 
     with progress_display() as on_progress:
         result = run(request.job, request.folder(), request.backend, on_progress)
-    job, totals, kept = (
-        parse_job(result.job),
-        dict(result.totals),
-        result.parts - result.parts_computed,
-    )
+    job, totals = parse_job(result.job), dict(result.totals)
+    kept = result.parts - result.parts_computed
     seed = {"seed": result.job["seed"]} if "seed" in result.job else {}
     headline = (
         f"{result.out}: {counted(result.rows, 'row')} in {counted(result.parts, 'part')}, "
         f"{duration_text(result.seconds)}" + (f" ({kept:,} already there)" if kept else "")
     )
-    show(as_json, totals | seed | asdict(result), [headline, *job.describe(totals)])
-    return 0 if job.passed(totals) else 1
-
-
-def _submit(request: "JobRequest", as_json: bool) -> int:
-    from gridwright.runtime.submit import submit
-
-    status = submit(request.job, request.folder(), request.backend)
-    if status.state == "running":
-        tell("Submitted. Follow it with `gridwright status`, stop it with `gridwright cancel`.")
-    show(as_json, asdict(status), status.lines())
-    return 0
+    lines = [headline, *job.describe(totals)]
+    return Outcome(totals | seed | asdict(result), lines, 0 if job.passed(totals) else 1)
 
 
 def _answer(request: "JobRequest", as_json: bool) -> int:

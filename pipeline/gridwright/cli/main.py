@@ -1,6 +1,5 @@
 """The entry point: every way in which a command can end becomes a message and an exit code."""
 
-import errno
 import logging
 import os
 import signal
@@ -11,18 +10,11 @@ from contextlib import suppress
 import click
 
 from gridwright.cli.app import build
+from gridwright.cli.endings import ending
 from gridwright.cli.output import Messages, say_json, tell
 from gridwright.runtime import gc_tuning
-from gridwright_solvers.errors import BadInput, GridwrightError, Impossible, Undecided, respell
 
 INTERRUPTED = 130
-
-_ENDINGS = (
-    (BadInput, 2, "error"),
-    (Impossible, 3, "impossible"),
-    (Undecided, 4, "undecided"),
-    (Exception, 1, "failed"),
-)
 
 
 def main() -> None:
@@ -74,19 +66,9 @@ def execute(arguments: Sequence[str]) -> int:
     except Exception as error:
         if os.environ.get("GRIDWRIGHT_TRACEBACK"):
             raise
-        code, word = next((code, word) for kind, code, word in _ENDINGS if isinstance(error, kind))
-        message = respell(_explain(error), spellings)
-        return _end(arguments, getattr(error, "exit_code", code), word, message)
+        return _end(arguments, *ending(error, spellings))
     finally:
         log.removeHandler(messages)
-
-
-def _explain(error: Exception) -> str:
-    if os.strerror(errno.EMFILE) in str(error):  # any library may meet it, even in an import
-        return "This process may not open enough files. Raise the limit with `ulimit -n`."
-    if isinstance(error, GridwrightError | OSError):
-        return str(error)
-    return f"{type(error).__name__}: {error}. This is a bug; GRIDWRIGHT_TRACEBACK=1 shows where."
 
 
 def _end(arguments: Sequence[str], code: int, word: str, message: str) -> int:

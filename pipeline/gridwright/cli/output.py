@@ -5,9 +5,9 @@ import json
 import logging
 import sys
 import time
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from typing import IO, TYPE_CHECKING, Any, cast
+from typing import IO, TYPE_CHECKING, Any, NamedTuple, cast
 
 from gridwright.units import pace_text
 from gridwright_solvers.errors import respell
@@ -70,6 +70,18 @@ def show(as_json: bool, content: Mapping[str, Any], lines: Iterable[str]) -> Non
         say_json(content)
     else:
         say(*lines)
+
+
+class Outcome(NamedTuple):
+    """What a command has to say of one folder, and its exit code."""
+
+    content: Mapping[str, Any]
+    lines: Sequence[str]
+    code: int = 0
+
+    def show(self, as_json: bool) -> int:
+        show(as_json, self.content, self.lines)
+        return self.code
 
 
 class Messages(logging.Handler):

@@ -13,6 +13,10 @@ class Folder(Settings):
     folder: str = argument("DIR", "A job's folder: a path or a URL.")
 
 
+class Folders(Settings):
+    folders: tuple[str, ...] = argument("DIR", "Jobs' folders: paths or URLs.", repeated=True)
+
+
 def open_reader(folder: str) -> "DatasetReader":
     from gridwright.views.reader import DatasetReader
 

@@ -70,6 +70,10 @@ class RunRecord(Record):
     state: State = "running"
     error: str | None = None
     process: Process | None = None
+    owner: str | None = None
+    """The name of the user who started the run."""
+    scheduler: str | None = None
+    priority: int = 0
     started: float = Field(default_factory=time.time)
     heartbeat: float | None = None
     """None while the run is being set up, which takes as long as its standard input does."""
@@ -112,9 +116,10 @@ def latest_run(store: Store) -> RunRecord | None:
         numbers = [int(match[1]) for match in map(_RUN.fullmatch, store.list(LOG)) if match]
     except NotADirectoryError:
         return None
-    if not numbers:
-        return None
-    number = max(numbers)
+    return read_run(store, max(numbers)) if numbers else None
+
+
+def read_run(store: Store, number: int) -> RunRecord:
     try:
         record = RunRecord.model_validate_json(store.read(run_name(number)))
     except (ValueError, FileNotFoundError):

@@ -6,12 +6,15 @@ Every kind of job is a folder of three modules, and a line in `registry`:
     stages     a `Job`: those settings, and the work
     verify     a `Verifier`: what is wrong with a dataset, judged without trusting the stages
 
-A job yields its stages one at a time, and is sent the totals of each before it yields the next:
+A job yields a stage, and is sent its totals before it yields the next:
 
     def stages(self, dataset):
         found = yield Stage("count", chunks, partial(count_chunk, self))
         yield Stage.of_rows("solve", VERDICTS, found["puzzles"], self.part_rows, ...)
         return {"puzzles": found["puzzles"]}
+
+Stages whose sizes need no earlier totals are yielded together, as a list. They then reach the
+cluster as one graph, and the job is sent the totals of each under its name.
 
 A part is a pure function of the job, its number and what earlier stages stored. It may run on any
 worker, more than once, even twice at the same time. Clusters, resuming, retries, progress and
@@ -22,7 +25,7 @@ import secrets
 from abc import abstractmethod
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar, NamedTuple, Protocol, Self
+from typing import Any, ClassVar, NamedTuple, Protocol, Self, TypeAlias
 
 import pyarrow as pa
 
@@ -39,8 +42,9 @@ Summary = dict[str, Any]
 in the order of the parts, mappings are merged by the same rules, and of texts the least is kept. It
 holds no timings: those would make two runs differ. A stage that writes a table gains `rows`."""
 
-Stages = Generator["Stage", Summary, Summary]
-VerifyStages = Generator["Stage", Summary, list["Fault"]]
+Yielded: TypeAlias = "Stage | Sequence[Stage]"
+Stages = Generator[Yielded, Summary, Summary]
+VerifyStages = Generator[Yielded, Summary, list["Fault"]]
 
 
 @dataclass(frozen=True)

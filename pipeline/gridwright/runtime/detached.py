@@ -1,17 +1,16 @@
-"""The process that `submit` leaves behind. Its arguments: the folder and the number of workers.
-
-It reads its run's record from standard input. It logs to a file in `log/`.
-"""
+"""The process that `submit` leaves behind. It reads its work from standard input."""
 
 import logging
+import pickle
 import signal
 import sys
 import time
 from collections import deque
 from contextlib import suppress
+from typing import NamedTuple
 
-from gridwright.dataset.runs import RunRecord, run_name
-from gridwright.runtime.driver import drive_job
+from gridwright.dataset.runs import LOG, RunRecord, run_name
+from gridwright.runtime.driver import Drive
 from gridwright.runtime.progress import Progress
 from gridwright.runtime.settings import Backend
 from gridwright.storage import Store, is_url
@@ -35,30 +34,41 @@ class _Upload(logging.Handler):
             self._store.publish(self._file, "".join(self._lines).encode())
 
 
-def main(folder: str, workers: str) -> int:
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    logging.basicConfig(format="%(asctime)s %(message)s")
-    log.setLevel(logging.INFO)
-    record = RunRecord.model_validate_json(sys.stdin.read())
-    store, due = Store.at(folder), 0.0
-    if is_url(store.root):
-        log.addHandler(_Upload(store, run_name(record.number, "log")))
+class Detached(NamedTuple):
+    drive: Drive
+    folder: Store
+    record: RunRecord
+    backend: Backend
+    cpu_seconds: float
 
-    def log_progress(now: Progress) -> None:
-        nonlocal due
-        if time.monotonic() >= due or now.parts_done == now.parts:
-            due = time.monotonic() + LINE_SECONDS
-            log.info(now)
+    @property
+    def log_name(self) -> str:
+        """A verification's own folder does not last, so its log too lies in the dataset's."""
+        return f"{LOG}/verify.log" if self.folder.prefix else run_name(self.record.number, "log")
 
-    try:
-        with Backend(workers=int(workers)).connect() as cluster:
-            drive_job(store, record, cluster, log_progress)
-    except (GridwrightError, KeyboardInterrupt) as error:
-        log.error(str(error) or "Interrupted.")
-        return 1
-    log.info("Complete.")
-    return 0
+    def run(self) -> int:
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
+        logging.basicConfig(format="%(asctime)s %(message)s")
+        log.setLevel(logging.INFO)
+        if is_url(self.folder.root):
+            log.addHandler(_Upload(Store.at(self.folder.root), self.log_name))
+        due = 0.0
+
+        def log_progress(now: Progress) -> None:
+            nonlocal due
+            if time.monotonic() >= due or now.parts_done == now.parts:
+                due = time.monotonic() + LINE_SECONDS
+                log.info(now)
+
+        try:
+            with self.backend.connect(self.cpu_seconds) as cluster:
+                self.drive(self.folder, self.record, cluster, log_progress)
+        except (GridwrightError, KeyboardInterrupt) as error:
+            log.error(str(error) or "Interrupted.")
+            return 1
+        log.info("Complete.")
+        return 0
 
 
 if __name__ == "__main__":
-    sys.exit(main(*sys.argv[1:]))
+    sys.exit(pickle.load(sys.stdin.buffer).run())

@@ -2,15 +2,16 @@
 
 import logging
 from collections import Counter
-from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
-from typing import Protocol, TypeVar
+from itertools import islice
+from typing import Any, Protocol, TypeVar
 
 from gridwright.dataset.folder import Dataset
-from gridwright.dataset.runs import RunRecord, run_name
+from gridwright.dataset.runs import RunRecord
 from gridwright.dataset.scratch import DamagedScratch
-from gridwright.jobs.base import Job, Stage, Summary
+from gridwright.jobs.base import Stage, Summary, Yielded
 from gridwright.jobs.registry import parse_job
 from gridwright.jobs.totals import Totals
 from gridwright.runtime.errors import require_folder, storage_errors
@@ -19,7 +20,7 @@ from gridwright.runtime.folder.heartbeat import Heartbeat
 from gridwright.runtime.folder.manifest_writer import ManifestWriter
 from gridwright.runtime.folder.ownership import failure_recorded
 from gridwright.runtime.progress import Done, Observer, OnProgress, StagePace, Watcher
-from gridwright.runtime.tasks import Task, perform
+from gridwright.runtime.tasks import Backlog, perform
 from gridwright.storage import Store
 from gridwright_solvers.errors import JobFailed
 
@@ -33,28 +34,39 @@ MOST_HEALINGS = 10
 
 class Executor(Protocol):
     def map(
-        self, tasks: Iterable[Task], checkpoint: Callable[[], None]
+        self, backlogs: Sequence[Backlog], checkpoint: Callable[[], None]
     ) -> Generator[Done, None, None]:
-        """Perform the tasks of one stage, in any order. Call `checkpoint` often."""
+        """Compute stage after stage, the parts of each in any order. Call `checkpoint` often."""
 
 
 class Cluster(Protocol):
     """Workers that have been reached."""
 
-    def executor(self, store: Store, witness: str, submission: str | None = None) -> Executor:
-        """An executor whose workers can all see the file `witness` in `store`."""
+    @property
+    def scheduler(self) -> str | None:
+        """Its address, unless the workers last only as long as the run."""
+
+    def executor(self, folder: Store, record: RunRecord) -> Executor:
+        """An executor for a run, on workers that can all see its record in `folder`."""
+
+
+Drive = Callable[[Store, RunRecord, Cluster, OnProgress | None], Any]
+"""Takes the work that a run owns in a folder to its end. It can be pickled."""
 
 
 class InProcess:
     """This process as a cluster and its executor, for jobs that are too small for a real one."""
 
-    def executor(self, store: Store, witness: str, submission: str | None = None) -> Executor:
+    scheduler = None
+
+    def executor(self, folder: Store, record: RunRecord) -> Executor:
         return self
 
     def map(
-        self, tasks: Iterable[Task], checkpoint: Callable[[], None]
+        self, backlogs: Sequence[Backlog], checkpoint: Callable[[], None]
     ) -> Generator[Done, None, None]:
-        return (perform(task, "local", checkpoint) for task in tasks)
+        for stage, finished, numbers in backlogs:
+            yield from (perform(stage, finished, n, "local", checkpoint) for n in numbers)
 
 
 def drive_job(
@@ -66,99 +78,134 @@ def drive_job(
         writer = ManifestWriter(store, dataset.manifest())
         job = parse_job(writer.manifest.job)
     with Heartbeat(store, record) as heartbeat, storage_errors(store):
-        executor = cluster.executor(store, run_name(record.number), record.submission)
-        finished = FinishedParts(dataset, writer.manifest.fingerprint)
-        driver = Driver(dataset, executor, [writer, heartbeat, Watcher(on_progress)], finished)
-        totals = _heal_until_whole(job, driver, finished, writer)
+        finished = FinishedParts.of_job(store, writer.manifest)
+        observers = [writer, heartbeat, Watcher(on_progress)]
+        totals = Driver(finished, cluster.executor(store, record), observers).drive_until_whole(
+            lambda: job.stages(dataset), lambda: finished.missing_part(writer.manifest)
+        )
         heartbeat.checkpoint()
         writer.complete(totals or {})
     sweep(store)
     return writer
 
 
-def _heal_until_whole(
-    job: Job, driver: "Driver", finished: FinishedParts, writer: ManifestWriter
-) -> Summary:
-    """Drive a job, and again from the top whenever something that it had stored is lost.
+class _Tally:
+    """What is finished of a stage, and what that adds up to."""
 
-    Damaged scratch sends the job back to the stage that wrote it. If that stage's own input has
-    been dropped since, it finds it missing in turn, and so the job goes back as far as it must.
-    """
-    dataset, losses = driver.dataset, Counter[str]()
-    while True:
-        try:
-            totals = driver.drive(job.stages(dataset))
-            if not (lost := finished.missing_part(writer.manifest)):
-                return totals
-            message = f"{lost} has gone missing since it was written."
-        except DamagedScratch as damage:
-            require_folder(dataset.store)
-            lost = damage.stage
-            was_dropped = bool(losses) and not dataset.scratch.store.list(lost)
-            message = "" if was_dropped else str(damage)
-            finished.forget(lost)
-        losses[lost] += 1
-        if losses[lost] > MOST_HEALINGS:
-            raise JobFailed(
-                f"What the job stores is lost again and again, last in {lost}. Check the storage "
-                f"of {dataset.store.root}, then resume: finished parts are kept."
-            )
-        if message:
-            log.warning(f"{message} Computing it again.")
+    def __init__(self, stage: Stage, committed: Summary | None) -> None:
+        self.stage, self.committed = stage, committed
+        self.totals, self.missing = Totals(), stage.parts if committed is None else 0
+        self._is_done = bytearray(self.missing)
+
+    def add(self, number: int, summary: Summary) -> None:
+        self.totals.add(number, summary)
+        self._is_done[number] = True
+        self.missing -= 1
+
+    def missing_numbers(self) -> Iterator[int]:
+        return (number for number, is_done in enumerate(self._is_done) if not is_done)
 
 
 @dataclass(frozen=True)
 class Driver:
-    dataset: Dataset
+    finished: FinishedParts
     executor: Executor
     observers: Sequence[Observer]
-    finished: FinishedParts | None
 
-    def drive(self, stages: Generator[Stage, Summary, Outcome]) -> Outcome:
+    def drive_until_whole(
+        self,
+        stages: Callable[[], Generator[Yielded, Summary, Outcome]],
+        missing_part: Callable[[], str | None] = lambda: None,
+    ) -> Outcome:
+        """Drive some stages, and again from the top whenever something that they stored is lost.
+
+        Damaged scratch sends them back to the stage that wrote it. If that stage's own input has
+        been dropped since, it finds it missing in turn, and so they go back as far as they must.
+        """
+        finished, losses = self.finished, Counter[str]()
+        while True:
+            try:
+                outcome = self.drive(stages())
+                if not (lost := missing_part()):
+                    return outcome
+                message = f"{lost} has gone missing since it was written."
+            except DamagedScratch as damage:
+                require_folder(finished.folder)
+                lost = damage.stage
+                was_dropped = bool(losses) and not finished.dataset.scratch.store.list(lost)
+                message = "" if was_dropped else str(damage)
+                finished.forget(lost)
+            losses[lost] += 1
+            if losses[lost] > MOST_HEALINGS:
+                raise JobFailed(
+                    f"What the job stores is lost again and again, last in {lost}. Check the "
+                    f"storage of {finished.folder.root}, then resume: finished parts are kept."
+                )
+            if message:
+                log.warning(f"{message} Computing it again.")
+
+    def drive(self, stages: Generator[Yielded, Summary, Outcome]) -> Outcome:
         try:
-            stage = next(stages)
+            asked = next(stages)
             while True:
-                stage = stages.send(self._finish(stage))
+                if isinstance(asked, Stage):
+                    asked = stages.send(self._finish([asked])[asked.name])
+                else:
+                    asked = stages.send(self._finish(asked))
         except StopIteration as end:
             outcome: Outcome = end.value
             return outcome
 
-    def _finish(self, stage: Stage) -> Summary:
-        """Compute what is missing of a stage, and return the totals of all its parts."""
-        if self.finished and (committed := self.finished.committed(stage)) is not None:
-            self.finished.drop_inputs(stage)
-            return committed
-        for observer in self.observers:
-            observer.stage_began(stage)
-        totals, is_done = Totals(), bytearray(stage.parts)
-        for number, summary in self.finished.parts_of(stage) if self.finished else ():
-            self._checkpoint()
-            totals.add(number, summary)
-            is_done[number] = True
-        for done in self._compute(stage, is_done):
-            totals.add(done.number, done.summary)
-        result = totals.result()
-        if self.finished:
-            self.finished.commit(stage, result)
-        for observer in self.observers:
-            observer.stage_ended(stage, result)
-        return result
+    def _finish(self, stages: Sequence[Stage]) -> dict[str, Summary]:
+        """Compute what is missing of some stages, and give the totals of each."""
+        tallies = [self._look_up(stage) for stage in stages]
+        backlogs = [
+            Backlog(t.stage, self.finished, t.missing_numbers()) for t in tallies if t.missing
+        ]
+        pace: StagePace | None = None
 
-    def _compute(self, stage: Stage, is_done: bytearray) -> Iterator[Done]:
-        if all(is_done):
-            return
-        pace = StagePace(stage, sum(is_done))
+        def checkpoint() -> None:
+            self._checkpoint()
+            if pace and pace.age():
+                self._tell(pace)
+
+        totals = {}
+        with closing(self.executor.map(backlogs, checkpoint)) as results:
+            for tally in tallies:
+                if tally.missing:
+                    self._tell(pace := StagePace(tally.stage, tally.stage.parts - tally.missing))
+                    for done in islice(results, tally.missing):
+                        tally.add(done.number, done.summary)
+                        pace.count(done)
+                        for observer in self.observers:
+                            observer.part_done(tally.stage, done)
+                        self._tell(pace)
+                totals[tally.stage.name] = self._commit(tally)
+        return totals
+
+    def _look_up(self, stage: Stage) -> _Tally:
+        tally = _Tally(stage, self.finished.committed(stage))
+        if tally.committed is None:
+            for observer in self.observers:
+                observer.stage_began(stage)
+            for number, summary in self.finished.parts_of(stage):
+                self._checkpoint()
+                tally.add(number, summary)
+        return tally
+
+    def _commit(self, tally: _Tally) -> Summary:
+        if tally.committed is not None:
+            self.finished.drop_inputs(tally.stage)
+            return tally.committed
+        totals = tally.totals.result()
+        self.finished.commit(tally.stage, totals)
+        for observer in self.observers:
+            observer.stage_ended(tally.stage, totals)
+        return totals
+
+    def _tell(self, pace: StagePace) -> None:
         for observer in self.observers:
             observer.progressed(pace.progress)
-        missing = (number for number in range(stage.parts) if not is_done[number])
-        tasks = (Task(self.dataset, stage, number, self.finished) for number in missing)
-        with closing(self.executor.map(tasks, self._checkpoint)) as results:
-            for done in results:
-                pace.count(done)
-                for observer in self.observers:
-                    observer.part_done(stage, done)
-                    observer.progressed(pace.progress)
-                yield done
 
     def _checkpoint(self) -> None:
         for observer in self.observers:

@@ -8,6 +8,8 @@ from typing import NamedTuple
 from gridwright.jobs.base import Stage, Summary
 from gridwright.units import pace_text
 
+AGEING_SECONDS = 1
+
 
 class Done(NamedTuple):
     """A part that has been computed."""
@@ -68,23 +70,34 @@ class StagePace:
     """A stage's rate over the later half or more of this run, which leaves out the warming up."""
 
     def __init__(self, stage: Stage, parts_done: int) -> None:
-        self.progress = Progress(stage.name, parts_done, stage.parts)
-        self._stage, self._parts, self._rows = stage, 0, 0
-        self._marks = deque([(time.monotonic(), 0, 0)], maxlen=2)
+        self.progress = self._at_last_part = Progress(stage.name, parts_done, stage.parts)
+        self._stage, self._parts, self._rows, self._longest = stage, 0, 0, 0.0
+        self._last_part = self._aged = time.monotonic()
+        self._marks = deque([(self._last_part, 0, 0)], maxlen=2)
 
     def count(self, done: Done) -> None:
         now, stage = time.monotonic(), self._stage
         self._parts += 1
         self._rows += done.summary.get("rows", len(stage.span(done.number) or ()))
+        self._last_part, self._longest = now, max(self._longest, done.seconds)
         if self._parts >= 4 and self._parts.bit_count() == 1:
             self._marks.append((now, self._parts, self._rows))
         then, parts_then, rows_then = self._marks[0]
-        seconds, parts, rows = (
-            max(now - then, 1e-6),
-            self._parts - parts_then,
-            self._rows - rows_then,
-        )
-        parts_done = self.progress.parts_done + 1
+        seconds, parts = max(now - then, 1e-6), self._parts - parts_then
+        rows, parts_done = self._rows - rows_then, self.progress.parts_done + 1
         rate, unit = (rows or parts) / seconds, "rows" if rows else "parts"
         left = (stage.parts - parts_done) * seconds / parts
         self.progress = Progress(stage.name, parts_done, stage.parts, rate, unit, left)
+        self._at_last_part = self.progress
+
+    def age(self) -> bool:
+        """While a part is overdue, the rate falls and the time left grows. True if they changed."""
+        now, rate, left = time.monotonic(), self._at_last_part.rate, self._at_last_part.seconds_left
+        idle, usual = now - self._last_part, max(2 * self._longest, AGEING_SECONDS)
+        if rate is None or left is None or idle < usual or now - self._aged < AGEING_SECONDS:
+            return False
+        self._aged, slowing = now, idle / usual
+        self.progress = self._at_last_part._replace(
+            rate=rate / slowing, seconds_left=max(left * slowing, idle)
+        )
+        return True

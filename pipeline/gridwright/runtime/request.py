@@ -1,5 +1,6 @@
 """Settings, from wherever they came, sorted into what to compute, where to put it, where to run."""
 
+import logging
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -9,12 +10,11 @@ from gridwright.jobs.base import Job
 from gridwright.jobs.registry import parse_job
 from gridwright.runtime.folder.prepare import prepare
 from gridwright.runtime.run import stored_job
-from gridwright.runtime.settings import Backend, Output
+from gridwright.runtime.settings import START_UP_SECONDS, Backend, Output
 from gridwright.storage import Store
-from gridwright_solvers.errors import BadSetting
+from gridwright_solvers.errors import BadSetting, JobFailed
 
-START_UP_SECONDS = 3
-PART_OVERHEAD_SECONDS = 0.01
+log = logging.getLogger("gridwright")
 
 
 class JobRequest(NamedTuple):
@@ -67,7 +67,24 @@ class Forecast:
 
 
 def forecast(request: JobRequest) -> Forecast:
-    rows, parts, size, cpu_seconds = prepare(request.job, request.store).estimate
-    workers = request.backend.embedded_workers()
-    seconds = START_UP_SECONDS + (cpu_seconds + parts * PART_OVERHEAD_SECONDS) / workers
-    return Forecast(rows, parts, size, cpu_seconds, workers, seconds)
+    prepared, backend = prepare(request.job, request.store), request.backend
+    if cluster := backend.existing():
+        workers, start_up = _threads_of(cluster) or backend.embedded_workers(), START_UP_SECONDS
+    elif backend.is_needless(prepared.cpu_seconds):
+        workers, start_up = 1, 0
+    else:
+        workers, start_up = backend.embedded_workers(), START_UP_SECONDS
+    return Forecast(*prepared.estimate, workers, start_up + prepared.cpu_seconds / workers)
+
+
+def _threads_of(cluster: Any) -> int:
+    """0, with a message, if the cluster's size cannot be told."""
+    from gridwright.runtime.dask.cluster import count_threads
+
+    try:
+        threads, reason = count_threads(cluster), "The cluster has no workers just now."
+    except JobFailed as error:
+        threads, reason = 0, str(error)
+    if not threads:
+        log.warning(f"{reason} The time given is that for this machine's cores.")
+    return threads

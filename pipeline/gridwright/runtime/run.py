@@ -45,8 +45,9 @@ def run(job: Job, store: Store, backend: Backend, on_progress: OnProgress | None
     prepared = prepare(job, store)
     manifest, computed = finished_manifest(prepared, store), 0
     if manifest is None:
-        with backend.connect() as cluster:
-            written = drive_job(store, take_folder(prepared, store), cluster, on_progress)
+        with backend.connect(prepared.cpu_seconds) as cluster:
+            record = take_folder(prepared, store, **backend.recorded(cluster))
+            written = drive_job(store, record, cluster, on_progress)
         manifest, computed = written.manifest, written.data_parts_computed
     data, seconds = manifest.tables[DATA], time.perf_counter() - started
     return Result(
@@ -90,7 +91,7 @@ def finished_manifest(prepared: Prepared, store: Store) -> Manifest | None:
     if not stored.complete or stored.job != prepared.job.stored():
         refuse_if_running(store)
         return None
-    finished = FinishedParts(Dataset.at(store), stored.fingerprint)
+    finished = FinishedParts.of_job(store, stored)
     for name, table in stored.tables.items():
         rows = 0
         for number in range(table.parts):

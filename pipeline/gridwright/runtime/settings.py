@@ -1,5 +1,7 @@
 """Where a job runs, and where it writes. Dask takes a second to import, so that is done late."""
 
+import logging
+import math
 import os
 from contextlib import AbstractContextManager, nullcontext
 from typing import TYPE_CHECKING, Annotated, Any, Self
@@ -11,7 +13,12 @@ from gridwright.settings import Positive, Settings, option
 if TYPE_CHECKING:
     from gridwright.runtime.driver import Cluster
 
+log = logging.getLogger("gridwright")
+
 MOST_WORKERS = 1024
+START_UP_SECONDS = 3
+"""About how long the embedded cluster takes to start."""
+SCHEDULER_VARIABLE = "DASK_SCHEDULER_ADDRESS"
 
 
 def _location(value: object) -> str:
@@ -27,16 +34,19 @@ class Output(Settings):
 
 
 class Backend(Settings):
-    """An embedded cluster of `workers`, unless a scheduler, a client or a cluster is given."""
+    """An embedded cluster of `workers`, unless another is given or the work is too small."""
 
     workers: Annotated[Positive, Field(le=MOST_WORKERS)] | None = option(
-        "N", "Workers of the embedded cluster. Default: all cores."
+        "N", "Workers of the embedded cluster. Default: all cores, and no cluster for a small job."
     )
     scheduler: Annotated[str, Field(min_length=1)] | None = option(
-        "ADDRESS", "Use the cluster of this Dask scheduler instead."
+        "ADDRESS", f"Use the cluster of this Dask scheduler instead. Default: {SCHEDULER_VARIABLE}."
     )
     wait: Annotated[float, Field(ge=0, le=1e7)] = option(
         "SECONDS", "How long a cluster may be without workers, at the start or later.", default=60
+    )
+    priority: Annotated[int, Field(ge=-(10**6), le=10**6)] = option(
+        "N", "On a shared cluster, the parts of a job with a higher number run first.", default=0
     )
     client: Any = None
     """A `distributed.Client` that stays the caller's."""
@@ -52,16 +62,41 @@ class Backend(Settings):
             )
         return self
 
-    def embedded_workers(self) -> int:
-        if hasattr(os, "sched_getaffinity"):
-            return self.workers or len(os.sched_getaffinity(0))
-        return self.workers or os.cpu_count() or 1
+    def existing(self) -> Any:
+        """The client or the scheduler's address that was asked for, if any."""
+        if self.client or self.scheduler or not (address := os.environ.get(SCHEDULER_VARIABLE)):
+            return self.client or self.scheduler
+        if self.workers:
+            log.info(
+                f"`workers` asks for an embedded cluster, so {SCHEDULER_VARIABLE} is not used."
+            )
+            return None
+        log.info(f"Using the scheduler in {SCHEDULER_VARIABLE}. `workers` would run the job here.")
+        return address
 
-    def connect(self) -> "AbstractContextManager[Cluster]":
+    def embedded_workers(self) -> int:
+        from dask.system import cpu_count  # it knows of affinity and of a container's quota
+
+        return self.workers or int(cpu_count())
+
+    def is_needless(self, cpu_seconds: float) -> bool:
+        """Whether no cluster was asked for, and the work would be over before one had started."""
+        return self.workers is None and cpu_seconds <= START_UP_SECONDS
+
+    def connect(self, cpu_seconds: float = math.inf) -> "AbstractContextManager[Cluster]":
+        """The workers for so much work."""
+        from gridwright.runtime.driver import InProcess
+
         if self.cluster:
             return nullcontext(self.cluster)
+        if not (cluster := self.existing()) and self.is_needless(cpu_seconds):
+            return nullcontext(InProcess())
         from gridwright.runtime.dask.cluster import embedded, existing
 
-        if self.client or self.scheduler:
-            return existing(self.client or self.scheduler, self.wait)
+        if cluster:
+            return existing(cluster, self.wait)
         return embedded(self.embedded_workers(), self.wait)
+
+    def recorded(self, cluster: "Cluster") -> dict[str, Any]:
+        """What a run's record says of where it runs."""
+        return {"scheduler": cluster.scheduler, "priority": self.priority}

@@ -1,18 +1,62 @@
 """A job's state, and the request to stop it, through its folder alone."""
 
+import logging
 import time
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
+from datetime import datetime
+from itertools import islice
 
 from gridwright.dataset.columns import DATA
 from gridwright.dataset.folder import Dataset
-from gridwright.dataset.manifest import Manifest, read_manifest, read_manifest_or_spare
+from gridwright.dataset.manifest import (
+    MANIFEST,
+    SPARE,
+    Manifest,
+    digest,
+    read_manifest,
+    read_manifest_or_spare,
+)
 from gridwright.dataset.parts import part_name
-from gridwright.dataset.runs import CANCEL, RunRecord, State, latest_run
-from gridwright.storage import Store
-from gridwright.units import pace_text
+from gridwright.dataset.runs import (
+    CANCEL,
+    LOG,
+    RunRecord,
+    State,
+    last_verification,
+    latest_run,
+    read_run,
+)
+from gridwright.runtime.folder.verifications import verifications
+from gridwright.runtime.progress import Progress
+from gridwright.storage import Store, filesystem, joined
+from gridwright.units import counted, pace_text
+from gridwright_solvers.errors import BadInput
+
+log = logging.getLogger("gridwright")
 
 CANCEL_POLLS, POLL_SECONDS = 120, 0.25
+MOST_LEVELS, MOST_FOLDERS = 8, 100_000
+"""How far below a folder jobs are looked for, and in how many folders."""
+
+
+@dataclass(frozen=True)
+class VerifyStatus:
+    """A dataset's verification: one that runs or was stopped, or else the last that ended."""
+
+    state: State
+    progress: str | None = None
+    error: str | None = None
+    ok: bool | None = None
+    faults: tuple[str, ...] = ()
+
+    def __str__(self) -> str:
+        if self.state != "complete":
+            return ", ".join(filter(None, (self.state, self.progress, self.error)))
+        if self.ok:
+            return "complete, no faults"
+        return f"complete, {counted(len(self.faults), 'fault')}, first: {''.join(self.faults[:1])}"
 
 
 @dataclass(frozen=True)
@@ -33,18 +77,35 @@ class Status:
     seconds_left: float | None
     error: str | None
     warnings: tuple[str, ...]
+    owner: str | None = None
+    started: str | None = None
+    """When the first run began, in ISO 8601. The other facts are those of the latest run."""
+    ended: str | None = None
+    scheduler: str | None = None
+    priority: int = 0
+    verification: VerifyStatus | None = None
 
-    def lines(self) -> Iterator[str]:
+    @property
+    def is_busy(self) -> bool:
+        """Whether the job or a verification of it is running."""
+        return "running" in (self.state, self.verification and self.verification.state)
+
+    def lines(self, in_full: bool = False) -> Iterator[str]:
         """The same for people."""
         facts = [self.state, self.kind, f"{self.parts_done:,}/{self.parts:,} parts"]
         if self.stage and self.stage_parts != self.parts:
             facts.append(f"stage {self.stage} at {self.stage_parts_done:,}/{self.stage_parts:,}")
         facts.append(pace_text(self.rate, self.unit, self.seconds_left))
         yield f"{self.out}: {', '.join(filter(None, facts))}"
+        names = ("owner", "started", "ended", "scheduler", "priority") if in_full else ()
+        if known := [f"{name} {value}" for name in names if (value := getattr(self, name))]:
+            yield f"  {', '.join(known)}"
         if self.error:
             yield f"  error: {self.error}"
         elif self.warnings and self.state != "complete":
             yield f"  last warning: {self.warnings[-1]}"
+        if self.verification:
+            yield f"  verification: {self.verification}"
 
 
 def status(store: Store) -> Status:
@@ -53,10 +114,47 @@ def status(store: Store) -> Status:
     return _status(store, run, read_manifest(store))
 
 
+def jobs_below(parent: Store) -> list[Store]:
+    """The folders of the jobs below a folder. There are none below a job's own."""
+    if not parent.can_list or parent.exists(MANIFEST) or parent.exists(SPARE):
+        return []
+    (files, root), found = filesystem(parent.root), []
+    walk = files.walk(root, maxdepth=MOST_LEVELS + 1)
+    for path, folders, names in islice(walk, MOST_FOLDERS):
+        if MANIFEST in names:
+            store = Store.at(joined(parent.root, path.removeprefix(root).strip("/")))
+            if LOG in folders or _has_our_manifest(store):
+                found.append(store)
+                folders.clear()
+        folders[:] = sorted(name for name in folders if not name.startswith("."))
+    if next(walk, None):
+        log.warning(f"Only the first {MOST_FOLDERS:,} folders in {parent.root} were looked at.")
+    return found
+
+
+def ask_to_stop(store: Store) -> Store:
+    """Ask a job and its verifications to stop. What has ended is left as it is."""
+    read_manifest_or_spare(store)  # write into no other folder than a job's
+    for folder, run in _runs(store):
+        if run.state == "running":  # a silent run too: its cluster may yet bring it back
+            folder.publish(CANCEL, b"")
+    return store
+
+
+def await_stop(store: Store) -> Status:
+    for _ in range(CANCEL_POLLS):
+        if all(run.true_state() != "running" for _, run in _runs(store)):
+            break
+        time.sleep(POLL_SECONDS)
+    return _status(store, _latest(store), read_manifest_or_spare(store)[0])
+
+
+def _runs(store: Store) -> list[tuple[Store, RunRecord]]:
+    return [(store, _latest(store)), *verifications(store)]
+
+
 def _status(store: Store, run: RunRecord, manifest: Manifest) -> Status:
-    state = run.true_state()
-    if (run.state, state) == ("running", "interrupted") and store.exists(CANCEL):
-        state = "cancelled"
+    state = _state(store, run)
     parts = manifest.tables[DATA].parts
     numbers = [number for number in Dataset.at(store).parts() if number < parts]
     done = len(numbers)
@@ -83,20 +181,44 @@ def _status(store: Store, run: RunRecord, manifest: Manifest) -> Status:
         seconds_left=pace.get("seconds_left"),
         error=error,
         warnings=run.notes,
+        owner=run.owner,
+        started=_moment(min(run.started, read_run(store, 1).started)) if run.number else None,
+        ended=None if state == "running" else _moment(run.heartbeat),
+        scheduler=run.scheduler,
+        priority=run.priority,
+        verification=_verification(store, manifest),
     )
 
 
-def cancel(store: Store) -> Status:
-    """Ask the job to stop, and wait until it has. A job that has ended is left as it is."""
-    read_manifest_or_spare(store)  # write into no other folder than a job's
-    # A silent run is asked too: its cluster may yet bring it back.
-    if _latest(store).state == "running":
-        store.publish(CANCEL, b"")
-    for _ in range(CANCEL_POLLS):
-        if (run := _latest(store)).true_state() != "running":
-            break
-        time.sleep(POLL_SECONDS)
-    return _status(store, run, read_manifest_or_spare(store)[0])
+def _verification(store: Store, manifest: Manifest) -> VerifyStatus | None:
+    for folder, run in reversed(verifications(store)):
+        if (state := _state(folder, run)) != "complete":
+            progress = run.progress if state == "running" else run.progress | {"rate": None}
+            return VerifyStatus(
+                state, str(Progress(**progress)) if run.progress else None, run.error
+            )
+    last = last_verification(store)
+    if last and last.manifest == digest(manifest.model_dump(mode="json")):
+        return VerifyStatus("complete", ok=last.ok, faults=last.faults)
+    return None
+
+
+def _state(folder: Store, run: RunRecord) -> State:
+    state = run.true_state()
+    was_stopped = (run.state, state) == ("running", "interrupted") and folder.exists(CANCEL)
+    return "cancelled" if was_stopped else state
+
+
+def _moment(seconds: float | None) -> str | None:
+    if seconds is None:
+        return None
+    return datetime.fromtimestamp(seconds).astimezone().isoformat(timespec="seconds")
+
+
+def _has_our_manifest(store: Store) -> bool:
+    with suppress(BadInput, OSError):
+        return bool(read_manifest(store))
+    return False
 
 
 def _latest(store: Store) -> RunRecord:

@@ -1,35 +1,45 @@
 """Running a verification, and repairing what it finds."""
 
+import json
 import logging
+import math
 import time
-import uuid
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from tempfile import TemporaryDirectory
+from typing import Any, NamedTuple
 
-from gridwright.dataset.folder import VERIFYING, Dataset
-from gridwright.dataset.manifest import MANIFEST, digest, read_manifest_or_spare
+from gridwright.dataset.folder import STAGES, Dataset
+from gridwright.dataset.manifest import MANIFEST, Manifest, digest, read_manifest_or_spare
 from gridwright.dataset.parts import part_name
-from gridwright.dataset.runs import VERIFIED, Verification
+from gridwright.dataset.runs import VERIFIED, RunRecord, Verification
 from gridwright.dataset.scratch import Scratch
-from gridwright.jobs.base import Fault, Job
+from gridwright.jobs.base import Fault
 from gridwright.jobs.registry import parse_job
 from gridwright.jobs.verify import verify_stages
 from gridwright.runtime.driver import Cluster, Driver
 from gridwright.runtime.errors import storage_errors
-from gridwright.runtime.folder.ownership import refuse_if_running
-from gridwright.runtime.folder.prepare import prepare
+from gridwright.runtime.folder.finished import FinishedParts
+from gridwright.runtime.folder.heartbeat import Heartbeat
+from gridwright.runtime.folder.ownership import begin_run, refuse_if_running
+from gridwright.runtime.folder.prepare import Prepared, prepare
+from gridwright.runtime.folder.verifications import (
+    VerifyOrder,
+    new_verification,
+    stopped_verification,
+    sweep_verifications,
+)
 from gridwright.runtime.progress import OnProgress, Watcher
 from gridwright.runtime.run import run, stored_job
 from gridwright.runtime.settings import Backend
-from gridwright.storage import DRAFTS, Store
-from gridwright_solvers.errors import JobFailed
+from gridwright.runtime.software import software
+from gridwright.runtime.status import status
+from gridwright.storage import Store, filesystem, require_writable
+from gridwright_solvers.errors import BadInput, GridwrightError
 
 log = logging.getLogger("gridwright")
 
 _RECORDED_FAULTS = 100
-_WITNESS = "witness"
 
 
 @dataclass(frozen=True)
@@ -40,35 +50,120 @@ class VerifyResult:
     faults: list[str]
     repaired: list[str]
     seconds: float
+    can_be_repaired: bool = False
+    """Whether a repair would mend any of the faults."""
 
 
 def verify(
     store: Store, backend: Backend, repair: bool = False, on_progress: OnProgress | None = None
 ) -> VerifyResult:
-    started = time.perf_counter()
-    job = stored_job(store)
-    if repair:
-        refuse_if_running(store)
-    repaired: set[str] = set()
-    with backend.connect() as cluster, storage_errors(store):
-        faults = _find_faults(store, cluster, on_progress)
-        for everything in (False, True) if repair else ():
-            mendable = [fault for fault in faults if fault.can_be_repaired]
-            # A fault that is no one part's and outlasts the first round may lie in any.
-            if not mendable or (everything and all(fault.table for fault in mendable)):
-                break
-            repaired |= _repair(job, store, mendable, everything, cluster, on_progress)
-            faults = _find_faults(store, cluster, on_progress)
-    messages = [fault.message for fault in faults]
-    return VerifyResult(not faults, messages, sorted(repaired), time.perf_counter() - started)
+    """Verify a dataset, or go on with a verification that was stopped, and wait for the end."""
+    verifying = Verifying(store, repair)
+    with backend.connect(verifying.prepare()) as cluster, ExitStack() as stack:
+        try:
+            folder, record = verifying.begin(**backend.recorded(cluster))
+        except OSError:
+            log.info(f"Cannot write to {store.root}, so only workers on this machine can help.")
+            own = Store.at(stack.enter_context(TemporaryDirectory(prefix="gridwright-")))
+            folder, record = verifying.begin(own, **backend.recorded(cluster))
+        return verifying.drive(folder, record, cluster, on_progress)
+
+
+def stopped_order(store: Store) -> VerifyOrder | None:
+    """What a stopped verification was asked to do, if that is all that is left to resume."""
+    folder = stopped_verification(store)
+    if folder is None:
+        return None
+    order = VerifyOrder.read(folder)
+    is_sound = not read_manifest_or_spare(store)[1] and status(store).state == "complete"
+    return order if order.repair or is_sound else None
+
+
+class Verifying(NamedTuple):
+    store: Store
+    repair: bool
+
+    def prepare(self) -> float:
+        """Refuse what cannot be done, and tell about how many CPU seconds it takes."""
+        job = stored_job(self.store)
+        if self.repair:
+            require_writable(self.store.root)
+            refuse_if_running(self.store)
+        with suppress(GridwrightError):
+            return Prepared(job, job.estimate(), None).cpu_seconds
+        return math.inf
+
+    def begin(self, folder: Store | None = None, **fields: Any) -> tuple[Store, RunRecord]:
+        """Start a run in a verification's folder: `folder`, a stopped one's, or a new one."""
+        folder = folder or stopped_verification(self.store) or new_verification(self.store)
+        record = begin_run(folder, **fields)
+        VerifyOrder(repair=self.repair, stamp=VerifyOrder.read(folder).stamp).save(folder)
+        return folder, record
+
+    def drive(
+        self, folder: Store, record: RunRecord, cluster: Cluster, on_progress: OnProgress | None
+    ) -> VerifyResult:
+        started, store, repaired = time.perf_counter(), self.store, set[str]()
+        try:
+            with Heartbeat(folder, record) as heartbeat, storage_errors(store):
+                finished = FinishedParts(Dataset(store, Scratch(folder.within(STAGES))), "", folder)
+                observers = [heartbeat, Watcher(on_progress)]
+                driver = Driver(finished, cluster.executor(folder, record), observers)
+                faults = self._find_faults(driver)
+                for everything in (False, True) if self.repair else ():
+                    mendable = [fault for fault in faults if fault.can_be_repaired]
+                    # A fault that is no one part's and outlasts the first round may lie in any.
+                    if not mendable or (everything and all(fault.table for fault in mendable)):
+                        break
+                    backend = Backend(cluster=cluster, priority=record.priority)
+                    repaired |= _repair(store, mendable, everything, backend, on_progress)
+                    folder.delete(STAGES)
+                    faults = self._find_faults(driver)
+        except BadInput:
+            self._sweep()  # going on would be refused as well
+            raise
+        self._sweep()
+        messages, seconds = [fault.message for fault in faults], time.perf_counter() - started
+        can_be_repaired = any(fault.can_be_repaired for fault in faults)
+        return VerifyResult(not faults, messages, sorted(repaired), seconds, can_be_repaired)
+
+    def _find_faults(self, driver: Driver) -> list[Fault]:
+        store, dataset = self.store, driver.finished.dataset
+        manifest, damage = read_manifest_or_spare(store)
+        VerifyOrder(repair=self.repair, stamp=_stamp(store, manifest)).save(driver.finished.folder)
+        job, faults = parse_job(manifest.job), [Fault(damage)] if damage else []
+        faults += driver.drive_until_whole(lambda: verify_stages(job, manifest, dataset))
+        record = Verification(
+            time=time.time(),
+            manifest=digest(manifest.model_dump(mode="json")),
+            ok=not faults,
+            faults=tuple(fault.message for fault in faults[:_RECORDED_FAULTS]),
+        )
+        with suppress(OSError):  # a dataset that is read-only can still be verified
+            store.publish(VERIFIED, record.model_dump_json(indent=2).encode())
+        return faults
+
+    def _sweep(self) -> None:
+        with suppress(OSError):
+            sweep_verifications(self.store)
+
+
+def _stamp(store: Store, manifest: Manifest) -> str:
+    """Changes with the dataset's files, and with the code that verifies them."""
+    listings = []
+    for table in manifest.tables if store.can_list else ():
+        files, path = filesystem(store.location(table))
+        with suppress(FileNotFoundError):
+            entries = (json.dumps(entry, default=str) for entry in files.ls(path, detail=True))
+            listings.append(digest(sorted(entries)))
+    return digest([software(), manifest.model_dump(mode="json"), listings])
 
 
 def _repair(
-    job: Job,
     store: Store,
     faults: list[Fault],
     everything: bool,
-    cluster: Cluster,
+    backend: Backend,
     on_progress: OnProgress | None,
 ) -> set[str]:
     """Compute the totals again, and the parts that are to blame, or all. Name what changed."""
@@ -78,6 +173,7 @@ def _repair(
     if [fault.message for fault in faults] == [damage]:
         before.save(store)
         return {MANIFEST}
+    job = parse_job(before.job)
     prepare(job, store)  # delete nothing that could not be computed again
     job.require_inputs(dataset)
     names = {part_name(f.table, f.part) for f in faults if f.table and f.part is not None}
@@ -86,41 +182,5 @@ def _repair(
     before.model_copy(update={"state": "unfinished"}).save(store)
     for name in names:
         store.delete(name)
-    totals = run(job, store, Backend(cluster=cluster), on_progress).totals
+    totals = run(job, store, backend, on_progress).totals
     return names | {MANIFEST} if damage or (before.complete and totals != before.totals) else names
-
-
-def _find_faults(store: Store, cluster: Cluster, on_progress: OnProgress | None) -> list[Fault]:
-    manifest, damage = read_manifest_or_spare(store)
-    faults = [Fault(damage)] if damage else []
-    with _scratch(store) as scratch:
-        dataset = Dataset(store, Scratch(scratch))
-        driver = Driver(dataset, cluster.executor(scratch, _WITNESS), [Watcher(on_progress)], None)
-        faults += driver.drive(verify_stages(parse_job(manifest.job), manifest, dataset))
-    record = Verification(
-        time=time.time(),
-        manifest=digest(manifest.model_dump(mode="json")),
-        ok=not faults,
-        faults=tuple(fault.message for fault in faults[:_RECORDED_FAULTS]),
-    )
-    with suppress(OSError):  # a dataset that is read-only can still be verified
-        store.publish(VERIFIED, record.model_dump_json(indent=2).encode())
-    store.tidy()
-    return faults
-
-
-@contextmanager
-def _scratch(store: Store) -> Iterator[Store]:
-    """A space inside the dataset; if that is read-only, one on this machine alone."""
-    scratch = store.within(f"{DRAFTS}/{VERIFYING}{uuid.uuid4().hex}")
-    with ExitStack() as stack:
-        try:
-            scratch.publish(_WITNESS, b"")
-            stack.callback(scratch.delete, "")
-        except OSError:
-            log.info(f"Cannot write to {store.root}, so only workers on this machine can help.")
-            scratch = Store.at(stack.enter_context(TemporaryDirectory(prefix="gridwright-")))
-            scratch.publish(_WITNESS, b"")
-        yield scratch
-        if not scratch.exists(_WITNESS):
-            raise JobFailed(f"{scratch.location()} was deleted while in use. Verify again.")

@@ -1,15 +1,16 @@
 """A worker's preload script that makes parts go wrong, as the variable SABOTAGE says.
 
-`slow` holds every part back a little; `raise:N` and `crash:N` spoil part N of the main table, and
-say so in the worker's log. `restarts:N` lowers a remote driver's fruitless restarts to N.
+`slow` holds every part back a little. `raise:N`, `crash:N` and `hang:N` spoil part N of the main
+table, and say so in the worker's log. `restarts:N` lowers a remote driver's fruitless restarts to
+N, and `hasty` makes it take a worker for frozen within seconds.
 """
 
 import os
 import time
 
-from gridwright.runtime.dask import graph, remote_driver
+from gridwright.runtime.dask import on_worker, remote_driver, stragglers, worker_checks
 
-perform = graph.perform
+perform = on_worker.perform
 orders = os.environ["SABOTAGE"].split()
 
 
@@ -19,18 +20,20 @@ def obeys(order):
     return order in orders
 
 
-def sabotaged(task, *rest):
-    if task.stage.table and task.stage.table.name == "data":
-        if obeys(f"raise:{task.number}"):
+def sabotaged(stage, finished, number, *rest):
+    if stage.table and stage.table.name == "data":
+        if obeys(f"raise:{number}"):
             raise RuntimeError("a bad part")
-        if obeys(f"crash:{task.number}"):
+        if obeys(f"crash:{number}"):
             os._exit(1)
-        time.sleep(0.1 * ("slow" in orders))
-    return perform(task, *rest)
+        time.sleep(3600 * obeys(f"hang:{number}") + 0.1 * ("slow" in orders))
+    return perform(stage, finished, number, *rest)
 
 
 def dask_setup(worker):
-    graph.perform = sabotaged
+    on_worker.perform = sabotaged
     for order in orders:
         if order.startswith("restarts:"):
             remote_driver.MOST_FRUITLESS_RESTARTS = int(order.removeprefix("restarts:"))
+    if "hasty" in orders:
+        worker_checks.SILENT_SECONDS = stragglers.LEAST_PATIENCE_SECONDS = 2

@@ -5,11 +5,9 @@ from hypothesis import strategies as st
 from gridwright.dataset.folder import Dataset
 from gridwright.jobs.base import Stage
 from gridwright.jobs.totals import Totals
-from gridwright.runtime.dask import graph
 from gridwright.runtime.driver import Driver, InProcess
 from gridwright.runtime.folder.finished import FinishedParts
 from gridwright.storage import Store
-from tests.clusters import contents
 
 
 @given(st.permutations(range(5)))
@@ -18,23 +16,6 @@ def test_totals_do_not_depend_on_the_order_of_parts(order):
     for n in order:
         totals.add(n, {"sum": 10**30 + n, "list": [n] * (n % 2), "by": {"odd" * (n % 2): 1}})
     assert totals.result() == {"sum": 5 * 10**30 + 10, "list": [1, 3], "by": {"": 3, "odd": 2}}
-
-
-def test_a_scheduler_is_left_with_no_record_of_each_part(
-    client, run_job, tour, undisturbed, out, monkeypatch
-):
-    monkeypatch.setattr(graph, "RESTING_KEYS", 20)
-    monkeypatch.setattr(graph, "TRIM_EVERY", 10)
-
-    def notes():
-        spans = list(client.cluster.scheduler.extensions["spans"].spans.values())
-        return sum(len(span.metadata["collections"]) for span in spans if span.metadata)
-
-    client.run_on_scheduler(graph._history_trimmer())  # other tests share this cluster
-    before = notes()
-    run_job(tour, out, client)
-    assert contents(out) == undisturbed
-    assert notes() - before < 20
 
 
 @pytest.mark.parametrize("fatal", range(9))
@@ -55,7 +36,7 @@ def test_rounds_resume_after_any_part_and_repeat_none(tmp_path, fatal):
             totals = yield Stage(f"round-{round_}", 3, double, drops=(str(round_ - 1),))
         return totals
 
-    driver = Driver(dataset, InProcess(), [], FinishedParts(dataset, "job"))
+    driver = Driver(FinishedParts(dataset, "job", dataset.store), InProcess(), [])
     with pytest.raises(KeyboardInterrupt):
         driver.drive(rounds())
     assert driver.drive(rounds()) == {"length": 24}

@@ -7,10 +7,10 @@ import pytest
 from gridwright.dataset.runs import latest_run
 from gridwright.formats.puzzles.workbook import LARGEST_SHARED, LARGEST_UNPACKED
 from gridwright.jobs.sudoku.inputs.stages import LARGEST_SWELLING
-from gridwright.runtime.dask import graph
-from gridwright.runtime.dask.graph import ERROR_PAUSES, MOST_FAILED_PARTS, MOST_LOSSES
+from gridwright.runtime.dask import tries
+from gridwright.runtime.dask.on_worker import MOST_CRASHES
 from gridwright.runtime.dask.remote_driver import MOST_FRUITLESS_RESTARTS
-from gridwright.runtime.tasks import MOST_CRASHES
+from gridwright.runtime.dask.tries import MOST_FAILED_PARTS, MOST_LOSSES, MOST_TRIES
 from gridwright.storage import RETRY_PAUSES, Store
 from tests.clusters import add_workers, contents, driver_pid, ended, until
 
@@ -30,7 +30,7 @@ def all_but_part_7(run_job, tour, out):
         f"up to {MOST_LOSSES} times",
         f"{MOST_FRUITLESS_RESTARTS} restarts in a row",
         f"tried {len(RETRY_PAUSES) + 1} times over {sum(RETRY_PAUSES):.0f} s",
-        f"tried {len(ERROR_PAUSES) + 1} times in all",
+        f"tried {MOST_TRIES} times in all",
         f"kills {MOST_CRASHES} workers",
         f"After {MOST_FAILED_PARTS} such parts",
         f"1 GB or {LARGEST_SWELLING:,} times its size",
@@ -45,7 +45,7 @@ def test_the_manual_gives_the_limits_that_the_code_has(promise):
 @pytest.mark.slow
 @pytest.mark.usefixtures("all_but_part_7")
 def test_a_part_that_is_lost_too_often_fails(processes, cli, undisturbed, out, monkeypatch):
-    monkeypatch.setattr(graph, "MOST_LOSSES", 2)
+    monkeypatch.setattr(tries, "MOST_LOSSES", 2)
     # Otherwise Dask itself moves the part three times for each loss that it reports.
     processes.env = {"DASK_DISTRIBUTED__SCHEDULER__ALLOWED_FAILURES": "0"}
     scheduler = processes.scheduler()
@@ -63,10 +63,8 @@ def test_a_part_that_is_lost_too_often_fails(processes, cli, undisturbed, out, m
 @pytest.mark.slow
 @pytest.mark.parametrize("bad", [MOST_FAILED_PARTS - 1, MOST_FAILED_PARTS])
 def test_a_job_goes_on_until_too_many_parts_have_failed(
-    processes, cli, tour_file, undisturbed, out, monkeypatch, bad
+    processes, cli, tour_file, undisturbed, out, bad
 ):
-    # Without pauses, the bad parts have had all their tries before most others have had one.
-    monkeypatch.setattr(graph, "ERROR_PAUSES", (0,) * len(ERROR_PAUSES))
     scheduler = processes.scheduler()
     (worker,) = add_workers(processes, scheduler, 1, " ".join(f"raise:{n}" for n in range(bad)))
     assert cli("run", tour_file, "--out", out, "--scheduler", scheduler.address).code == 1

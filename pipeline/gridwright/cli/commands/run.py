@@ -6,12 +6,14 @@ from typing import Any
 import click
 
 from gridwright.cli.command import Command, command
-from gridwright.cli.jobs import COMMON, job_settings, launch, start
-from gridwright.cli.output import printable
-from gridwright.cli.reading import Folder
+from gridwright.cli.commands.verify import verify_folder
+from gridwright.cli.endings import for_each
+from gridwright.cli.jobs import COMMON, Detach, job_settings, launch, start
+from gridwright.cli.output import Outcome, printable
+from gridwright.cli.reading import Folders
 from gridwright.jobs.job_file import read_job_file
 from gridwright.runtime.settings import Backend
-from gridwright.settings import Setting, Settings, argument, option, switch
+from gridwright.settings import Setting, Settings, argument, option
 from gridwright_solvers.errors import BadInput, BadSetting
 
 
@@ -101,12 +103,15 @@ def _launch(
 run, submit = _JobFileCommand(detach=False), _JobFileCommand(detach=True)
 
 
-class ResumeSettings(Folder):
-    detach: bool = switch("Return at once, as submit does.")
-
-
 @command
-def resume(asked: ResumeSettings, backend: Backend, as_json: bool) -> int:
+def resume(asked: Folders, how: Detach, backend: Backend, as_json: bool) -> int:
     from gridwright.runtime.request import stored_request
+    from gridwright.runtime.verify import stopped_order
 
-    return start(stored_request(asked.folder, backend), as_json, asked.detach)
+    def go_on(folder: str) -> Outcome:
+        request = stored_request(folder, backend)
+        if order := stopped_order(request.folder()):
+            return verify_folder(folder, backend, order.repair, how.detach)
+        return start(request, how.detach)
+
+    return for_each(asked.folders, go_on, as_json)

@@ -5,7 +5,7 @@ import signal
 import sys
 import uuid
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from functools import cache
 from importlib.machinery import ModuleSpec
@@ -16,9 +16,12 @@ import psutil
 from distributed import Client, LocalCluster, Security
 from distributed.comm.addressing import get_address_host_port
 
+from gridwright.dataset.runs import RunRecord, run_name
 from gridwright.runtime import gc_tuning
 from gridwright.runtime.dask.graph import DaskExecutor
-from gridwright.runtime.dask.worker_checks import WorkerChecks
+from gridwright.runtime.dask.on_worker import COMPILE_TOPIC, Needs, log_compiling
+from gridwright.runtime.dask.worker_checks import WorkerChecks, ask_scheduler
+from gridwright.runtime.software import software
 from gridwright.storage import Store
 from gridwright_solvers.errors import BadInput, JobFailed
 
@@ -47,14 +50,19 @@ _EMBEDDED_SETTINGS = {
 class DaskCluster:
     client: Callable[[], Client]
     wait: float
+    scheduler: str | None = None
     remote: bool = False
     """Whether the driver is in the cluster, where workers may have joined since the first check."""
 
-    def executor(self, store: Store, witness: str, submission: str | None = None) -> DaskExecutor:
-        checks = WorkerChecks(self.client(), self.wait, store, witness)
-        if not self.remote:
-            checks.admit_all()
-        return DaskExecutor(self.client(), checks, store, submission or uuid.uuid4().hex)
+    def executor(self, folder: Store, record: RunRecord) -> DaskExecutor:
+        needs = Needs(software(), folder, run_name(record.number))
+        workers = WorkerChecks(self.client(), self.wait, needs)
+        if self.remote:
+            workers.examine_newcomers()
+        else:
+            workers.admit_all()
+        self.client().subscribe_topic(COMPILE_TOPIC, log_compiling)
+        return DaskExecutor(workers, record.priority, record.submission or uuid.uuid4().hex)
 
 
 @contextmanager
@@ -66,12 +74,23 @@ def embedded(workers: int, wait: float) -> Iterator[DaskCluster]:
 
 @contextmanager
 def existing(cluster: Client | str, wait: float) -> Iterator[DaskCluster]:
-    with ExitStack() as stack:
-        client = stack.enter_context(connect(cluster)) if isinstance(cluster, str) else cluster
-        if not isinstance(client, Client) or client.asynchronous or client.status != "running":
-            raise BadInput("`client` must be a running, synchronous distributed.Client.")
-        WorkerChecks(client, wait).admit_all()
-        yield DaskCluster(lambda: client, wait)
+    with _client_of(cluster) as client:
+        WorkerChecks(client, wait, Needs(software())).admit_all()
+        yield DaskCluster(lambda: client, wait, client.scheduler.address)
+
+
+def count_threads(cluster: Client | str) -> int:
+    """How many parts an existing cluster computes at once, as it now stands."""
+    with _client_of(cluster) as client:
+        return sum(ask_scheduler(client, "ncores").values())
+
+
+def _client_of(cluster: Client | str) -> AbstractContextManager[Client]:
+    if isinstance(cluster, str):
+        return connect(cluster)
+    if not isinstance(cluster, Client) or cluster.asynchronous or cluster.status != "running":
+        raise BadInput("`client` must be a running, synchronous distributed.Client.")
+    return nullcontext(cluster)
 
 
 @contextmanager

@@ -1,254 +1,246 @@
-"""Parts as Dask futures: a bounded window of them, with a bounded number of tries for each."""
+"""Stages as a Dask task graph: a task for each missing part, then totals, then the next stage.
 
-import logging
+    sub-boards ──► totals ──► plan ──► parts ──► totals
+
+A stage of many parts is submitted in slices, so that memory does not grow with it. A part that
+fails, is lost or straggles gets a new task with no dependencies: storage holds all that it needs.
+"""
+
+import operator
+import pickle
 import queue
+import re
 import time
 import uuid
-from collections import deque
-from collections.abc import Callable, Generator, Iterable, Iterator
-from concurrent.futures import CancelledError
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
+from collections.abc import Callable, Collection, Generator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+from itertools import chain, count, islice, pairwise
+from pathlib import PurePosixPath
 from typing import Any
 
-from distributed import Client, Future, KilledWorker, get_worker
-from distributed.worker import thread_state
+from dask.task_spec import Task
+from distributed import Future
 
-from gridwright.dataset.scratch import DamagedScratch
-from gridwright.runtime.dask.worker_checks import WorkerChecks, portable, unfitness
+from gridwright.runtime.dask import on_worker
+from gridwright.runtime.dask.stragglers import Stragglers
+from gridwright.runtime.dask.tries import Tries
+from gridwright.runtime.dask.worker_checks import WorkerChecks
 from gridwright.runtime.errors import ClusterLost
 from gridwright.runtime.progress import Done
-from gridwright.runtime.tasks import Crashes, Task, crash_counted, perform
-from gridwright.storage import Store, is_full
-from gridwright_solvers.errors import BadInput, Impossible, JobFailed, Undecided
+from gridwright.runtime.tasks import Backlog
+from gridwright.storage import Store
 
-log = logging.getLogger("gridwright")
-
-ERROR_PAUSES = (0.5, 2, 5)
-"""Seconds before each new try of a part that raised an error."""
-MOST_LOSSES = 20
-"""How often a part may be lost with its worker, through no fault of its own."""
-MOST_FAILED_PARTS = 32
-"""Past this many, the fault is not in the parts, and the job stops."""
+SLICE_PARTS = 1000
+MOST_COPIES = 3
+"""How many tasks a straggling part may have at once."""
 CHECK_SECONDS, TICK_SECONDS, FETCH_SECONDS = 2, 0.2, 10
-RESTING_KEYS, TRIM_EVERY = 500, 1000
-COMPILE_TOPIC = "gridwright-compile"
 
 
 @dataclass(frozen=True)
 class DaskExecutor:
-    client: Client
-    checks: WorkerChecks
-    store: Store
+    workers: WorkerChecks
+    priority: int
     token: str
     """Names this job's crash marks. It outlives a driver that the cluster restarts."""
 
     def map(
-        self, tasks: Iterable[Task], checkpoint: Callable[[], None]
+        self, backlogs: Sequence[Backlog], checkpoint: Callable[[], None]
     ) -> Generator[Done, None, None]:
-        window = _Window(self, iter(tasks))
-        self.client.subscribe_topic(COMPILE_TOPIC, _log_compiling)
+        graphs = [_StageGraph(self, backlog) for backlog in backlogs]
+        for graph, following in pairwise(graphs):
+            graph.following = following
         try:
-            while window.fill():
-                checkpoint()
-                window.watch_workers(checkpoint)
-                if done := window.collect():
-                    yield done
+            for graph in graphs:
+                yield from graph.results(checkpoint)
         finally:
-            window.abandon()
-        window.raise_failures()
+            for graph in graphs:
+                graph.withdraw()
 
 
-@dataclass
-class _Try:
-    task: Task
-    errors: int = 0
-    losses: int = 0
-    not_before: float = 0
-    workers: frozenset[str] = frozenset()
-    """Where it may run, while the cluster has workers that are unfit."""
+class _StageGraph:
+    """The tasks of one stage. The second item of a part's key is its number."""
 
+    def __init__(self, executor: DaskExecutor, backlog: Backlog) -> None:
+        self.following: _StageGraph | None = None
+        self._executor, self._workers, self._backlog = executor, executor.workers, backlog
+        self._upcoming: list[int] = []
+        self._again: list[int] = []
+        self._open: dict[int, dict[Future, Collection[str]]] = {}
+        """Each unfinished part's tasks, with the workers to which each is confined, if any."""
+        self._totals: dict[Future, list[int]] = {}
+        """Each slice's totals. While they are wanted, the scheduler counts its finished parts."""
+        self._failed: list[Future] = []
+        self._landed: queue.SimpleQueue[Future] = queue.SimpleQueue()
+        self._tries, self._stragglers = Tries(backlog.stage.name), Stragglers(self._workers)
+        self._has_dependencies = self._has_repeats = False
+        # Dask answers a live key with its old result, so no two tasks may share one.
+        self._run, self._serials = uuid.uuid4().hex, count()
 
-@dataclass
-class _Window:
-    """The parts of one stage that are on the cluster, and those that wait for another try."""
+    def results(self, checkpoint: Callable[[], None]) -> Generator[Done, None, None]:
+        due = time.monotonic() + CHECK_SECONDS
+        while self._fill():
+            checkpoint()
+            if time.monotonic() >= due:
+                self._check_workers()
+                due = time.monotonic() + CHECK_SECONDS
+            yield from self._collect()
+        self._tries.raise_failures()
 
-    executor: DaskExecutor
-    fresh: Iterator[Task]
-    flying: dict[Future, _Try] = field(default_factory=dict)
-    again: deque[_Try] = field(default_factory=deque)
-    landed: queue.SimpleQueue[Future] = field(default_factory=queue.SimpleQueue)
-    failures: dict[int, str] = field(default_factory=dict)
-    spent_keys: deque[Any] = field(default_factory=deque)
-    submitted: int = 0
-    next_worker_check: float = 0
-    # Dask answers a live key with its old result, so no two runs may share one.
-    name: str = field(default_factory=lambda: uuid.uuid4().hex)
-
-    def fill(self) -> bool:
-        """Keep one part waiting behind each that runs. False when nothing is left to do."""
-        while len(self.flying) < 2 * sum(self.executor.checks.threads.values()) + 2:
-            if self.again and self.again[0].not_before <= time.monotonic():
-                self._submit(self.again.popleft())
-            elif len(self.again) < MOST_FAILED_PARTS and (task := next(self.fresh, None)):
-                self._submit(_Try(task))
-            else:
-                break
-        return bool(self.flying or self.again)
-
-    def watch_workers(self, checkpoint: Callable[[], None]) -> None:
-        if time.monotonic() < self.next_worker_check:
-            return
-        checks = self.executor.checks
-        for complaint in checks.refresh():
-            log.warning(f"{complaint} The job goes on without it.")
-        checks.await_workers(checkpoint)
-        for future, attempt in list(self.flying.items()):
-            if attempt.workers and attempt.workers.isdisjoint(checks.threads):
-                future.release()
-                self.again.append(self.flying.pop(future))
-        self.next_worker_check = time.monotonic() + CHECK_SECONDS
-
-    def collect(self) -> Done | None:
-        try:
-            future = self.landed.get(timeout=TICK_SECONDS)
-        except queue.Empty:
-            return None
-        if (attempt := self.flying.pop(future, None)) is None:
-            return None
-        try:
-            outcome: Done | Exception = future.result(timeout=FETCH_SECONDS)
-            if isinstance(outcome, Done) and outcome.number != attempt.task.number:
-                outcome = _Lost("the scheduler answered with another part's result")
-        except (KilledWorker, CancelledError, TimeoutError):
-            outcome = _Lost("it was lost with its worker again and again")
-        except Exception as error:
-            outcome = error
-        finally:
+    def withdraw(self) -> None:
+        """Take this stage's tasks off the cluster, and those that wait for them."""
+        for future in chain(self._totals, self._failed, *self._open.values()):
             future.release()
-        if isinstance(outcome, Done):
-            self.spent_keys.append(future.key)
-            return outcome
-        self._recover(attempt, outcome)
-        return None
+        self._upcoming[:0] = sorted(self._open)
+        self._open, self._totals, self._again, self._failed = {}, {}, [], []
+        self._run, self._has_dependencies = uuid.uuid4().hex, False
+        if self.following:
+            self.following.withdraw()
 
-    def abandon(self) -> None:
-        for future in self.flying:
-            with suppress(Exception):
-                future.release()
+    def _fill(self, after: Sequence[Future] = ()) -> bool:
+        """Submit a slice before the last has drained, and then the next stage. False at the end."""
+        workers, threads = self._workers, sum(self._workers.threads.values())
+        # Confined tasks cannot go to a worker that joins later, so there are few at a time.
+        size = 2 * threads if workers.avoided else max(SLICE_PARTS, 8 * threads)
+        self._upcoming += islice(self._backlog.numbers, max(0, size + 1 - len(self._upcoming)))
+        if workers.usable or not workers.avoided:
+            self._repeat(self._again)
+            self._again = []
+            if self._upcoming and len(self._open) <= size // 2:
+                self._submit_slice(self._upcoming[:size], after)
+                del self._upcoming[:size]
+        is_calm = not (self._has_repeats or self._failed or workers.avoided)
+        is_all_sent = is_calm and self._open and not self._upcoming
+        if is_all_sent and self.following and not self.following._has_dependencies:
+            self.following._has_dependencies = True
+            self.following._fill(list(self._totals))
+        return bool(self._open or self._upcoming)
 
-    def raise_failures(self) -> None:
-        if self.failures:
-            named = [self.failures[number] for number in sorted(self.failures)]
-            more = [f"... and {len(named) - 10} more."] if len(named) > 10 else []
-            raise JobFailed(
-                "\n".join([*named[:10], *more, "Finished parts are kept for a resume."])
-            )
+    def _submit_slice(self, numbers: list[int], after: Sequence[Future]) -> None:
+        for totals, parts in list(self._totals.items()):
+            if self._open.keys().isdisjoint(parts):
+                totals.release()
+                del self._totals[totals]
+        stage = self._backlog.stage.name
+        keys = [(self._name(stage), number) for number in numbers]
+        futures = self._submit_parts(keys, after, self._executor.priority)
+        if len(futures) > 1:
+            function = _opened(partial, on_worker.count_parts_and_rows)
+            key = self._name(f"totals-{stage}"), next(self._serials)
+            calls = [[function], *([future] for future in futures)]
+            futures = self._map([key], calls, self._executor.priority)
+        self._totals[futures[0]] = numbers
 
-    def _submit(self, attempt: _Try) -> None:
-        executor, task = self.executor, attempt.task
-        attempt.workers = frozenset(executor.checks.threads if executor.checks.unfit else ())
-        call = portable(_on_worker, task, executor.token, executor.checks.demands)
-        key = self._next_key(task)
+    def _repeat(self, numbers: list[int], shunned: Collection[str] = ()) -> None:
+        """Give parts new tasks, ahead of the rest. The next stage waits for their old ones."""
+        if numbers:
+            self._has_repeats = True
+            if self.following:
+                self.following.withdraw()
+            name, serial = self._name(self._backlog.stage.name), next(self._serials)
+            keys = [(name, number, serial) for number in numbers]
+            self._submit_parts(keys, (), self._executor.priority + 0.5, shunned)
+
+    def _submit_parts(
+        self,
+        keys: Sequence[tuple[Any, ...]],
+        after: Sequence[Future],
+        priority: float,
+        shunned: Collection[str] = (),
+    ) -> list[Future]:
+        workers, (stage, finished, _) = self._workers, self._backlog
+        work = pickle.dumps((stage, finished, bool(self.following) and not self._has_repeats))
+        function = _opened(on_worker.part_function, workers.needs, work, self._executor.token)
+        calls = [
+            [function] * len(keys),
+            [key[1] for key in keys],
+            *([a] * len(keys) for a in after),
+        ]
+        futures = self._map(keys, calls, priority, shunned)
+        allowed = self._allowed(shunned)
+        for future in futures:
+            self._open.setdefault(future.key[1], {})[future] = allowed
+            future.add_done_callback(self._landed.put)
+        return futures
+
+    def _map(
+        self, keys: Sequence[Any], calls: list[Any], priority: float, shunned: Collection[str] = ()
+    ) -> list[Future]:
+        """Unlike a graph's, the tasks of `Client.map` run in the order in which they are given."""
+        options = {"priority": priority, "workers": self._allowed(shunned) or None, "pure": False}
         try:
-            if self.submitted % TRIM_EVERY == 0:
-                executor.client.run_on_scheduler(_history_trimmer())
-            future = executor.client.submit(call, key=key, workers=list(attempt.workers) or None)
+            return list(
+                self._workers.client.map(operator.call, *calls, key=keys, fifo_timeout=0, **options)
+            )
         except Exception as error:
             raise ClusterLost from error
-        self.flying[future] = attempt
-        future.add_done_callback(self.landed.put)
 
-    def _next_key(self, task: Task) -> Any:
-        """Dask caches every key that it sees, so those of long-finished parts are used again."""
-        self.submitted += 1
-        if len(self.spent_keys) > RESTING_KEYS:
-            return self.spent_keys.popleft()
-        return f"{task.stage.name}-{self.name}", self.submitted
+    def _allowed(self, shunned: Collection[str]) -> list[str]:
+        workers = self._workers
+        return sorted(workers.usable.difference(shunned)) if shunned or workers.avoided else []
 
-    def _recover(self, attempt: _Try, error: Exception) -> None:
-        final = BadInput | Impossible | Undecided | DamagedScratch | PermissionError
-        if isinstance(error, final) or is_full(error):
-            raise error
-        self.next_worker_check = 0  # a worker that has just joined or left may be the cause
-        if isinstance(error, _Lost) and attempt.losses < MOST_LOSSES:
-            attempt.losses += 1
-            self.again.append(attempt)
-        elif not isinstance(error, Crashes | _Lost) and attempt.errors < len(ERROR_PAUSES):
-            attempt.not_before = time.monotonic() + ERROR_PAUSES[attempt.errors]
-            attempt.errors += 1
-            self.again.append(attempt)
+    def _name(self, task: str) -> str:
+        return f"{task_name(self._backlog.finished.folder, task)}-{self._run}"
+
+    def _collect(self) -> list[Done]:
+        """The parts that have finished. Any other whose last task has ended is tried again."""
+        landed: list[Future] = []
+        with suppress(queue.Empty):
+            while True:
+                landed.append(self._landed.get(timeout=0 if landed else TICK_SECONDS))
+        landed = [future for future in landed if future in self._open.get(future.key[1], ())]
+        client, fetched = self._workers.client, []
+        if ready := [future for future in landed if future.status == "finished"]:
+            with suppress(Exception):  # a result can go down with its worker
+                fetched = client.sync(client.gather, ready, "skip", callback_timeout=FETCH_SECONDS)
+        results = {done.number: done for done in fetched if done}
+        for done in results.values():
+            self._stragglers.note_part(done.seconds)
+            for future in self._open.pop(done.number):
+                future.release()
+        if unfinished := [future for future in landed if future.key[1] not in results]:
+            self._workers.examine_newcomers()
+            for future in unfinished:
+                self._recover(future, future.exception() if future.status == "error" else None)
+        return list(results.values())
+
+    def _recover(self, future: Future, error: Exception | None) -> None:
+        number, tasks = future.key[1], self._open[future.key[1]]
+        is_excused = not tasks.pop(future) and bool(self._workers.unfit)
+        if tasks or self._tries.allow_another(number, error, is_excused):
+            self._again += [] if tasks else [number]
+            future.release()
         else:
-            task = attempt.task
-            reason = error if isinstance(error, JobFailed) else f"{type(error).__name__}: {error}"
-            message = f"Part {task.number} of the stage `{task.stage.name}` failed: {reason}"
-            self.failures[task.number] = message
-            log.warning(message)
-            if len(self.failures) >= MOST_FAILED_PARTS:
-                self.raise_failures()
+            self._failed.append(future)  # the dashboard shows a failure while it is wanted
+            del self._open[number]
+
+    def _check_workers(self) -> None:
+        """Take parts away from workers that are gone, and copy those that straggle."""
+        workers = self._workers
+        workers.refresh()
+        workers.require_workers()
+        if workers.silent and self._has_dependencies:
+            self.withdraw()  # what they wait for may lie on the silent worker
+        stuck, usable = self._stragglers.look(), workers.usable
+        stuck_keys, late = set().union(*stuck.values()), []
+        for number, tasks in list(self._open.items()):
+            for future, allowed in list(tasks.items()):
+                if allowed and usable.isdisjoint(allowed):
+                    self._recover(future, None)
+            if 0 < len(tasks) < MOST_COPIES and all(task.key in stuck_keys for task in tasks):
+                late.append(number)
+        free = sum(workers.threads[worker] for worker in usable - stuck.keys())
+        # A worker that still answers may only have a long part: it is copied once a thread is idle.
+        if free and (workers.silent or len(self._open) - len(late) < free):
+            self._repeat(late, stuck.keys())
 
 
-def _history_trimmer() -> Callable[[Any], None]:
-    """A scheduler keeps one and the same note about every future that was ever submitted."""
-
-    def trim(dask_scheduler: Any) -> None:  # nested, to travel by value
-        with suppress(AttributeError, KeyError, TypeError):
-            for span in dask_scheduler.extensions["spans"].spans.values():
-                if span.metadata:
-                    notes = span.metadata["collections"]
-                    notes[1:] = [note for note in notes[1:] if note != {"type": "Future"}]
-
-    return trim
+def task_name(folder: Store, task: str) -> str:
+    """How a key begins. The dashboard shows it up to the first hyphen that no word follows."""
+    return re.sub(r"[^\w.]+", "_", PurePosixPath(folder.root).name) + f"/{task}"
 
 
-class _Lost(JobFailed):
-    """A part or its result went down with a worker."""
-
-
-def _on_worker(task: Task, token: str, demands: tuple[Any, ...]) -> Done | Exception:
-    """An error is returned, not raised, to tell it from Dask's own and keep it off the logs."""
-    worker, key = get_worker(), thread_state.key
-
-    def checkpoint() -> None:
-        state = worker.state.tasks.get(key)
-        if state is None or state.state == "cancelled":
-            raise JobFailed("its driver no longer wants it")
-
-    try:
-        if complaint := unfitness(*demands):
-            raise JobFailed(f"Worker {worker.address} {complaint}")
-        with _compiling_told(worker), _crashes_counted(task, token):
-            return perform(task, worker.address, checkpoint)
-    except Exception as error:
-        return error
-
-
-def _crashes_counted(task: Task, token: str) -> Any:
-    # A verification's own scratch is the only place where it may write.
-    store = task.dataset.store if task.finished else task.dataset.scratch.store
-    return crash_counted(store, f"{token}-{task.stage.name}-{task.number}")
-
-
-class _Forward(logging.Handler):
-    def __init__(self, worker: Any) -> None:
-        super().__init__()
-        self._worker = worker
-
-    def emit(self, record: logging.LogRecord) -> None:
-        if not hasattr(record, "forwarded"):  # a driver may share this process
-            self._worker.log_event(COMPILE_TOPIC, record.getMessage())
-
-
-@contextmanager
-def _compiling_told(worker: Any) -> Iterator[None]:
-    logger, forward = logging.getLogger("gridwright.compile"), _Forward(worker)
-    logger.setLevel(logging.INFO)
-    logger.addHandler(forward)
-    try:
-        yield
-    finally:
-        logger.removeHandler(forward)
-
-
-def _log_compiling(event: tuple[float, str]) -> None:
-    logging.getLogger("gridwright.compile").info(event[1], extra={"forwarded": True})
+def _opened(function: Callable[..., Any], *arguments: Any) -> Task:
+    """An argument of a task, which the worker replaces by the result of this call."""
+    return Task(None, pickle.loads, on_worker.sealed(function, *arguments))

@@ -5,18 +5,27 @@ restarted hands the job over to a new task, which has three lives of its own.
 """
 
 import logging
+import math
+import pickle
 import time
 import uuid
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from typing import NamedTuple
 
+import dask
 from distributed import Client, Reschedule, fire_and_forget, worker_client
 
 from gridwright.dataset.manifest import MANIFEST
 from gridwright.dataset.runs import CANCEL, RunRecord, latest_run, this_process
 from gridwright.runtime.dask.cluster import DaskCluster
-from gridwright.runtime.dask.worker_checks import WorkerChecks, portable, software, unfitness
-from gridwright.runtime.driver import drive_job
+from gridwright.runtime.dask.graph import task_name
+from gridwright.runtime.dask.on_worker import Needs, sealed
+from gridwright.runtime.dask.worker_checks import WorkerChecks
+from gridwright.runtime.driver import Drive
 from gridwright.runtime.errors import ClusterLost
 from gridwright.runtime.folder.ownership import next_run
+from gridwright.runtime.software import software
 from gridwright.storage import Store
 from gridwright_solvers.errors import GridwrightError, JobFailed
 
@@ -25,68 +34,83 @@ log = logging.getLogger("gridwright")
 MOST_FRUITLESS_RESTARTS = 20
 START_POLLS, POLL_SECONDS, RETRY_SECONDS = 40, 0.25, 3
 
-
-def start_remote_driver(client: Client, store: Store, record: RunRecord, wait: float) -> None:
-    """Submit the driver that follows the run `record`, and see it start if it does so soon."""
-    _submit_driver(client, store, record, wait)
-    for _ in range(START_POLLS):
-        if (latest := latest_run(store)) and latest.number > record.number:
-            return
-        time.sleep(POLL_SECONDS)
-    log.warning("The workers are busy. The job starts when one of them is free.")
+_INHERITED = {"owner", "scheduler", "priority", "submission", "notes"}
 
 
-def _submit_driver(client: Client, store: Store, after: RunRecord, wait: float) -> None:
-    checks = WorkerChecks(client, wait, store, MANIFEST)
-    checks.refresh(patient=True)
-    # Only where it must be: a task that prefers dead workers is not woken by a new one.
-    preferred = list(checks.threads) if checks.unfit else []
-    future = client.submit(
-        portable(_drive, store, after, software(), wait),
-        key=f"driver-{uuid.uuid4().hex}",
-        priority=100,
-        workers=preferred or None,
-        allow_other_workers=bool(preferred),
-        retries=MOST_FRUITLESS_RESTARTS,
-    )
-    fire_and_forget(future)
-    checks.refresh()  # a round trip, by which the task has left this process
+class RemoteDriver(NamedTuple):
+    drive: Drive
+    folder: Store
+    wait: float
 
+    def start(self, client: Client, record: RunRecord) -> None:
+        """Submit the driver that follows the run `record`, and see it start if it does so soon."""
+        if _allows_no_failures(client):
+            note = (
+                "This scheduler's allowed-failures is 0, so it does not restart a driver whose "
+                "worker dies. If `gridwright status` says interrupted, resume the job."
+            )
+            log.warning(note)
+            record.model_copy(update={"notes": (note,)}).save(self.folder)
+        self._submit(client, record)
+        for _ in range(START_POLLS):
+            if not (latest := latest_run(self.folder)) or latest.number > record.number:
+                return
+            time.sleep(POLL_SECONDS)
+        log.warning("The workers are busy. The job starts when one of them is free.")
 
-def _drive(store: Store, after: RunRecord, wanted: dict[str, str], wait: float) -> None:
-    if complaint := unfitness(wanted, store, MANIFEST):
-        time.sleep(RETRY_SECONDS)
-        raise JobFailed(f"This worker {complaint}")
-    latest = latest_run(store)
-    if latest is None or latest.submission != after.submission or latest.state != "running":
-        return
-    if store.exists(CANCEL):
-        latest.model_copy(update={"state": "cancelled"}).save(store)
-        return
-    with worker_client() as client:
-        if latest.number != after.number:
-            _submit_driver(client, store, latest, wait)
-        else:
-            _follow(store, latest, DaskCluster(lambda: client, wait, remote=True))
-
-
-def _follow(store: Store, latest: RunRecord, cluster: DaskCluster) -> None:
-    fruitless = 0 if latest.parts_computed else latest.fruitless_restarts + 1
-    if fruitless > MOST_FRUITLESS_RESTARTS:
-        error = f"The driver's worker died {MOST_FRUITLESS_RESTARTS} times with no part finished."
-        latest.model_copy(update={"state": "failed", "error": error}).save(store)
-        return
-    try:
-        record = next_run(
-            store,
-            latest,
-            process=this_process(),
-            submission=latest.submission,
-            fruitless_restarts=fruitless,
-            notes=latest.notes,
+    def _submit(self, client: Client, after: RunRecord) -> None:
+        workers = WorkerChecks(client, self.wait, Needs(software(), self.folder, MANIFEST))
+        workers.examine_newcomers()
+        # Only where it must be: a task that prefers dead workers is not woken by a new one.
+        preferred = sorted(workers.usable) if workers.avoided else []
+        future = client.submit(
+            pickle.loads,
+            sealed(self._run, after, workers.needs),
+            key=f"{task_name(self.folder, 'driver')}-{uuid.uuid4().hex}",
+            priority=math.inf,
+            workers=preferred or None,
+            allow_other_workers=bool(preferred),
+            retries=MOST_FRUITLESS_RESTARTS,
         )
-        drive_job(store, record, cluster)
-    except ClusterLost:
-        raise Reschedule from None  # this worker is closing, perhaps only to retire
-    except GridwrightError as error:
-        log.warning(f"{store.root}: {error}")
+        fire_and_forget(future)
+        workers.refresh()  # a round trip, by which the task has left this process
+
+    def _run(self, after: RunRecord, needs: Needs) -> None:
+        if complaint := needs.complaint():
+            time.sleep(RETRY_SECONDS)
+            raise JobFailed(f"This worker {complaint}")
+        latest = latest_run(self.folder)
+        if latest is None or latest.submission != after.submission or latest.state != "running":
+            return
+        if self.folder.exists(CANCEL):
+            latest.model_copy(update={"state": "cancelled"}).save(self.folder)
+            return
+        # What a task's own thread submits runs before all else of its priority, and out of order.
+        with worker_client() as client, ThreadPoolExecutor(1) as other_thread:
+            step = self._follow if latest.number == after.number else self._submit
+            other_thread.submit(step, client, latest).result()
+
+    def _follow(self, client: Client, latest: RunRecord) -> None:
+        fruitless = 0 if latest.parts_computed else latest.fruitless_restarts + 1
+        if fruitless > MOST_FRUITLESS_RESTARTS:
+            error = (
+                f"The driver's worker died {MOST_FRUITLESS_RESTARTS} times with no part finished."
+            )
+            latest.model_copy(update={"state": "failed", "error": error}).save(self.folder)
+            return
+        fields = latest.model_dump(include=_INHERITED) | {"fruitless_restarts": fruitless}
+        cluster = DaskCluster(lambda: client, self.wait, latest.scheduler, remote=True)
+        try:
+            record = next_run(self.folder, latest, process=this_process(), **fields)
+            self.drive(self.folder, record, cluster, None)
+        except ClusterLost:
+            raise Reschedule from None  # this worker is closing, perhaps only to retire
+        except GridwrightError as error:
+            log.warning(f"{self.folder.root}: {error}")
+
+
+def _allows_no_failures(client: Client) -> bool:
+    with suppress(Exception):  # a scheduler may block `run_function`
+        setting = "distributed.scheduler.allowed-failures"
+        return not client.run_on_scheduler(dask.config.get, setting)
+    return False

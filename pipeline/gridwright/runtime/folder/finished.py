@@ -8,6 +8,7 @@ import logging
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
+from typing import Self
 
 from gridwright.dataset.folder import STAGES, VERIFYING, Dataset
 from gridwright.dataset.manifest import Manifest
@@ -25,6 +26,12 @@ DONE = "done"
 class FinishedParts:
     dataset: Dataset
     fingerprint: str
+    folder: Store
+    """Where the run keeps its records: the dataset's folder, or a verification's own."""
+
+    @classmethod
+    def of_job(cls, store: Store, manifest: Manifest) -> Self:
+        return cls(Dataset.at(store), manifest.fingerprint, store)
 
     def note_part(self, stage: Stage, number: int, summary: Summary) -> None:
         self.dataset.scratch.save_json(f"{DONE}/{stage.name}/{number}", summary)
@@ -36,8 +43,16 @@ class FinishedParts:
             names = self.dataset.scratch.store.list(f"{DONE}/{stage.name}")
             listed = [int(name) for name in names if name.isdecimal()]
         numbers = [number for number in listed if number < stage.parts]
-        summaries = self.dataset.store.each(partial(self._summary, stage), numbers)
+        summaries = self.dataset.store.each(partial(self.summary, stage), numbers)
         return ((n, s) for n, s in zip(numbers, summaries, strict=True) if s is not None)
+
+    def summary(self, stage: Stage, number: int) -> Summary | None:
+        """What a part found; None unless it is finished."""
+        if not stage.table:
+            return self._read(f"{DONE}/{stage.name}/{number}")
+        summary, span = self.table_summary(stage.table.name, number), stage.span(number)
+        # The last part of a corpus is too short once the corpus has been extended.
+        return None if summary and span is not None and summary["rows"] != len(span) else summary
 
     def table_summary(self, table: str, number: int) -> Summary | None:
         """What a part of a table found; None unless it is there, whole, and this job's."""
@@ -69,13 +84,6 @@ class FinishedParts:
     def drop_inputs(self, stage: Stage) -> None:
         for folder in (f"{DONE}/{stage.name}", *stage.drops):
             self.dataset.scratch.store.delete(folder)
-
-    def _summary(self, stage: Stage, number: int) -> Summary | None:
-        if not stage.table:
-            return self._read(f"{DONE}/{stage.name}/{number}")
-        summary, span = self.table_summary(stage.table.name, number), stage.span(number)
-        # The last part of a corpus is too short once the corpus has been extended.
-        return None if summary and span is not None and summary["rows"] != len(span) else summary
 
     def _read(self, name: str) -> Summary | None:
         """None too for a record that is damaged, or from a release that kept no checksums."""

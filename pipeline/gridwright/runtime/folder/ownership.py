@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
 
+from psutil import Process
+
 from gridwright.dataset.runs import CANCEL, RunRecord, State, latest_run, this_process
 from gridwright.runtime.errors import Cancelled, ClusterLost, Superseded
 from gridwright.storage import Store
@@ -37,7 +39,7 @@ def begin_run(store: Store, **fields: Any) -> RunRecord:
     """A run that a person asked for, which overrules any earlier request to stop."""
     latest = refuse_if_running(store)
     store.delete(CANCEL)
-    return next_run(store, latest, **({"process": this_process()} | fields))
+    return next_run(store, latest, process=this_process(), owner=Process().username(), **fields)
 
 
 @contextmanager

@@ -25,6 +25,7 @@ from gridwright_solvers.errors import BadInput
 log = logging.getLogger("gridwright")
 
 LARGEST_PART = 150_000_000
+PART_OVERHEAD_SECONDS = 0.01
 
 _HARMLESS = {".DS_Store", "lost+found"}
 _RECORDED_VERSIONS = ("gridwright", "numba", "numpy", "pyarrow")
@@ -36,6 +37,10 @@ class Prepared(NamedTuple):
     job: Job
     estimate: Estimate
     stored: Manifest | None
+
+    @property
+    def cpu_seconds(self) -> float:
+        return self.estimate.cpu_seconds + self.estimate.parts * PART_OVERHEAD_SECONDS
 
 
 def prepare(job: Job, store: Store | None) -> Prepared:

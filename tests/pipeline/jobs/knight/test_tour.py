@@ -111,12 +111,11 @@ def test_each_stage_depends_on_the_one_before(tmp_path, monkeypatch):
     dataset = Dataset.at(Store.at(tmp_path))
     stages = job.stages(dataset)
     route = next(stages)
-    solve = stages.send(routed := route.run(Part(dataset, 0)))
+    solve, plan, expand = stages.send(routed := route.run(Part(dataset, 0)))
     assert (route.name, solve.name, solve.parts) == ("route", "solve", routed["sub_boards"])
     assert 5 < solve.parts < 100
     with pytest.raises(DamagedScratch):
         solve.run(Part(Dataset.at(Store.at(tmp_path / "unrouted")), 0))
-    plan = stages.send({})
     for number in range(1, solve.parts):
         solve.run(Part(dataset, number))
     with pytest.raises(DamagedScratch):

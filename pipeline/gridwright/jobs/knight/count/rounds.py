@@ -13,7 +13,6 @@ from typing import NamedTuple
 import numpy as np
 
 from gridwright.dataset.columns import Table
-from gridwright.dataset.folder import Dataset
 from gridwright.jobs.base import Part, Stage, Stages, Summary
 from gridwright.jobs.exchange import Exchange
 from gridwright_solvers.knight.counting import buckets
@@ -45,14 +44,16 @@ class Round(NamedTuple):
         return Exchange(self.stage, BUCKETS, len(self.words))
 
 
-def round_stages(job: Rounds, dataset: Dataset, table: Table | None) -> Stages:
+def round_stages(job: Rounds, table: Table | None) -> Stages:
     """The count, and how many states it took. The partial counts go into `table`, if given."""
     current, work = Round(0), 0
     while current.step < _final_step(job.tours):
         name = f"step-{current.step + 1}-of-{len(sweep(job.tours))}"
-        done = yield Stage(name, len(current.ranges), partial(_advance, job, current, name))
-        if current.step:  # not left to `drops`, which a verification's recount would not honour
-            dataset.scratch.store.delete(current.stage)
+        advance, drops = (
+            partial(_advance, job, current, name),
+            (current.stage,) * bool(current.step),
+        )
+        done = yield Stage(name, len(current.ranges), advance, drops=drops)
         current, work = Round(done["step"][0], name, tuple(done["words"])), work + done["work"]
         if done["states"] > job.part_states:
             dealt = yield Stage(f"share-{current.step}", 1, partial(_deal, job, current))

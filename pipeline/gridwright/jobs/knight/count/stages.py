@@ -93,13 +93,13 @@ class TourCountJob(TourCountSettings, Job):
         if self.list:
             yield Stage("list", self.listing.parts, self.listing.write, TOURS)
             return {"count": self.listing.tours}
-        return (yield from self.count_stages(dataset, PARTIAL_COUNTS))
+        return (yield from self.count_stages(PARTIAL_COUNTS))
 
-    def count_stages(self, dataset: Dataset, table: Table | None) -> Stages:
+    def count_stages(self, table: Table | None) -> Stages:
         """The partial counts go into `table`, if there is one."""
         if (known := evident_count(self.tours)) is None:
             rounds = Rounds(self.tours, self.part_rows, self.directions)
-            return (yield from round_stages(rounds, dataset, table))
+            return (yield from round_stages(rounds, table))
         if table:
             yield Stage("finish", 1, partial(_write_evident, known), table)
         return {"count": known, "states": 0}

@@ -96,18 +96,20 @@ class TourJob(TourSettings, Job):
 
     def stages(self, dataset: Dataset) -> Stages:
         if self.method in SEARCHES:
-            found = yield Stage("search", 1, self._search)
+            stages = [Stage("search", 1, self._search)]
         else:
-            if self._by_king:
-                route = yield Stage("route", 1, self._route)
-                yield Stage("solve", route["sub_boards"], _solve)
-            found = yield Stage("plan", 1, self._assemble, self.plan_table)
-        rows = found.get("blocks", len(self.stretch))
+            stages = [Stage("plan", 1, self._assemble, self.plan_table)]
+        finding = stages[0].name
+        if self.method not in SEARCHES and self._by_king:
+            route = yield Stage("route", 1, self._route)
+            stages.insert(0, Stage("solve", route["sub_boards"], _solve))
+        if self.layout == "squares":
+            stages.append(self._expansion(len(self.stretch)))
+        found = (yield stages)[finding]
         if self.layout == "blocks":
             patterns = tables.patterns_table(self.request.board.axes)
-            yield Stage("patterns", 1, partial(self._write_patterns, patterns), patterns)
-        if self.layout != "plan":
-            yield Stage.of_rows("expand", self.table, rows, self.part_rows, self._expand)
+            write = partial(self._write_patterns, patterns)
+            yield [Stage("patterns", 1, write, patterns), self._expansion(found["blocks"])]
         totals = {key: value for key, value in found.items() if key != "rows"}
         return totals | {"closed": bool(found["closed"])}  # adding up made it a number
 
@@ -166,6 +168,9 @@ class TourJob(TourSettings, Job):
     @property
     def _by_king(self) -> bool:
         return choose.choose_method(self.request) == "king"
+
+    def _expansion(self, rows: int) -> Stage:
+        return Stage.of_rows("expand", self.table, rows, self.part_rows, self._expand)
 
     def _route(self, part: Part) -> Summary:
         sub_boards = follow.sub_boards(self.request)

@@ -59,11 +59,11 @@ def verify_part(job: TourJob, table: str, part: Part, rows: Iterator[pa.RecordBa
 def verify_whole(job: TourJob, dataset: Dataset) -> VerifyStages:
     if job.layout == "plan":
         return []
-    seams = yield Stage("seams", 1, partial(_check_seams, job))
-    repeats = yield Stage("coverage", _marks(job).buckets, partial(_check_bucket, job))
-    return [
-        Fault(message) for found in (seams, repeats) for message in found["faults"][:MOST_FAULTS]
+    found = yield [
+        Stage("seams", 1, partial(_check_seams, job)),
+        Stage("coverage", _marks(job).buckets, partial(_check_bucket, job)),
     ]
+    return [Fault(message) for each in found.values() for message in each["faults"][:MOST_FAULTS]]
 
 
 def other_totals(job: TourJob, dataset: Dataset) -> Stages:

@@ -79,9 +79,11 @@ class AugmentJob(AugmentSettings, DerivedJob):
     def stages(self, dataset: Dataset) -> Stages:
         parsed = yield from input_stages(self.inputs, "input", self.options)
         parts = count_parts(parsed.count, self.originals_a_part)
-        yield Stage("augment", parts, partial(self._write_forms, parsed), self.table)
-        found = yield Stage("record", parts, partial(self._write_dropped, parsed), DROPPED_TABLE)
-        return {"puzzles": parsed.count, UNUSABLE: found["rows"], "seed": self.seed}
+        found = yield [
+            Stage("augment", parts, partial(self._write_forms, parsed), self.table),
+            Stage("record", parts, partial(self._write_dropped, parsed), DROPPED_TABLE),
+        ]
+        return {"puzzles": parsed.count, UNUSABLE: found["record"]["rows"], "seed": self.seed}
 
     def describe(self, totals: Summary) -> list[str]:
         used = totals["puzzles"] - totals[UNUSABLE]

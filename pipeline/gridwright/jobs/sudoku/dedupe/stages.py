@@ -106,16 +106,20 @@ class DedupeJob(DedupeSettings, DerivedJob):
             other = yield from input_stages(self.against, "against", self.against_options)
         forms = parsed.count + (other.count if other else 0)
         inputs, against = FormSource.of(parsed, 0, self.part_rows, forms), None
-        totals: Summary = {"puzzles": parsed.count}
         if other:
             against = FormSource.of(other, AGAINST, AGAINST_PART_ROWS, forms)
-            ignored = (yield against.stage())["unusable"]
-            totals |= {"against": other.count, "against_unusable": ignored}
         first_seen, parts = FirstSeen(inputs, against), inputs.parts
-        yield inputs.stage()
-        yield first_seen.stage()
-        kept = yield Stage("write", parts, partial(self._write_kept, first_seen), self.table)
-        dropped = yield Stage("record", parts, partial(_write_dropped, first_seen), DROPPED_TABLE)
+        found = yield [
+            *(source.stage() for source in first_seen.sources),
+            first_seen.stage(),
+            Stage("write", parts, partial(self._write_kept, first_seen), self.table),
+            Stage("record", parts, partial(_write_dropped, first_seen), DROPPED_TABLE),
+        ]
+        kept, dropped = found["write"], found["record"]
+        totals: Summary = {"puzzles": parsed.count}
+        if against:
+            ignored = found[against.name]["unusable"]
+            totals |= {"against": against.parsed.count, "against_unusable": ignored}
         totals |= {"kept": kept["rows"]} | {r: dropped[r] for r in (DUPLICATE, OVERLAP, UNUSABLE)}
         if self.split:
             totals["splits"] = {name: kept["splits"].get(name, 0) for name, _ in self.split}

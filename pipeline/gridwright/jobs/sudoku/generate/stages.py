@@ -98,18 +98,23 @@ class GenerateJob(GenerateSettings, Job):
 
     def stages(self, dataset: Dataset) -> Stages:
         write = partial(self._write_part, self._samples, max(1, self.default_part_rows() // 2))
-        totals = yield Stage.of_rows("generate", self.table, self.count, self.part_rows, write)
-        return totals | (yield from self.equivalence_stages()) | {"seed": self.seed}
+        generate = Stage.of_rows("generate", self.table, self.count, self.part_rows, write)
+        found = yield [generate, *self.equivalence_stages()]
+        return dict(found[generate.name]) | self.equivalence_totals(found) | {"seed": self.seed}
 
-    def equivalence_stages(self) -> Stages:
-        """How many rows of a local search are equivalent to an earlier one."""
+    def equivalence_stages(self) -> list[Stage]:
+        """They count the rows of a local search that are equivalent to an earlier one."""
         if not self._descends:
-            return {}
+            return []
         parts = count_parts(self.count, self.part_rows)
         forms = form_exchange("forms", parts, self.count)
-        yield Stage("forms", parts, partial(_send_forms, forms))
-        found = yield Stage("compare", forms.buckets, partial(_count_distinct, forms))
-        return {"equivalent": self.count - found["distinct"]}
+        return [
+            Stage("forms", parts, partial(_send_forms, forms)),
+            Stage("compare", forms.buckets, partial(_count_distinct, forms)),
+        ]
+
+    def equivalence_totals(self, found: Summary) -> Summary:
+        return {"equivalent": self.count - found["compare"]["distinct"]} if self._descends else {}
 
     def describe(self, totals: Summary) -> list[str]:
         clues = {int(number): rows for number, rows in totals["clues"].items()}

@@ -80,7 +80,7 @@ def row_totals(job: GenerateJob, table: str, rows: pa.RecordBatch) -> Summary:
 
 
 def other_totals(job: GenerateJob, dataset: Dataset) -> Stages:
-    return (yield from job.equivalence_stages()) | {"seed": job.seed}
+    return job.equivalence_totals((yield job.equivalence_stages())) | {"seed": job.seed}
 
 
 def row_faults(job: GenerateJob, table: pa.Table, first: int) -> Iterator[str]:
