@@ -60,10 +60,8 @@ class _Group(click.Group):
         }
         if not path:
             summary = "Show the version, and all that a cluster's machines must agree on."
-            options: dict[str, Any] = {"is_flag": True, "is_eager": True, "expose_value": False}
-            self.params.append(
-                click.Option(["--version"], callback=_version, help=summary, **options)
-            )
+            flag: dict[str, Any] = {"is_flag": True, "is_eager": True}
+            click.option("--version", callback=_version, help=summary, **flag)(self)
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(self._paths)

@@ -159,9 +159,8 @@ class Driver:
     def _finish(self, stages: Sequence[Stage]) -> dict[str, Summary]:
         """Compute what is missing of some stages, and give the totals of each."""
         tallies = [self._look_up(stage) for stage in stages]
-        backlogs = [
-            Backlog(t.stage, self.finished, t.missing_numbers()) for t in tallies if t.missing
-        ]
+        unfinished = (tally for tally in tallies if tally.missing)
+        backlogs = [Backlog(t.stage, self.finished, t.missing_numbers()) for t in unfinished]
         pace: StagePace | None = None
 
         def checkpoint() -> None:

@@ -194,9 +194,8 @@ def _verification(store: Store, manifest: Manifest) -> VerifyStatus | None:
     for folder, run in reversed(verifications(store)):
         if (state := _state(folder, run)) != "complete":
             progress = run.progress if state == "running" else run.progress | {"rate": None}
-            return VerifyStatus(
-                state, str(Progress(**progress)) if run.progress else None, run.error
-            )
+            text = str(Progress(**progress)) if run.progress else None
+            return VerifyStatus(state, text, run.error)
     last = last_verification(store)
     if last and last.manifest == digest(manifest.model_dump(mode="json")):
         return VerifyStatus("complete", ok=last.ok, faults=last.faults)

@@ -66,11 +66,8 @@ def _hand_over(
 
 def _detach(work: Detached) -> None:
     """Start `detached` in a session of its own, and make the run its own."""
-    log = (
-        os.devnull
-        if is_url(work.folder.root)
-        else Store.at(work.folder.root).location(work.log_name)
-    )
+    root = work.folder.root
+    log = os.devnull if is_url(root) else Store.at(root).location(work.log_name)
     # -P, because a file in the current folder must not be taken for one of our modules.
     command = [sys.executable, "-P", "-m", Detached.__module__]
     flags = os.O_WRONLY | os.O_CREAT | os.O_APPEND | getattr(os, "O_NOFOLLOW", 0)

@@ -31,7 +31,7 @@ def status(asked: StatusSettings, as_json: bool) -> int:
     from gridwright.runtime.status import jobs_below, status
     from gridwright.storage import Store
 
-    folders, is_list = [], len(asked.folders) > 1
+    folders, is_list = list[str](), len(asked.folders) > 1
     for folder in asked.folders:
         below = []
         with suppress(OSError, BadInput):  # the folder's own status says why

@@ -128,8 +128,7 @@ class _StageGraph:
         if len(futures) > 1:
             function = _opened(partial, on_worker.count_parts_and_rows)
             key = self._name(f"totals-{stage}"), next(self._serials)
-            calls = [[function], *([future] for future in futures)]
-            futures = self._map([key], calls, self._executor.priority)
+            futures = self._map([key], [(function, *futures)], self._executor.priority)
         self._totals[futures[0]] = numbers
 
     def _repeat(self, numbers: list[int], shunned: Collection[str] = ()) -> None:
@@ -152,11 +151,7 @@ class _StageGraph:
         workers, (stage, finished, _) = self._workers, self._backlog
         work = pickle.dumps((stage, finished, bool(self.following) and not self._has_repeats))
         function = _opened(on_worker.part_function, workers.needs, work, self._executor.token)
-        calls = [
-            [function] * len(keys),
-            [key[1] for key in keys],
-            *([a] * len(keys) for a in after),
-        ]
+        calls = [(function, key[1], *after) for key in keys]
         futures = self._map(keys, calls, priority, shunned)
         allowed = self._allowed(shunned)
         for future in futures:
@@ -169,10 +164,9 @@ class _StageGraph:
     ) -> list[Future]:
         """Unlike a graph's, the tasks of `Client.map` run in the order in which they are given."""
         options = {"priority": priority, "workers": self._allowed(shunned) or None, "pure": False}
+        client, arguments = self._workers.client, zip(*calls, strict=True)
         try:
-            return list(
-                self._workers.client.map(operator.call, *calls, key=keys, fifo_timeout=0, **options)
-            )
+            return list(client.map(operator.call, *arguments, key=keys, fifo_timeout=0, **options))
         except Exception as error:
             raise ClusterLost from error
 

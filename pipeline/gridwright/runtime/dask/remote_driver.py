@@ -5,7 +5,6 @@ restarted hands the job over to a new task, which has three lives of its own.
 """
 
 import logging
-import math
 import pickle
 import time
 import uuid
@@ -32,6 +31,8 @@ from gridwright_solvers.errors import GridwrightError, JobFailed
 log = logging.getLogger("gridwright")
 
 MOST_FRUITLESS_RESTARTS = 20
+DRIVER_PRIORITY = 10**9
+"""Above that of any job's parts."""
 START_POLLS, POLL_SECONDS, RETRY_SECONDS = 40, 0.25, 3
 
 _INHERITED = {"owner", "scheduler", "priority", "submission", "notes"}
@@ -67,7 +68,7 @@ class RemoteDriver(NamedTuple):
             pickle.loads,
             sealed(self._run, after, workers.needs),
             key=f"{task_name(self.folder, 'driver')}-{uuid.uuid4().hex}",
-            priority=math.inf,
+            priority=DRIVER_PRIORITY,
             workers=preferred or None,
             allow_other_workers=bool(preferred),
             retries=MOST_FRUITLESS_RESTARTS,

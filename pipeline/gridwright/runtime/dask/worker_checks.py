@@ -96,9 +96,10 @@ class WorkerChecks:
             self._deserted_since = time.monotonic()
             log.warning(f"The cluster has no workers. Waiting up to {self.wait:g} s for one.")
         elif time.monotonic() - self._deserted_since > self.wait:
+            address = self.client.scheduler.address
             absent = (
-                f"No worker joined within {self.wait:g} s. Start one with `dask worker "
-                f"{self.client.scheduler.address}`, or raise `wait`; then run the same command again."
+                f"No worker joined within {self.wait:g} s. Start one with `dask worker {address}`"
+                ", or raise `wait`; then run the same command again."
             )
             raise JobFailed("\n".join([absent, *self.unfit.values()]))
 

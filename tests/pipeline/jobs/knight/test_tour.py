@@ -125,7 +125,7 @@ def test_each_stage_depends_on_the_one_before(tmp_path, monkeypatch):
     written = []
     monkeypatch.setattr(sub_board, "solve", lambda _: pytest.fail("solved outside its task"))
     monkeypatch.setattr(Part, "write", lambda _, rows: written.append(deepcopy(rows)))
-    expand = stages.send(plan.run(Part(dataset, 0)))
+    plan.run(Part(dataset, 0))
     assert (plan.name, expand.name, expand.parts) == ("plan", "expand", 3)
     with pytest.raises(pa.ArrowInvalid):
         expand.run(Part(dataset, 0, span=expand.span(0)))

@@ -8,8 +8,9 @@ from importlib import resources
 import pytest
 
 import gridwright
+from gridwright.runtime.dask.on_worker import Needs
 from gridwright.runtime.dask.worker_checks import WorkerChecks
-from gridwright.storage import Store
+from gridwright.runtime.software import software
 from tests.clusters import LOOPBACK, add_workers, contents, free_port, more_parts, until
 
 
@@ -42,7 +43,7 @@ def test_missing_and_unfit_workers(processes, cli, tour_file, undisturbed, out, 
     other = tmp_path / "other"
     for package in ("gridwright", "gridwright_solvers"):
         shutil.copytree(resources.files(package), other / package)
-    (other / "gridwright/patch.py").write_text("# a local change\n")
+    (other / "gridwright/patch.py").write_text("A_LOCAL_CHANGE = 1\n")
     add_workers(processes, scheduler, 1)
     job = processes.gridwright(*command)
     more_parts(out)
@@ -70,8 +71,7 @@ def test_a_silent_worker_is_named(processes, cli, tour_file, out, monkeypatch):
     assert re.search(r"Worker tcp://\S+ does not answer", refused.err)
 
 
-def test_workers_with_another_library(client, tmp_path):
-    checks = WorkerChecks(client, 0, Store.at(tmp_path))
-    checks.demands = (checks.demands[0] | {"pyarrow": "1"}, *checks.demands[1:])
+def test_workers_with_another_library(client):
+    checks = WorkerChecks(client, 0, Needs(software() | {"pyarrow": "1"}))
     with pytest.raises(gridwright.JobFailed, match=r"runs pyarrow \d+, and the job needs 1\."):
         checks.admit_all()

@@ -49,10 +49,8 @@ def round_stages(job: Rounds, table: Table | None) -> Stages:
     current, work = Round(0), 0
     while current.step < _final_step(job.tours):
         name = f"step-{current.step + 1}-of-{len(sweep(job.tours))}"
-        advance, drops = (
-            partial(_advance, job, current, name),
-            (current.stage,) * bool(current.step),
-        )
+        advance = partial(_advance, job, current, name)
+        drops = (current.stage,) if current.step else ()
         done = yield Stage(name, len(current.ranges), advance, drops=drops)
         current, work = Round(done["step"][0], name, tuple(done["words"])), work + done["work"]
         if done["states"] > job.part_states:
