@@ -65,12 +65,9 @@ class Chaos:
         where = ("--out", out, "--scheduler", self.scheduler.address)
         self.client = self.processes.gridwright(verb, file, *where)
         for _ in range(STRIKES):
-            before = work_done(out)
             # Strike while parts are being written, or at any moment of the start.
             if self.dice.random() < 0.8:
-                until(
-                    lambda n=before: self.wake() or work_done(out) != n or self.is_over(out), "work"
-                )
+                self.await_work(out)
             time.sleep(self.dice.random() * 0.3)
             is_stopped = self.is_over(out) or not self.strike()
             if is_stopped and (out / "manifest.json").exists() and state(out) == "complete":
@@ -80,6 +77,10 @@ class Chaos:
                 where = ("--out", out, "--scheduler", self.scheduler.address)
                 self.client = self.processes.gridwright(verb, file, *where)
         raise AssertionError("The job makes no progress")
+
+    def await_work(self, out):
+        before = work_done(out)
+        until(lambda: self.wake() or work_done(out) != before or self.is_over(out), "work")
 
     def is_over(self, out):
         has_begun = (out / "manifest.json").exists()
