@@ -95,23 +95,25 @@ class Processes:
     def gridwright(self, *arguments, **options):
         return self.start(sys.executable, "-m", "gridwright", *arguments, **options)
 
-    def scheduler(self, protocol="tcp"):
+    def scheduler(self, protocol="tcp", python=sys.executable):
         port = free_port()
-        process = self._dask("scheduler", "--port", port, "--protocol", protocol)
+        process = self._dask(python, "scheduler", "--port", port, "--protocol", protocol)
         until(lambda: listening(port), "the scheduler")
         process.address = f"{protocol}://{LOOPBACK}:{port}"
         return process
 
-    def worker(self, scheduler, *options, nanny=False, env=None, joined=True):
-        options = (*options, "--nanny" if nanny else "--no-nanny", "--nthreads", 1)
-        process = self._dask("worker", scheduler.address, *options, env=env)
+    def worker(self, scheduler, *options, nanny=False, env=None, joined=True, python=None):
+        options = ("--nanny" if nanny else "--no-nanny", "--nthreads", 1, *options)
+        process = self._dask(
+            python or sys.executable, "worker", scheduler.address, *options, env=env
+        )
         if joined:
             until(lambda: "Registered to" in process.said(), "the worker")
         return process
 
-    def _dask(self, *arguments, env=None):
+    def _dask(self, python, *arguments, env=None):
         private = ("--host", LOOPBACK, "--no-dashboard", "--dashboard-address", f"{LOOPBACK}:0")
-        return self.start(sys.executable, "-m", "dask", *arguments, *private, env=env)
+        return self.start(python, "-m", "dask", *arguments, *private, env=env)
 
     def kill(self, pid):
         """Kill one of our processes, or a child of one."""

@@ -11,7 +11,7 @@ from gridwright_solvers.errors import BadInput, GridwrightError, Impossible, Job
 if TYPE_CHECKING:
     from gridwright.api import knight, sudoku
     from gridwright.api.datasets import open_dataset
-    from gridwright.api.jobs import cancel, estimate, resume, run, status, submit, verify
+    from gridwright.api.jobs import cancel, estimate, lazy, resume, run, status, submit, verify
 
 __all__ = [
     "BadInput",
@@ -22,6 +22,7 @@ __all__ = [
     "cancel",
     "estimate",
     "knight",
+    "lazy",
     "open_dataset",
     "resume",
     "run",

@@ -1,8 +1,13 @@
 """Checks of the arguments that are no settings, which `Settings.parse` therefore never sees."""
 
 import os
+import traceback
+from functools import wraps
+from types import FrameType
+from typing import Any, cast
 
-from gridwright_solvers.errors import BadSetting
+from gridwright.settings import Function
+from gridwright_solvers.errors import BadInput, BadSetting
 
 
 def wrong_type(name: str, value: object, wanted: str) -> BadSetting:
@@ -17,3 +22,27 @@ def as_text(name: str, value: object, wanted: str) -> str:
 
 def as_location(name: str, value: object, wanted: str = "a path or a URL") -> str:
     return as_text(name, os.fspath(value) if isinstance(value, os.PathLike) else value, wanted)
+
+
+def guessable(function: Function) -> Function:
+    """Let Dask learn what a function of puzzles returns, so that `map_partitions` needs no `meta`.
+
+    Dask does that by calling it on made-up text. Only then does such text pass for blank puzzles.
+    """
+
+    @wraps(function)
+    def call(puzzles: Any, *arguments: Any, **keywords: Any) -> Any:
+        try:
+            return function(puzzles, *arguments, **keywords)
+        except BadInput:
+            callers = (frame for frame, _ in traceback.walk_stack(None))
+            if not any(_is_dask_guessing(frame) for frame in callers):
+                raise
+            return function(["." * 81] * len(puzzles), *arguments, **keywords)
+
+    return cast(Function, call)
+
+
+def _is_dask_guessing(frame: FrameType) -> bool:
+    module = frame.f_globals.get("__name__", "")
+    return frame.f_code.co_name == "emulate" and module.startswith("dask.dataframe")

@@ -12,7 +12,6 @@ from pyarrow.fs import FSSpecHandler, LocalFileSystem, PyFileSystem
 from gridwright.api.arguments import as_location, as_text
 from gridwright.api.notebook import display_tours
 from gridwright.dataset.columns import DATA
-from gridwright.dataset.folder import Dataset
 from gridwright.storage import is_url
 from gridwright.views.query import sql
 from gridwright.views.query.mount import Mount
@@ -70,38 +69,13 @@ class OpenDataset:
         )
 
     def dask(self, table: str = DATA) -> Any:
-        """A Dask dataframe with a partition for each part."""
-        import dask.dataframe as dd
+        """A Dask dataframe. A part is one partition, or several if it is large in memory."""
+        from gridwright.api.frames import stored_frame
 
-        empty = _as_frame(self._reader.schema(table).empty_table())
-        if not (parts := self._reader.parts[table]):
-            return dd.from_pandas(empty)
-        # Not `read_parquet`, which takes brackets for a pattern and `n=8` for a column.
-        source = (self._reader.dataset, table)
-        return dd.from_map(_read_part, parts, args=source, meta=empty, label="read-part")
+        return stored_frame(self._reader, table)
 
     def query(self, query: str) -> pa.Table:
         """The answer to SQL over the views that `gridwright query` has."""
         query = as_text("query", query, "SQL, such as: SELECT count(*) FROM data")
         with sql.connect(self._reader) as connection:
             return sql.stream(connection, query).read_all()
-
-
-def _read_part(number: int, dataset: Dataset, table: str, columns: list[str] | None = None) -> Any:
-    """Dask passes `columns` when it needs only some."""
-    with dataset.open_part(number, table) as part:
-        return _as_frame(part.read(columns))
-
-
-def _as_frame(rows: pa.Table) -> Any:
-    """Rows for pandas, in types that do not depend on whether this part has a null in it.
-
-    Nested columns stay in Arrow's types, because Dask would turn Python objects into strings.
-    """
-    import pandas as pd
-
-    holds_null = {pa.int64(): pd.Int64Dtype(), pa.bool_(): pd.BooleanDtype()}
-    nested = {kind: pd.ArrowDtype(kind) for kind in rows.schema.types if pa.types.is_nested(kind)}
-    frame = rows.to_pandas(types_mapper=(holds_null | nested).get)
-    plain = (field for field in rows.schema if field.type in holds_null and not field.nullable)
-    return frame.astype({field.name: field.type.to_pandas_dtype() for field in plain})

@@ -56,6 +56,13 @@ def estimate(job: GivenJob, *, client: "Client | None" = None, **settings: Any) 
     return forecast(_request(job, client, settings))
 
 
+def lazy(job: GivenJob, **settings: Any) -> Any:
+    """A tour or a corpus as a Dask dataframe, indexed by step or id. Nothing is computed yet."""
+    from gridwright.api.frames import lazy_frame
+
+    return lazy_frame(_request(job, None, settings).job.resolved(None))
+
+
 def resume(folder: Location, *, client: "Client | None" = None, **cluster: Any) -> Result:
     """Finish the job that a folder holds."""
     request = stored_request(

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from gridwright.api.arguments import wrong_type
+from gridwright.api.arguments import guessable, wrong_type
 from gridwright.api.shown_grids import shown
 from gridwright.formats.puzzles.notation import USUAL_SIZES, Malformed, parse_puzzle
 from gridwright.jobs.sudoku.generate.settings import PuzzleChoice
@@ -48,6 +48,7 @@ def generate(
     return shown(made.puzzles), shown(made.solutions)
 
 
+@guessable
 def count_solutions(puzzles: Any, limit: int = 2) -> NDArray[np.int64]:
     """How many solutions each puzzle has, counted up to `limit`. Clues that clash give 0.
 
@@ -68,11 +69,13 @@ def count_solutions(puzzles: Any, limit: int = 2) -> NDArray[np.int64]:
     return counts
 
 
+@guessable
 def canonical(puzzles: Any) -> Grids:
     """The minlex form of each 9×9 puzzle or grid. Equivalent ones, and only those, share a form."""
     return minlex.canonical(_as_classic(puzzles, "The canonical form")).forms
 
 
+@guessable
 def rate(puzzles: Any) -> NDArray[np.float64]:
     """Each 9×9 puzzle's rating on Sudoku Explainer's scale; NaN unless it has one solution."""
     batch = _as_classic(puzzles, "Rating")

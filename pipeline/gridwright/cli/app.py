@@ -28,6 +28,8 @@ COMMANDS = {
     "report": ("report", "Write one self-contained HTML page about a dataset."),
     "draw": ("draw", "Draw a tour, any window of a giant one, or a puzzle."),
     "export": ("export", "Write a dataset's rows for other programs, for training, or to print."),
+    "certificates": ("set_up", "Make the credentials and settings of a cluster with mutual TLS."),
+    "compile": ("set_up", "Compile every kernel now, as for a container's image."),
 }
 """The commands that are not kinds of job: the module in `commands` of each, and what it does."""
 

@@ -100,12 +100,14 @@ def _read(store: Store, name: str) -> Manifest:
         version = int(content["format"])
     except (ValueError, KeyError, TypeError, OverflowError, RecursionError):
         raise Damaged(f"{where} is damaged, or is not Gridwright's.") from None
+    is_sound = content.pop("checksum", None) == digest(content)
     if version > FORMAT:
+        doubt = " If no newer one wrote it, it is damaged: delete it, and `gridwright resume`."
         raise BadInput(
             f"{where} has format version {version}, and this Gridwright reads up to {FORMAT}. "
-            "Upgrade Gridwright to open it."
+            f"Upgrade Gridwright to open it.{'' if is_sound or name == SPARE else doubt}"
         )
-    if content.pop("checksum", None) != digest(content):
+    if not is_sound:
         raise Damaged(f"{where} is damaged or was edited: it does not match its checksum.")
     try:
         return Manifest.model_validate(content)

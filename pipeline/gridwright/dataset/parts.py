@@ -54,9 +54,7 @@ class PartWriter:
         self._writer = pq.ParquetWriter(self._sink, self._schema, **table.parquet_options)
 
     def write(self, rows: Rows) -> None:
-        columns = [_as_array(rows[field.name], field.type) for field in self._schema]
-        table = pa.table(columns, schema=self._schema)
-        if table.num_rows:
+        if (table := as_table(rows, self._schema)).num_rows:
             self._writer.write_table(table)
             self.rows += table.num_rows
 
@@ -70,6 +68,10 @@ class PartWriter:
         at = content.rindex(_BLANK_SEAL)
         content[at : at + len(_BLANK_SEAL)] = _seal_of(content)
         return content
+
+
+def as_table(rows: Rows, schema: pa.Schema) -> pa.Table:
+    return pa.table([_as_array(rows[field.name], field.type) for field in schema], schema=schema)
 
 
 def _as_array(values: Any, kind: pa.DataType) -> Any:

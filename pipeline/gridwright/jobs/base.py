@@ -23,7 +23,7 @@ cancelling are the runtime's business, and the same for every job.
 
 import secrets
 from abc import abstractmethod
-from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Generator, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, NamedTuple, Protocol, Self, TypeAlias
 
@@ -134,6 +134,10 @@ class Fault(NamedTuple):
     part: int | None = None
     can_be_repaired: bool = True
 
+    @classmethod
+    def of_total(cls, key: str, stored: Any, right: Any) -> "Fault":
+        return cls(f"The manifest's total {key} is {stored}, and should be {right}.")
+
 
 class Answer(NamedTuple):
     """A small job's result, for the terminal."""
@@ -144,6 +148,17 @@ class Answer(NamedTuple):
     """What is printed otherwise."""
     notes: Sequence[str] = ()
     """Messages to go with the lines."""
+
+
+class LazyRows(NamedTuple):
+    """A main table whose rows are a function of the settings and the row's number alone."""
+
+    numbers: range
+    """A tour's steps, or a corpus's ids."""
+    at_once: int
+    """How many rows fit a worker's memory with ease, and take it no more than seconds."""
+    compute: Callable[[range, Collection[str]], Rows]
+    """At least these columns of the rows with these numbers. It can be pickled."""
 
 
 class Job(JobSettings):
@@ -194,6 +209,10 @@ class Job(JobSettings):
         This runs in the driver, from the top on every resume; finished stages answer at once. To
         repair a complete dataset it runs with no scratch, and only missing parts are written.
         """
+
+    def lazy_rows(self) -> "LazyRows | None":
+        """How any rows of the main table can be computed without a folder, if they can."""
+        return None
 
     def describe(self, totals: Summary) -> list[str]:
         """Lines that tell a person what the finished job found."""

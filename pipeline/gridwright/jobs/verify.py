@@ -30,7 +30,9 @@ def verify_stages(job: Job, manifest: Manifest, dataset: Dataset) -> VerifyStage
     for name, table in manifest.tables.items():
         extra = [part_name(name, n) for n in dataset.parts(name) if n >= table.parts]
         for file in dataset.strays(name) + extra:
-            faults.append(Fault(f"{file} does not belong here.", can_be_repaired=False))
+            faults.append(
+                Fault(f"{file} does not belong here. Move it out.", can_be_repaired=False)
+            )
         check = partial(_verify_part, job, manifest.fingerprint, name, table)
         found = yield Stage(
             f"verify-{name}", table.parts, check, rows=table.rows, part_rows=job.part_rows
@@ -48,7 +50,7 @@ def verify_stages(job: Job, manifest: Manifest, dataset: Dataset) -> VerifyStage
     if hasattr(module, "other_totals"):
         right |= yield from module.other_totals(job, dataset)
     return [
-        Fault(f"The manifest's total {key} is {manifest.totals.get(key)}, and should be {value}.")
+        Fault.of_total(key, manifest.totals.get(key), value)
         for key, value in right.items()
         if _without_zeros(manifest.totals.get(key, 0)) != _without_zeros(value)
     ]
@@ -115,9 +117,13 @@ def _inward_faults(
     faults: list[str] = []
     module = verifier(job.kind)
 
+    if is_counted := hasattr(module, "row_totals") and not already_bad:
+        no_rows = pa.RecordBatch.from_pylist([], pq.read_schema(pa.BufferReader(content)))
+        totals.add(0, module.row_totals(job, name, no_rows))  # an empty table has totals too
+
     def rows() -> Iterator[pa.RecordBatch]:
         for batch in _batches(content, checksums=False, validate=already_bad):
-            if hasattr(module, "row_totals") and not already_bad:
+            if is_counted:
                 totals.add(0, module.row_totals(job, name, batch))
             yield batch
 

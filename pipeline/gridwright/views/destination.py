@@ -1,6 +1,7 @@
 """Where a picture, a report or an export goes. A file appears whole, or not at all."""
 
-from collections.abc import Iterator
+import logging
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
@@ -15,6 +16,8 @@ from gridwright_solvers.errors import BadInput
 
 if TYPE_CHECKING:
     from gridwright.views.reader import DatasetReader
+
+log = logging.getLogger("gridwright")
 
 
 @dataclass(frozen=True)
@@ -70,6 +73,28 @@ class Destination:
                 stack.close()
             except OSError as error:
                 raise OSError(f"Cannot write {self.location}: {error.strerror or error}") from error
+
+    @contextmanager
+    def open_together(self) -> Iterator[Callable[[str], IO[bytes]]]:
+        """As a folder: opens its files by name. They never lie beside the ones that they replace.
+
+        All are written before any old one is removed, and those all go before a new one appears.
+        """
+        files: list[Destination] = []
+
+        def open_file(name: str) -> IO[bytes]:
+            files.append(self / name)
+            return drafts.enter_context(files[-1].open())
+
+        with ExitStack() as drafts:
+            yield open_file
+            try:
+                for file in files if self.force else ():
+                    Store.at(self.location).delete(PurePosixPath(file.location).name)
+                drafts.close()
+            except BaseException:
+                log.warning(f"{self.location} now lacks some of its files. Export it again.")
+                raise
 
     def write(self, content: bytes) -> None:
         with self.open() as file:

@@ -1,16 +1,8 @@
 """Which of a dataset's columns Gridwright computed, and which came with other people's files."""
 
-import re
-from collections.abc import Iterable
-
 from gridwright.jobs.sudoku.columns import LOWER_BOUND, RATING
 from gridwright.jobs.sudoku.inputs.settings import InputSettings
 from gridwright.views.reader import DatasetReader
-
-
-def namesakes(name: str, columns: Iterable[str]) -> list[str]:
-    """The column `name`, and then those that gave way to it and so have `input_` in front."""
-    return sorted((c for c in columns if re.fullmatch(f"(input_)*{name}", c)), key=len)
 
 
 def input_type(reader: DatasetReader, name: str) -> str | None:

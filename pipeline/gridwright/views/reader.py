@@ -50,10 +50,12 @@ class DatasetReader:
                 "read. `gridwright resume` finishes it."
             )
         for table, record in self.manifest.tables.items():
-            if len(self.parts[table]) != record.parts:
+            if (parts := self.parts[table]) != list(range(record.parts)):
+                found = f"{len(parts):,} parts, not {record.parts:,}"
+                fault = "a part out of place" if len(parts) == record.parts else found
                 return (
-                    f"This dataset is damaged: {table} has {len(self.parts[table]):,} parts, not "
-                    f"{record.parts:,}. `gridwright verify --repair` mends it."
+                    f"This dataset is damaged: {table} has {fault}. "
+                    "`gridwright verify --repair` mends it."
                 )
         return None
 

@@ -1,8 +1,9 @@
 """A worker's preload script that makes parts go wrong, as the variable SABOTAGE says.
 
 `slow` holds every part back a little. `raise:N`, `crash:N` and `hang:N` spoil part N of the main
-table, and say so in the worker's log. `restarts:N` lowers a remote driver's fruitless restarts to
-N, and `hasty` makes it take a worker for frozen within seconds.
+table, `hang-verifying:N` its verification, and they say so in the worker's log. `restarts:N` lowers
+a remote driver's fruitless restarts to N, and `hasty` makes it take a worker for frozen within
+seconds. Run as a program, this is the `gridwright` command under the same orders.
 """
 
 import os
@@ -27,6 +28,8 @@ def sabotaged(stage, finished, number, *rest):
         if obeys(f"crash:{number}"):
             os._exit(1)
         time.sleep(3600 * obeys(f"hang:{number}") + 0.1 * ("slow" in orders))
+    if stage.name == "verify-data" and obeys(f"hang-verifying:{number}"):
+        time.sleep(3600)
     return perform(stage, finished, number, *rest)
 
 
@@ -37,3 +40,10 @@ def dask_setup(worker):
             remote_driver.MOST_FRUITLESS_RESTARTS = int(order.removeprefix("restarts:"))
     if "hasty" in orders:
         worker_checks.SILENT_SECONDS = stragglers.LEAST_PATIENCE_SECONDS = 2
+
+
+if __name__ == "__main__":
+    from gridwright.cli.main import main
+
+    dask_setup(None)
+    main()

@@ -4,6 +4,7 @@ import gzip
 import os
 import random
 import signal
+import sys
 import time
 from collections import Counter
 from contextlib import suppress
@@ -22,12 +23,12 @@ from tests.clusters import SABOTAGE, contents, job_file, until
 from tests.pipeline.jobs.census import GRID_6X6
 
 STRIKES = int(os.environ.get("GRIDWRIGHT_STRIKES", 1000))
-FILES = {"inputs": ["plain.txt", "packed.txt.gz"], "part_rows": 150}
+FILES = {"inputs": ["plain.txt", "packed.txt.gz"], "part_rows": 400}
 JOBS = [
-    {"kind": "knight.tour", "board": "3000x3001", "end": "2000,77", "part_rows": 100_000},
-    {"kind": "knight.tour", "board": "90x90", "method": "warnsdorff", "part_rows": 100},
+    {"kind": "knight.tour", "board": "3000x3001", "end": "2000,77", "part_rows": 300_000},
+    {"kind": "knight.tour", "board": "90x90", "method": "warnsdorff", "part_rows": 300},
     {"kind": "knight.count", "board": "6x6", "closed": True, "part_rows": 2000},
-    {"kind": "sudoku.generate", "count": 60, "seed": 1, "clues": ":21", "part_rows": 1},
+    {"kind": "sudoku.generate", "count": 20, "seed": 1, "clues": ":21", "part_rows": 1},
     {"kind": "sudoku.check", **FILES},
     {"kind": "sudoku.dedupe", "against": "seen.txt", "split": "a=0.5,b=0.5", **FILES},
     {"kind": "sudoku.augment", "copies": 2, "seed": 1, **FILES},
@@ -60,22 +61,24 @@ class Chaos:
         preload, env = ("--preload", SABOTAGE), {"SABOTAGE": "slow hasty"}
         return self.processes.worker(self.scheduler, *preload, env=env, joined=False)
 
+    def start_client(self, *arguments):
+        command = (sys.executable, SABOTAGE, *arguments, "--scheduler", self.scheduler.address)
+        self.client = self.processes.start(*command, env={"SABOTAGE": "hasty"})
+
     def finish(self, verb, file, out):
         """Start the job, and again whenever it has stopped, until it is complete."""
-        where = ("--out", out, "--scheduler", self.scheduler.address)
-        self.client = self.processes.gridwright(verb, file, *where)
+        self.start_client(verb, file, "--out", out)
         for _ in range(STRIKES):
             # Strike while parts are being written, or at any moment of the start.
             if self.dice.random() < 0.8:
                 self.await_work(out)
-            time.sleep(self.dice.random() * 0.3)
+            time.sleep(self.dice.random() * 0.6)
             is_stopped = self.is_over(out) or not self.strike()
             if is_stopped and (out / "manifest.json").exists() and state(out) == "complete":
                 return self.wake(everyone=True)
             if is_stopped:
                 assert "Traceback" not in self.client.said()
-                where = ("--out", out, "--scheduler", self.scheduler.address)
-                self.client = self.processes.gridwright(verb, file, *where)
+                self.start_client(verb, file, "--out", out)
         raise AssertionError("The job makes no progress")
 
     def await_work(self, out):

@@ -107,4 +107,7 @@ def test_a_stray_file_has_nothing_computed_again(out, run_job, verify_dataset):
     run_job({"kind": "sudoku.check", **READING}, out)
     (out / "data/notes.txt").touch()
     mended = verify_dataset(out, repair=True)
-    assert (mended.faults, mended.repaired) == (["data/notes.txt does not belong here."], [])
+    assert (mended.faults, mended.repaired) == (
+        ["data/notes.txt does not belong here. Move it out."],
+        [],
+    )

@@ -60,6 +60,8 @@ def _format_of(extension: str, reader: DatasetReader) -> str:
 def _mention_left_out(selection: Selection, form: Format) -> None:
     """Warn of the travelling columns that were lost, without which a test set may be trained on."""
     held = {"all": selection.travelling, "split": [SPLIT.name], "none": []}[form.travelling]
+    if SPLIT.name in selection.travelling and len(selection.distinct(SPLIT.name)) <= 1:
+        held = [*held, SPLIT.name] if selection.asked.where else held
     if lost := [name for name in selection.travelling if name not in held]:
         advice = " Choose one split with `where`, or use" if SPLIT.name in lost else " Use"
         log.warning(

@@ -27,11 +27,11 @@ def write_extreme(selection: Selection, folder: Destination) -> dict[str, int]:
         "source::VARCHAR" if "source" in selection.columns else sql.literal(selection.reader.name)
     )
     extras, counts = [f"{source} AS source", *whole_rating(selection)], {}
-    for name, condition in splits.items():
-        batches = _rows(selection.proper(extras, condition), f"{name}.csv")
-        with (folder / f"{name}.csv").open() as file:
+    with folder.open_together() as open_file:
+        for name, condition in splits.items():
+            batches = _rows(selection.proper(extras, condition), f"{name}.csv")
             rows = pa.RecordBatchReader.from_batches(_SCHEMA, batches)
-            counts[name] = records.write_csv(rows, file)
+            counts[name] = records.write_csv(rows, open_file(f"{name}.csv"))
     return counts
 
 

@@ -20,6 +20,7 @@ from gridwright_solvers.errors import BadInput
 
 log = logging.getLogger("gridwright")
 
+_CARD = "README.md"
 _TAGS = {"knight": "knights-tour"}
 _MOST_NAME_BYTES = 255 - len("--00000-00000-of-NNNNN.arrow")
 """`datasets` names a file of its cache after both the folder and the split."""
@@ -42,22 +43,24 @@ class _DigestedFile(io.RawIOBase):
 
 
 def write_hugging_face(selection: Selection, folder: Destination) -> dict[str, int]:
-    splits, card = splits_of(selection), folder / "README.md"
+    splits = splits_of(selection)
     _require_loadable(selection, splits, folder)
-    card.require_free()
+    (folder / _CARD).require_free()
     require_room(folder, splits, "parquet")
     kinds = {sql.identifier(name): kind for name, kind in selection.types.items()}
     columns = ", ".join(  # `datasets` has no type for a map
         f"map_entries({name}) AS {name}" if kind == "map" else name for name, kind in kinds.items()
     )
     counts, digest = {}, hashlib.sha256()
-    for name, condition in splits.items():
-        with (folder / f"{name}.parquet").open() as file:
+    with folder.open_together() as open_file:
+        card = open_file(_CARD)  # it appears last
+        for name, condition in splits.items():
             rows = selection.filled(columns, condition)
             if selection.may_lack_solutions:
                 rows = pa.RecordBatchReader.from_batches(rows.schema, _counted(rows, name))
-            counts[name] = records.write_parquet(rows, cast(IO[bytes], _DigestedFile(file, digest)))
-    card.write(_card(selection, counts, digest.hexdigest()).encode())
+            file = _DigestedFile(open_file(f"{name}.parquet"), digest)
+            counts[name] = records.write_parquet(rows, cast(IO[bytes], file))
+        card.write(_card(selection, counts, digest.hexdigest()).encode())
     return counts
 
 

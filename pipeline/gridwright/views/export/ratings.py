@@ -2,8 +2,9 @@
 
 import logging
 
+from gridwright.jobs.sudoku.inputs.carried import namesakes
 from gridwright.views.export.selection import Selection
-from gridwright.views.provenance import has_merged_ratings, is_ours, namesakes
+from gridwright.views.provenance import has_merged_ratings, is_ours
 
 log = logging.getLogger("gridwright")
 

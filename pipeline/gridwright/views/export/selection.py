@@ -13,9 +13,9 @@ import pyarrow.compute as pc
 from gridwright.formats.puzzles.rows import to_grids, to_texts
 from gridwright.jobs.contents import PuzzleRows
 from gridwright.jobs.sudoku.columns import OURS
+from gridwright.jobs.sudoku.inputs.carried import namesakes
 from gridwright.views.draw.stored_puzzles import shape_in
 from gridwright.views.export.settings import ExportSettings
-from gridwright.views.provenance import namesakes
 from gridwright.views.query import sql
 from gridwright.views.reader import DatasetReader
 from gridwright_solvers.errors import BadInput

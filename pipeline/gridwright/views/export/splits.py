@@ -14,6 +14,9 @@ log = logging.getLogger("gridwright")
 
 _GIVEN = "nullif(split::VARCHAR, '')"
 _SPLIT = f"coalesce({_GIVEN}, 'unsplit')"
+_FROM_A_TEST_FILE = (
+    "regexp_matches(source::VARCHAR, '(^|[/_.-])(test|val|valid|validation|dev|eval)[_.-][^/]*$')"
+)
 
 
 def splits_of(selection: Selection) -> dict[str, str]:
@@ -23,6 +26,11 @@ def splits_of(selection: Selection) -> dict[str, str]:
             log.warning(
                 "The input had splits, but this table did not keep them, so test rows too are "
                 "written as train. Export the input instead, or run the job again elsewhere."
+            )
+        elif "source" in selection.columns and (rows := selection.count(_FROM_A_TEST_FILE)):
+            log.warning(
+                f"Rows that came from files named as test or validation sets, and that are written "
+                f"as train because they have no split: {rows:,}. Leave them out with `where`."
             )
         return {"train": "true"}
     names = selection.distinct(_SPLIT)

@@ -8,10 +8,11 @@ import numpy as np
 from matplotlib.colors import to_hex
 
 from gridwright.formats.puzzles.rows import to_grids
+from gridwright.jobs.sudoku.inputs.carried import namesakes
 from gridwright.views.draw.puzzle_picture import puzzle_picture
 from gridwright.views.draw.sheet import JOURNEY
 from gridwright.views.draw.stored_puzzles import stored_puzzles
-from gridwright.views.provenance import has_merged_ratings, is_ours, namesakes
+from gridwright.views.provenance import has_merged_ratings, is_ours
 from gridwright.views.query import sql
 from gridwright.views.reader import DatasetReader
 from gridwright.views.report.figures import Bar, Chart, Figure, Picture, Section

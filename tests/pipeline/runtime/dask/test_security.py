@@ -1,15 +1,11 @@
 import ssl
-import subprocess
 import sys
-from pathlib import Path
 
 import psutil
 import pytest
 from distributed import Client, Security
 
 from tests.clusters import LOOPBACK, contents
-
-ROOT = Path(__file__).parents[4]
 
 
 def turned_away(address):
@@ -35,9 +31,10 @@ def test_the_embedded_cluster_listens_on_loopback_and_wants_a_certificate(client
     assert turned_away(client.scheduler.address)
 
 
-def test_a_cluster_with_mutual_tls(processes, tour_file, undisturbed, out, tmp_path):
+def test_a_cluster_with_mutual_tls(processes, cli, tour_file, undisturbed, out, tmp_path):
     certificates = tmp_path / "it's & tls"
-    subprocess.run([ROOT / "scripts/make-certificates", certificates], check=True)
+    assert cli("certificates", certificates).code == 0
+    assert "is not empty" in cli("certificates", certificates).err
     assert (certificates / "client.key").stat().st_mode & 0o077 == 0
     processes.env = {"DASK_CONFIG": str(certificates / "dask.yaml")}
     scheduler = processes.scheduler("tls")

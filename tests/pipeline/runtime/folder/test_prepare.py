@@ -194,6 +194,8 @@ def test_a_bad_part_is_named_and_alone_repaired(verify_dataset, client, corpus, 
 
 def test_strays_are_reported_and_never_deleted(verify_dataset, cli, corpus):
     (corpus / "data/.hidden.parquet").write_bytes(part(corpus, 0).read_bytes())
-    assert verify_dataset(corpus).faults == ["data/.hidden.parquet does not belong here."]
-    assert "Move it out" in cli("verify", corpus, "--repair").err
+    fault = "data/.hidden.parquet does not belong here. Move it out."
+    assert verify_dataset(corpus).faults == [fault]
+    assert cli("verify", corpus, "--repair").out == f"{fault}\n{corpus}: not sound.\n"
+    assert "--repair" not in cli("verify", corpus).out
     assert (corpus / "data/.hidden.parquet").exists()

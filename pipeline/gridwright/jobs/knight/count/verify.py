@@ -38,7 +38,9 @@ def verify_whole(job: TourCountJob, dataset: Dataset) -> VerifyStages:
         sums = list(map(scratch.load_json, scratch.numbered(_SUMS)))
         if len(sums) == manifest.tables[DATA].parts:
             claims["The partial counts add up to"] = sum(sums)
-        faults, count = [], (yield from job.count_stages(None))["count"]
+        again = yield from job.count_stages(None)
+        count, states = again["count"], (manifest.totals.get("states"), again["states"])
+        faults = [Fault.of_total("states", *states)] if states[0] != states[1] else []
     wrong = [f"{who} {claim}" for who, claim in claims.items() if claim != count]
     return faults + [Fault(f"{claim}, but counting again gives {count}.") for claim in wrong]
 

@@ -6,20 +6,31 @@ The other constructions begin at the plan. A search stores its whole path in pla
 """
 
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any, ClassVar, Self
 
 import numpy as np
 
 from gridwright.dataset.columns import DATA, Table
 from gridwright.dataset.folder import Dataset
+from gridwright.dataset.parts import Rows
 from gridwright.formats.tours.writers import board_lines
-from gridwright.jobs.base import Answer, Estimate, Job, Part, Stage, Stages, Summary, count_parts
+from gridwright.jobs.base import (
+    Answer,
+    Estimate,
+    Job,
+    LazyRows,
+    Part,
+    Stage,
+    Stages,
+    Summary,
+    count_parts,
+)
 from gridwright.jobs.knight.tour import tables
 from gridwright.jobs.knight.tour.settings import TourSettings
-from gridwright_solvers.errors import Impossible, JobFailed, Undecided
+from gridwright_solvers.errors import BadSetting, Impossible, JobFailed, Undecided
 from gridwright_solvers.knight.board import Square
 from gridwright_solvers.knight.construct import choose, sub_board
 from gridwright_solvers.knight.construct.king import follow
@@ -38,6 +49,8 @@ VALUES_PER_PART = 150_000_000
 VALUES_PER_SECOND = 100_000_000
 BYTES_PER_KING_VALUE, BYTES_PER_OTHER_VALUE, BYTES_PER_SEARCHED_VALUE = 0.001, 0.005, 4.5
 BYTES_PER_PART = 4000
+
+_found_tour = lru_cache(maxsize=1)(choose.find_tour)
 
 _ROUTE, _SOLVED, _PATH = "route/sub-boards", "solve", "search/path"
 
@@ -113,6 +126,11 @@ class TourJob(TourSettings, Job):
         totals = {key: value for key, value in found.items() if key != "rows"}
         return totals | {"closed": bool(found["closed"])}  # adding up made it a number
 
+    def lazy_rows(self) -> LazyRows:
+        if self.layout != "squares":
+            raise BadSetting("Only the `layout` squares can be computed lazily.", "layout")
+        return LazyRows(self.stretch, 2 * ROW_GROUP, self._lazy_squares)
+
     def describe(self, totals: Summary) -> list[str]:
         return [describe(self.request.board, totals)]
 
@@ -168,6 +186,13 @@ class TourJob(TourSettings, Job):
     @property
     def _by_king(self) -> bool:
         return choose.choose_method(self.request) == "king"
+
+    def _lazy_squares(self, steps: range, columns: Collection[str]) -> Rows:
+        rows = {"step": np.arange(steps.start, steps.stop)}
+        if set(columns) - {"step"}:
+            squares = _found_tour(self.request).squares(steps.start, steps.stop)
+            rows |= dict(zip(self.table.schema.names[1:], squares.T, strict=True))
+        return rows
 
     def _expansion(self, rows: int) -> Stage:
         return Stage.of_rows("expand", self.table, rows, self.part_rows, self._expand)

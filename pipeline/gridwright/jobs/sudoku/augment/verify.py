@@ -8,9 +8,9 @@ import pyarrow as pa
 
 from gridwright.dataset.columns import DATA
 from gridwright.dataset.folder import Dataset
-from gridwright.jobs.base import Fault, Part, Stage, Summary, VerifyStages
+from gridwright.jobs.base import Fault, Part, Stage, Stages, Summary, VerifyStages
 from gridwright.jobs.sudoku.augment.stages import DROPPED_TABLE, ID, AugmentJob
-from gridwright.jobs.sudoku.columns import ORIGIN, PUZZLE, STEPS, differs, is_grid_text, numbers_of
+from gridwright.jobs.sudoku.columns import ORIGIN, OURS, PUZZLE, differs, is_grid_text, numbers_of
 from gridwright.jobs.sudoku.derived.stages import (
     DROPPED,
     UNUSABLE,
@@ -22,6 +22,8 @@ from gridwright.jobs.sudoku.derived.verify import (
     stored_columns,
 )
 from gridwright.jobs.sudoku.inputs.compare import InputComparison, faults_where
+
+_TELL_OF_CELLS = {name for name, c in OURS.items() if c.under_symmetry in ("grid", "steps")}
 
 
 def verify_part(
@@ -58,12 +60,17 @@ def verify_whole(job: AugmentJob, dataset: Dataset) -> VerifyStages:
             can_be_repaired=False,
         )
         for column in job.carried.values()
-        if column.name == STEPS.name and column.is_text
+        if job.inputs.ours is None and column.name in _TELL_OF_CELLS
     ]
 
 
 def row_totals(job: AugmentJob, table: str, rows: pa.RecordBatch) -> Summary:
     return {UNUSABLE: len(rows) * (table == DROPPED)}
+
+
+def other_totals(job: AugmentJob, dataset: Dataset) -> Stages:
+    yield from ()
+    return {"seed": job.seed}
 
 
 def _copies(

@@ -113,16 +113,18 @@ def _equivalence_faults(job: DedupeJob, dataset: Dataset) -> VerifyStages:
     sent = yield Stage.of_rows("verify-ids", None, totals["puzzles"], part_rows, send)
     if sent.get("unreadable"):
         return []  # those parts are reported already, and without them any claim would seem false
-    others = None
+    others, faults = None, []
     if against and not can_be_read_again(against):
-        log.info("The files of `against` are gone or have changed, so the overlap is not checked.")
+        log.info("So the overlap with `against` is not checked.")
     elif against:
         parsed = yield from input_stages(against, "against", job.against_options)
         source = FormSource.of(parsed, AGAINST, AGAINST_PART_ROWS, forms)
-        yield source.stage()
+        right = {"against": parsed.count, "against_unusable": (yield source.stage())["unusable"]}
+        wrong = (key for key in right if totals.get(key) != right[key])
+        faults = [Fault.of_total(key, totals.get(key), right[key]) for key in wrong]
         others = source.forms
     compared = yield Stage("verify-forms", kept.buckets, partial(_compare, others, kept, claims))
-    return id_faults(sent["incomplete"]) + [Fault(message) for message in compared["faults"]]
+    return [*faults, *id_faults(sent["incomplete"]), *map(Fault, compared["faults"])]
 
 
 def _send_stored(kept: Exchange, claims: Exchange, part: Part) -> Summary:

@@ -1,7 +1,7 @@
 """`sudoku.generate`: a corpus in which row `id` is a function of the settings and `id` alone."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from functools import partial
 from typing import Any, Self
 
@@ -12,11 +12,13 @@ from numpy.typing import NDArray
 
 from gridwright.dataset.columns import DATA, Column, Table
 from gridwright.dataset.folder import Dataset
+from gridwright.dataset.parts import Rows
 from gridwright.formats.puzzles.rows import to_grids, to_texts
 from gridwright.jobs.base import (
     Answer,
     Estimate,
     Job,
+    LazyRows,
     Part,
     Stage,
     Stages,
@@ -33,6 +35,7 @@ from gridwright.jobs.sudoku.columns import (
     MINIMAL,
     PUZZLE,
     SOLUTION,
+    STEPS,
     rating_columns,
     tally,
 )
@@ -116,6 +119,10 @@ class GenerateJob(GenerateSettings, Job):
     def equivalence_totals(self, found: Summary) -> Summary:
         return {"equivalent": self.count - found["compare"]["distinct"]} if self._descends else {}
 
+    def lazy_rows(self) -> LazyRows:
+        compute = partial(self._lazy_columns, self._samples)
+        return LazyRows(range(self.count), self.default_part_rows(), compute)
+
     def describe(self, totals: Summary) -> list[str]:
         clues = {int(number): rows for number, rows in totals["clues"].items()}
         mean = sum(number * rows for number, rows in clues.items()) / self.count
@@ -187,14 +194,20 @@ class GenerateJob(GenerateSettings, Job):
         minimal = 0
         for first in part.span[::at_once]:
             ids = np.arange(first, min(first + at_once, part.span.stop))
-            columns = self._columns(ids, samples)
+            columns = self._columns(ids, samples, self.table.schema.names)
             part.write(columns)
             clues += tally(columns[CLUES.name])
             levels += tally(columns[LEVEL.name]) if self.rate else Counter()
             minimal += int(columns[MINIMAL.name].sum())
         return {"clues": clues, "minimal": minimal} | ({"levels": levels} if self.rate else {})
 
-    def _columns(self, ids: NDArray[np.int64], samples: Samples) -> dict[str, Any]:
+    def _lazy_columns(self, samples: Samples, span: range, wanted: Collection[str]) -> Rows:
+        ids = np.arange(span.start, span.stop)
+        return self._columns(ids, samples, wanted) if set(wanted) - {ID.name} else {ID.name: ids}
+
+    def _columns(
+        self, ids: NDArray[np.int64], samples: Samples, wanted: Collection[str]
+    ) -> dict[str, Any]:
         assert self.seed is not None
         made = corpus.CorpusRows.blank(len(ids), self.size)
         for order, rows in self.dealt(ids):
@@ -207,9 +220,9 @@ class GenerateJob(GenerateSettings, Job):
             MINIMAL.name: made.minimal,
             MINIMAL_UNDER_SYMMETRY.name: made.minimal_under_symmetry,
         }
-        if self.rate:
-            columns |= rating_arrays(made.puzzles, unique=True, steps=self.explain)
-        if self.canonical:
+        if any(column.name in wanted for column in rating_columns(steps=True)):
+            columns |= rating_arrays(made.puzzles, unique=True, steps=STEPS.name in wanted)
+        if CANONICAL.name in wanted:
             columns[CANONICAL.name] = to_texts(canonical(made.puzzles).forms)
         return columns
 

@@ -4,6 +4,7 @@ A column that Gridwright wrote keeps its declaration from job to job. One from o
 with it: where both have one name, the outsider's gets `input_` in front.
 """
 
+import re
 from collections.abc import Collection, Iterable
 from dataclasses import replace
 from typing import IO
@@ -31,20 +32,28 @@ _FROM_OUTSIDE = ", as it came"
 
 
 def own_columns(stream: IO[bytes]) -> set[str]:
-    """Those of `OURS` that a file truly has: none, unless it is a part of one of our datasets."""
+    """Those of `OURS` that a file truly has: it is a part of a dataset, or an export of ratings."""
     stream.seek(0)
-    if stream.read(4) != b"PAR1" or read_label(footer := pq.read_metadata(stream)) is None:
+    if stream.read(4) != b"PAR1":
         return set()
+    footer = pq.read_metadata(stream)
     meanings = {
-        field.name: (field.metadata or {}).get(b"description", b"").decode()
+        field.name: (field.metadata or {}).get(b"description", b"").decode(errors="replace")
         for field in footer.schema.to_arrow_schema()
         if field.name in OURS and field.type == OURS[field.name].type
     }
-    own = {name for name, meaning in meanings.items() if not meaning.endswith(_FROM_OUTSIDE)}
-    if LOWER_BOUND.name in own:
-        return own
-    # The first release marked no column as an outsider's, but only our ratings have that one.
-    return own - {c.name for c in rating_columns() if meanings.get(c.name) != c.meaning}
+    has_our_ratings = LOWER_BOUND.name in meanings  # no other program writes that column
+
+    def is_own(column: Column) -> bool:
+        if meanings[column.name] == column.meaning:
+            return True
+        # An export says nothing of its columns, and the first release nothing of where a carried
+        # one came from, nor whether it had disguised the puzzle beside it.
+        is_known = has_our_ratings if column in rating_columns() else column.travels
+        return is_known and not meanings[column.name].endswith(_FROM_OUTSIDE)
+
+    is_ours = has_our_ratings or read_label(footer) is not None
+    return {name for name in meanings if is_ours and is_own(OURS[name])}
 
 
 def carried_keys(
@@ -61,11 +70,19 @@ def carried_keys(
     return keys
 
 
+def namesakes(name: str, columns: Iterable[str]) -> list[str]:
+    """The column `name`, and then those that gave way to it and so have `input_` in front."""
+    pattern = re.compile(f"({CARRIED})*{re.escape(name)}")
+    return sorted(filter(pattern.fullmatch, columns), key=len)
+
+
 def with_namesakes(inputs: Inputs, keys: Iterable[str]) -> tuple[str, ...]:
-    """Those of `keys` that the input has, and the outsiders that share the name of one of ours."""
-    present = [key for key in keys if key in inputs.columns]
-    namesakes = [CARRIED + key for key in present if key in (inputs.ours or ())]
-    return tuple(dict.fromkeys(present + [key for key in namesakes if key in inputs.columns]))
+    """Those of `keys` that the input has, and the columns that gave way to any that is ours."""
+    keys, columns = list(keys), inputs.columns
+    travelling = [] if inputs.ours is None else [key for key in OURS if OURS[key].travels]
+    ours = [key for key in keys if key in (*(inputs.ours or ()), *travelling)]
+    others = (name for key in ours for name in namesakes(key, columns))
+    return tuple(dict.fromkeys([*(key for key in keys if key in columns), *others]))
 
 
 def carried_columns(

@@ -37,7 +37,7 @@ class InputComparison(NamedTuple):
 
     def faults(self, dataset: Dataset) -> VerifyStages:
         if not can_be_read_again(self.job.inputs):
-            log.info("The input is gone or has changed, so what was copied from it is not checked.")
+            log.info("So what was copied from the input is not checked.")
             return []
         parsed = yield from input_stages(self.job.inputs, "input", self.job.options)
         compare = partial(self._compare, parsed)

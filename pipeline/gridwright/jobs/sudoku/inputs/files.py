@@ -7,7 +7,7 @@ import re
 import sys
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, nullcontext, suppress
+from contextlib import contextmanager, nullcontext
 from functools import partial
 from pathlib import Path
 from typing import IO, Any, NamedTuple
@@ -202,8 +202,10 @@ def _files_on_web(name: str, location: str) -> Iterator[File]:
         failure = error
     if not info or info["is_page"] or not info["size"]:
         manifest = None
-        with suppress(PermissionError):
+        try:
             manifest = _manifest_of(location)
+        except PermissionError as error:
+            failure = failure if info and info["type"] == "file" else error
         if manifest:
             yield from _parts_of(name, location, manifest)
             return

@@ -53,12 +53,14 @@ def survey(inputs: Inputs, stored: Inputs | None, options: ReadOptions) -> Input
 
 
 def can_be_read_again(inputs: Inputs) -> bool:
-    """Whether the files are still there, and as the job saw them."""
+    """Whether the files are still there, and as the job saw them. If not, it logs why."""
     if any(location.startswith(PIPE) for location in inputs.locations):
+        log.info("What was piped in cannot be read again.")
         return False
     try:
         survey(inputs, None, ReadOptions())
-    except BadInput:
+    except BadInput as reason:
+        log.info(str(reason).partition(". ")[0].rstrip(".") + ".")
         return False
     return True
 
