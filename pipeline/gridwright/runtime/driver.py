@@ -11,7 +11,7 @@ from typing import Any, Protocol, TypeVar
 from gridwright.dataset.folder import Dataset
 from gridwright.dataset.runs import RunRecord
 from gridwright.dataset.scratch import DamagedScratch
-from gridwright.jobs.base import Stage, Summary, Yielded
+from gridwright.jobs.base import Job, Stage, Summary, Yielded
 from gridwright.jobs.registry import parse_job
 from gridwright.jobs.totals import Totals
 from gridwright.runtime.errors import require_folder, storage_errors
@@ -80,13 +80,41 @@ def drive_job(
     with Heartbeat(store, record) as heartbeat, storage_errors(store):
         finished = FinishedParts.of_job(store, writer.manifest)
         observers = [writer, heartbeat, Watcher(on_progress)]
-        totals = Driver(finished, cluster.executor(store, record), observers).drive_until_whole(
-            lambda: job.stages(dataset), lambda: finished.missing_part(writer.manifest)
-        )
+        driver = Driver(finished, cluster.executor(store, record), observers)
+        totals = _heal_until_whole(job, driver, writer)
         heartbeat.checkpoint()
         writer.complete(totals or {})
     sweep(store)
     return writer
+
+
+def _heal_until_whole(job: Job, driver: "Driver", writer: ManifestWriter) -> Summary:
+    """Drive a job, and again from the top whenever something that it had stored is lost.
+
+    Damaged scratch sends the job back to the stage that wrote it. If that stage's own input has
+    been dropped since, it finds it missing in turn, and so the job goes back as far as it must.
+    """
+    finished, dataset, losses = driver.finished, driver.finished.dataset, Counter[str]()
+    while True:
+        try:
+            totals = driver.drive(job.stages(dataset))
+            if not (lost := finished.missing_part(writer.manifest)):
+                return totals
+            message = f"{lost} has gone missing since it was written."
+        except DamagedScratch as damage:
+            require_folder(dataset.store)
+            lost = damage.stage
+            was_dropped = bool(losses) and not dataset.scratch.store.list(lost)
+            message = "" if was_dropped else str(damage)
+            finished.forget(lost)
+        losses[lost] += 1
+        if losses[lost] > MOST_HEALINGS:
+            raise JobFailed(
+                f"What the job stores is lost again and again, last in {lost}. Check the storage "
+                f"of {dataset.store.root}, then resume: finished parts are kept."
+            )
+        if message:
+            log.warning(f"{message} Computing it again.")
 
 
 class _Tally:
@@ -111,38 +139,6 @@ class Driver:
     finished: FinishedParts
     executor: Executor
     observers: Sequence[Observer]
-
-    def drive_until_whole(
-        self,
-        stages: Callable[[], Generator[Yielded, Summary, Outcome]],
-        missing_part: Callable[[], str | None] = lambda: None,
-    ) -> Outcome:
-        """Drive some stages, and again from the top whenever something that they stored is lost.
-
-        Damaged scratch sends them back to the stage that wrote it. If that stage's own input has
-        been dropped since, it finds it missing in turn, and so they go back as far as they must.
-        """
-        finished, losses = self.finished, Counter[str]()
-        while True:
-            try:
-                outcome = self.drive(stages())
-                if not (lost := missing_part()):
-                    return outcome
-                message = f"{lost} has gone missing since it was written."
-            except DamagedScratch as damage:
-                require_folder(finished.folder)
-                lost = damage.stage
-                was_dropped = bool(losses) and not finished.dataset.scratch.store.list(lost)
-                message = "" if was_dropped else str(damage)
-                finished.forget(lost)
-            losses[lost] += 1
-            if losses[lost] > MOST_HEALINGS:
-                raise JobFailed(
-                    f"What the job stores is lost again and again, last in {lost}. Check the "
-                    f"storage of {finished.folder.root}, then resume: finished parts are kept."
-                )
-            if message:
-                log.warning(f"{message} Computing it again.")
 
     def drive(self, stages: Generator[Yielded, Summary, Outcome]) -> Outcome:
         try:

@@ -13,12 +13,12 @@ from gridwright.dataset.folder import STAGES, Dataset
 from gridwright.dataset.manifest import MANIFEST, Manifest, digest, read_manifest_or_spare
 from gridwright.dataset.parts import part_name
 from gridwright.dataset.runs import VERIFIED, RunRecord, Verification
-from gridwright.dataset.scratch import Scratch
+from gridwright.dataset.scratch import DamagedScratch, Scratch
 from gridwright.jobs.base import Fault
 from gridwright.jobs.registry import parse_job
 from gridwright.jobs.verify import verify_stages
 from gridwright.runtime.driver import Cluster, Driver
-from gridwright.runtime.errors import storage_errors
+from gridwright.runtime.errors import require_folder, storage_errors
 from gridwright.runtime.folder.finished import FinishedParts
 from gridwright.runtime.folder.heartbeat import Heartbeat
 from gridwright.runtime.folder.ownership import begin_run, refuse_if_running
@@ -132,7 +132,13 @@ class Verifying(NamedTuple):
         manifest, damage = read_manifest_or_spare(store)
         VerifyOrder(repair=self.repair, stamp=_stamp(store, manifest)).save(driver.finished.folder)
         job, faults = parse_job(manifest.job), [Fault(damage)] if damage else []
-        faults += driver.drive_until_whole(lambda: verify_stages(job, manifest, dataset))
+        try:
+            faults += driver.drive(verify_stages(job, manifest, dataset))
+        except DamagedScratch as lost:
+            require_folder(driver.finished.folder)
+            log.warning(f"{lost} The verification begins again.")
+            dataset.scratch.store.delete("")
+            faults += driver.drive(verify_stages(job, manifest, dataset))
         record = Verification(
             time=time.time(),
             manifest=digest(manifest.model_dump(mode="json")),

@@ -48,8 +48,9 @@ def test_only_what_is_asked_for_is_computed(monkeypatch):
     corpus = gridwright.lazy(CORPUS, count="1e9", rate=True)
     assert corpus.id.loc[10**8 : 10**8 + 2].sum().compute() == 3 * 10**8 + 3
     assert made == []
-    assert corpus.clues.head(3).tolist() == np.count_nonzero(sudoku.generate(3, 3)[0], 1).tolist()
-    assert made[0] < 100
+    clues = corpus.clues.partitions[0].compute()
+    assert made == [len(clues)] < [100]
+    assert clues.tolist() == np.count_nonzero(sudoku.generate(len(clues), 3)[0], 1).tolist()
 
 
 def test_a_giant_tour_on_a_cluster(client):

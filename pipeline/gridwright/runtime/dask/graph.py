@@ -188,7 +188,7 @@ class _StageGraph:
         if ready := [future for future in landed if future.status == "finished"]:
             with suppress(Exception):  # a result can go down with its worker
                 fetched = client.sync(client.gather, ready, "skip", callback_timeout=FETCH_SECONDS)
-        results = {done.number: done for done in fetched if done}
+        results = {done.number: done for done in on_worker.read_results(fetched)}
         for done in results.values():
             self._stragglers.note_part(done.seconds)
             for future in self._open.pop(done.number):

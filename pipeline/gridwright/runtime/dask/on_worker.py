@@ -1,8 +1,9 @@
 """The code that runs on Dask's workers, and the form in which it travels there."""
 
+import json
 import logging
 import pickle
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
@@ -71,7 +72,7 @@ def other_version(name: str, found: str, wanted: str | None) -> str:
     )
 
 
-def part_function(needs: Needs, work: bytes, token: str) -> Callable[..., Done | None]:
+def part_function(needs: Needs, work: bytes, token: str) -> Callable[..., str | None]:
     """The function of a part's task. The pickled `work` is opened only on a worker that is fit."""
     if complaint := needs.complaint():
         raise JobFailed(f"Worker {get_worker().address} {complaint}")
@@ -80,12 +81,15 @@ def part_function(needs: Needs, work: bytes, token: str) -> Callable[..., Done |
 
 def _compute(
     stage: Stage, finished: FinishedParts, is_awaited: bool, token: str, number: int, *after: Any
-) -> Done | None:
-    """Dask runs a task again when its result is lost, so a part that is stored returns at once."""
+) -> str | None:
+    """A `Done`, as JSON: a worker that cannot unpickle what a task depends on shuts down.
+
+    Dask runs a task again when its result is lost, so a part that is stored returns at once.
+    """
     worker = get_worker()
     key = worker.get_current_task()
     if (summary := finished.summary(stage, number)) is not None:
-        return Done(number, summary, 0, 0, worker.address)
+        return json.dumps(Done(number, summary, 0, 0, worker.address))
     if is_awaited and finished.committed(stage) is not None:
         return None  # only the next stage still asks for it, and its input may be gone
 
@@ -95,12 +99,17 @@ def _compute(
             raise JobFailed("its driver no longer wants it")
 
     with _compiling_told(worker), _crash_counted(finished.folder, f"{token}-{stage.name}-{number}"):
-        return perform(stage, finished, number, worker.address, checkpoint)
+        return json.dumps(perform(stage, finished, number, worker.address, checkpoint))
 
 
-def count_parts_and_rows(*parts: Done | None) -> dict[str, int]:
+def read_results(results: Iterable[str | None]) -> list[Done]:
+    return [Done(*json.loads(result)) for result in results if result]
+
+
+def count_parts_and_rows(*results: str | None) -> dict[str, int]:
     """The function of the task `totals`, which a slice of parts leads into."""
-    return {"parts": len(parts), "rows": sum(p.summary.get("rows", 0) for p in parts if p)}
+    rows = sum(done.summary.get("rows", 0) for done in read_results(results))
+    return {"parts": len(results), "rows": rows}
 
 
 @contextmanager

@@ -66,7 +66,7 @@ def test_the_variable_and_the_size_of_a_cluster(processes, cli, tour_file, out, 
     assert "no workers just now" in cli("run", tour_file, "--dry-run").err
     processes.worker(scheduler, "--nthreads", 5)
     assert cli("run", tour_file, "--dry-run", "--json").json["workers"] == 5
-    assert "is unused" in cli("run", tour_file, "--dry-run", "--workers", 3).err
+    assert "is not used" in cli("run", tour_file, "--dry-run", "--workers", 3).err
     corpus = ("sudoku", "generate", 20_000, "--part-rows", 1000, "--out", out)
     assert f"Using the scheduler in {SCHEDULER_VARIABLE}" in cli(*corpus).err
     assert gridwright.status(out).scheduler == scheduler.address

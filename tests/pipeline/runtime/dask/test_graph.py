@@ -45,14 +45,14 @@ def hasty(monkeypatch):
 def test_a_tour_is_one_graph_with_keys_that_name_it(client, witness, tour, undisturbed, tmp_path):
     gridwright.run(tour, out=tmp_path / "<my> tour-2", client=client)
     assert contents(tmp_path / "<my> tour-2") == undisturbed
-    edges = {tuple(name.removeprefix("_my_tour_2/") for name in edge) for edge in witness.edges}
+    edges = {tuple(name.removeprefix("my_tour_2/") for name in edge) for edge in witness.edges}
     assert edges == {
         ("solve", "totals-solve"),
         ("totals-solve", "plan"),
         ("plan", "expand"),
         ("expand", "totals-expand"),
     }
-    parts = [key[1] for key in witness.keys if key_split(key) == "_my_tour_2/expand"]
+    parts = [key[1] for key in witness.keys if key_split(key) == "my_tour_2/expand"]
     assert sorted(parts) == list(range(120))
     until(lambda: not client.cluster.scheduler.tasks, "the scheduler to forget the job")
 
