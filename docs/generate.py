@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from gridwright.cli.app import GROUPS, SUMMARIES, build
-from gridwright.cli.jobs import COMMON, DryRun
+from gridwright.cli.jobs import COMMON, Launch
 from gridwright.dataset.columns import DATA, Column, Table
 from gridwright.jobs.knight.count.listing import TOURS
 from gridwright.jobs.knight.count.stages import PARTIAL_COUNTS
@@ -79,7 +79,7 @@ def flag_of(setting: Setting) -> str:
 
 
 def key_of(setting: Setting) -> str:
-    if setting.name in DryRun.declared():
+    if setting.name in Launch.declared():
         return "none"
     if isinstance(default := setting.field.default, bool):
         return f"`{setting.name} = {str(not default).lower()}`"

@@ -111,3 +111,15 @@ def test_a_stray_file_has_nothing_computed_again(out, run_job, verify_dataset):
         ["data/notes.txt does not belong here. Move it out."],
         [],
     )
+
+
+@pytest.mark.parametrize("total", ["duplicate", "against", "against_unusable"])
+def test_the_totals_of_no_rows_are_verified_too(run_job, verify_dataset, tmp_path, out, total):
+    for seed in 1, 2:
+        run_job({"kind": "sudoku.generate", "count": 3, "seed": seed}, tmp_path / str(seed))
+    run_job({"kind": "sudoku.dedupe", "inputs": tmp_path / "1", "against": tmp_path / "2"}, out)
+    before, manifest = contents(out), read_manifest(Store.at(out))
+    manifest.model_copy(update={"totals": manifest.totals | {total: 999}}).save(Store.at(out))
+    assert f"total {total} is 999" in verify_dataset(out).faults[0]
+    assert verify_dataset(out, repair=True).ok
+    assert contents(out) == before

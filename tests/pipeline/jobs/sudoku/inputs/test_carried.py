@@ -1,6 +1,7 @@
 """A column keeps its meaning from job to job."""
 
 import re
+from pathlib import Path
 
 import fsspec
 import pyarrow as pa
@@ -139,3 +140,45 @@ def test_our_rating_stays_ours_without_its_bound(made):
     both = made("both", "dedupe", inputs=["checked", outside_file("x.csv", rating=["12", "0"])])
     assert both["rating"].to_pylist() == [*corpus["rating"].to_pylist(), None, None]
     assert both["input_rating"].to_pylist() == [None, None, None, "12", "0"]
+
+
+def test_our_rating_stays_ours_through_a_parquet_export(made, cli):
+    corpus = made("corpus", "generate", count=3, seed=1, rate=True)
+    cli("export", "corpus", "corpus.parquet")
+    both = made(
+        "both", "dedupe", inputs=["corpus.parquet", outside_file("x.csv", rating=["1", "0"])]
+    )
+    assert both["rating"].to_pylist() == [*corpus["rating"].to_pylist(), None, None]
+
+
+def test_every_earlier_origin_travels(made):
+    made("0", "generate", count=2, seed=1)
+    for number in range(3):
+        rows = made(str(number + 1), "augment", inputs=str(number), copies=2, seed=1)
+    names = ["origin", "input_origin", "input_input_origin"]
+    assert rows["input_input_origin"].to_pylist() == [0] * 8 + [1] * 8
+    assert (
+        made("checked", "check", inputs="3").select(names).to_pydict()
+        == rows.select(names).to_pydict()
+    )
+
+
+def test_rows_of_a_test_file_do_not_become_train_in_silence(made, cli):
+    made("checked", "check", inputs=[outside_file("train.csv"), outside_file("test.csv")])
+    assert "written as train because they have no split: 2." in cli("export", "checked", "hf").err
+
+
+def test_a_folder_never_holds_files_of_two_exports(made, cli, monkeypatch, tmp_path):
+    made("corpus", "generate", count=20, seed=1)
+    made("clean", "dedupe", inputs="corpus", split="train=0.5,test=0.5")
+    cli("export", "clean", "hf")
+    replace = Path.replace
+
+    def interrupted(draft, path):
+        if Path(path).name == "test.parquet":
+            raise KeyboardInterrupt
+        return replace(draft, path)
+
+    monkeypatch.setattr(Path, "replace", interrupted)
+    assert "now lacks some of its files" in cli("export", "clean", "hf", "--force").err
+    assert [path.name for path in (tmp_path / "hf").iterdir()] == ["train.parquet"]
