@@ -11,7 +11,18 @@ from gridwright_solvers.errors import BadInput, GridwrightError, Impossible, Job
 if TYPE_CHECKING:
     from gridwright.api import knight, sudoku
     from gridwright.api.datasets import open_dataset
-    from gridwright.api.jobs import cancel, estimate, lazy, resume, run, status, submit, verify
+    from gridwright.api.jobs import (
+        cancel,
+        estimate,
+        finish,
+        lazy,
+        resume,
+        run,
+        status,
+        submit,
+        verify,
+        wait,
+    )
 
 __all__ = [
     "BadInput",
@@ -21,6 +32,7 @@ __all__ = [
     "Undecided",
     "cancel",
     "estimate",
+    "finish",
     "knight",
     "lazy",
     "open_dataset",
@@ -30,6 +42,7 @@ __all__ = [
     "submit",
     "sudoku",
     "verify",
+    "wait",
 ]
 
 

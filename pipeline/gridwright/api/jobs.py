@@ -1,9 +1,9 @@
 """Jobs from Python.
 
 A job is the path of a job file, or a mapping with the same keys. Keyword arguments overrule it:
-`out`, `workers`, `scheduler`, `wait`, `priority`, or any of the job's own settings. `client` is a
-`distributed.Client` that stays the caller's; without one or a scheduler, an embedded cluster lasts
-for the call. Messages go to the logger `gridwright`.
+`out`, `workers`, `scheduler`, `wait`, `priority`, `until`, or any of the job's own settings.
+`client` is a `distributed.Client` that stays the caller's; without one or a scheduler, an embedded
+cluster lasts for the call. Messages go to the logger `gridwright`.
 """
 
 import os
@@ -14,61 +14,73 @@ from typing import TYPE_CHECKING, Any, Literal, overload
 import numpy as np
 
 from gridwright.api.arguments import as_location, wrong_type
-from gridwright.jobs.job_file import read_job_file
 from gridwright.runtime import run as running
-from gridwright.runtime import status as folders
-from gridwright.runtime import submit as submission
-from gridwright.runtime import verify as verification
-from gridwright.runtime.request import (
-    Forecast,
-    JobRequest,
-    forecast,
-    parse_backend,
-    parse_request,
-    stored_request,
-)
+from gridwright.runtime.request import Forecast, JobRequest, parse_backend
 from gridwright.runtime.run import Result
-from gridwright.runtime.status import Status
+from gridwright.runtime.status import Status, jobs_below
+from gridwright.runtime.submit import submit_verification
 from gridwright.runtime.verify import VerifyResult
 from gridwright.storage import Store
+from gridwright.workflows import folders
+from gridwright.workflows.files import folder_of, settings_of
+from gridwright.workflows.requests import parse_work, stored_work, verifying
+from gridwright_solvers.errors import BadInput
 
 if TYPE_CHECKING:
     from distributed import Client
+
+    from gridwright.workflows.run import WorkflowForecast, WorkflowRequest, WorkflowResult
 
 Location = str | os.PathLike[str]
 GivenJob = Location | Mapping[str, Any]
 
 
-def run(job: GivenJob, *, client: "Client | None" = None, **settings: Any) -> Result:
-    """Run a job, or what is left of it, and wait for the end."""
-    request = _request(job, client, settings)
-    return running.run(request.job, request.folder(), request.backend)
+def run(
+    job: GivenJob, *, client: "Client | None" = None, **settings: Any
+) -> "Result | WorkflowResult":
+    """Run a job or a workflow, or what is left of it, and wait for the end."""
+    return _request(job, client, settings).run()
 
 
 def submit(job: GivenJob, *, client: "Client | None" = None, **settings: Any) -> Status:
-    """Start a job that goes on after this process has ended."""
-    request = _request(job, client, settings)
-    return submission.submit(request.job, request.folder(), request.backend)
+    """Start a job or a workflow that goes on after this process has ended."""
+    return _request(job, client, settings).submit()
 
 
-def estimate(job: GivenJob, *, client: "Client | None" = None, **settings: Any) -> Forecast:
+def estimate(
+    job: GivenJob, *, client: "Client | None" = None, **settings: Any
+) -> "Forecast | WorkflowForecast":
     """A job's rows, parts, bytes and seconds, as `--dry-run` gives them."""
-    return forecast(_request(job, client, settings))
+    return _request(job, client, settings).forecast()
 
 
 def lazy(job: GivenJob, **settings: Any) -> Any:
     """A tour or a corpus as a Dask dataframe, indexed by step or id. Nothing is computed yet."""
     from gridwright.api.frames import lazy_frame
 
-    return lazy_frame(_request(job, None, settings).job.resolved(None))
+    if not isinstance(request := _request(job, None, settings), JobRequest):
+        raise BadInput("Only a tour or a corpus can be computed lazily, and this is a workflow.")
+    return lazy_frame(request.job.resolved(None))
 
 
-def resume(folder: Location, *, client: "Client | None" = None, **cluster: Any) -> Result:
-    """Finish the job that a folder holds."""
-    request = stored_request(
-        as_location("folder", folder), parse_backend(_checked(client), **cluster)
-    )
-    return running.run(request.job, request.folder(), request.backend)
+def resume(
+    folder: Location, *, client: "Client | None" = None, **cluster: Any
+) -> "Result | WorkflowResult":
+    """Finish the job or the workflow that a folder holds."""
+    return stored_work(_store(folder), parse_backend(_checked(client), **cluster)).run()
+
+
+def finish(folder: Location, *, client: "Client | None" = None, **cluster: Any) -> Result:
+    """Close a stopped corpus off at the rows that it has."""
+    return running.finish(_store(folder), parse_backend(_checked(client), **cluster))
+
+
+def wait(folder: Location) -> Status:
+    """Wait until nothing runs in a folder. Raises `JobFailed` unless its work is complete."""
+    found, failure = folders.wait(_store(folder))
+    if failure:
+        raise failure
+    return found
 
 
 @overload
@@ -94,14 +106,20 @@ def verify(
     for name, value in ("repair", repair), ("detach", detach):
         if not isinstance(value, Integral | np.bool_):  # the text "no" would count as true
             raise wrong_type(name, value, "True or False")
-    start = submission.submit_verification if detach else verification.verify
-    return start(_store(folder), parse_backend(_checked(client), **cluster), bool(repair))
+    work, backend = (
+        verifying(_store(folder), bool(repair)),
+        parse_backend(_checked(client), **cluster),
+    )
+    if not detach:
+        return work.run(backend)
+    submit_verification(work, backend)
+    return folders.status(work.store)
 
 
 def status(folder: Location) -> Status | list[Status]:
     """A job's state and progress, from its folder alone. For a parent, a list of all its jobs'."""
     store = _store(folder)
-    return [folders.status(job) for job in folders.jobs_below(store)] or folders.status(store)
+    return [folders.status(job) for job in jobs_below(store)] or folders.status(store)
 
 
 def cancel(folder: Location) -> Status:
@@ -109,12 +127,14 @@ def cancel(folder: Location) -> Status:
     return folders.await_stop(folders.ask_to_stop(_store(folder)))
 
 
-def _request(job: GivenJob, client: "Client | None", settings: Mapping[str, Any]) -> JobRequest:
+def _request(
+    job: GivenJob, client: "Client | None", settings: Mapping[str, Any]
+) -> "JobRequest | WorkflowRequest":
     if not isinstance(job, Mapping):
-        job = read_job_file(as_location("job", job, "a job file's path, or a mapping of settings"))
+        job = settings_of(as_location("job", job, "a job file's path, or a mapping of settings"))
     elif not all(isinstance(key, str) for key in job):
         raise wrong_type("job", job, "a mapping whose keys are the names of settings")
-    return parse_request(job, _checked(client), **settings)
+    return parse_work(job, _checked(client), **settings)
 
 
 def _checked(client: "Client | None") -> "Client | None":
@@ -128,4 +148,4 @@ def _checked(client: "Client | None") -> "Client | None":
 
 
 def _store(folder: Location) -> Store:
-    return Store.at(as_location("folder", folder))
+    return Store.at(folder_of(as_location("folder", folder)))

@@ -1,7 +1,9 @@
 """The command of every kind of job: from its settings to a printed result."""
 
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict
+from itertools import groupby
 from typing import TYPE_CHECKING, Any
 
 from gridwright.cli.command import Command
@@ -11,10 +13,13 @@ from gridwright.jobs.settings import JobSettings
 from gridwright.runtime.settings import Backend, Output
 from gridwright.settings import Setting, Settings, switch
 from gridwright.units import counted, duration_text, size_text
+from gridwright.workflows.settings import WorkflowSettings
 
 if TYPE_CHECKING:
     from gridwright.runtime.request import JobRequest
+    from gridwright.runtime.run import Result
     from gridwright.runtime.status import Status
+    from gridwright.workflows.run import StepForecast, WorkflowRequest
 
 
 class Detach(Settings):
@@ -46,31 +51,45 @@ def job_command(kind: str) -> Command:
     )
 
 
+def workflow_settings() -> list[Setting]:
+    common = (setting for name, setting in COMMON.items() if name not in JobSettings.declared())
+    return [*common, *WorkflowSettings.declared().values()]
+
+
 def launch(
     settings: Mapping[str, Any], flags: dict[str, Any], as_json: bool, detach: bool = False
 ) -> int:
-    """Estimate, answer, run or submit a job. The flags win over the settings."""
-    from gridwright.runtime.request import parse_request
+    """Estimate, answer, run or submit a job or a workflow. The flags win over the settings."""
+    from gridwright.runtime.request import JobRequest
+    from gridwright.workflows.requests import parse_work
 
     is_dry, detach = flags.pop("dry_run", False), flags.pop("detach", False) or detach
-    request = parse_request(settings, **flags)
+    request = parse_work(settings, **flags)
     if is_dry:
         return _estimate(request, as_json)
-    if request.store or detach:
-        return start(request, detach).show(as_json)
-    return _answer(request, as_json)
+    if isinstance(request, JobRequest) and not (request.store or detach):
+        return _answer(request, as_json)
+    return start(request, detach).show(as_json)
 
 
-def start(request: "JobRequest", detach: bool) -> Outcome:
-    """Run a job into its folder, or if `detach`, submit it."""
+def start(request: "JobRequest | WorkflowRequest", detach: bool) -> Outcome:
+    """Run a job or a workflow into its folder, or if `detach`, submit it."""
+    from gridwright.runtime.run import Result
+    from gridwright.runtime.status import step_lines
     from gridwright.storage import require_writable
 
-    require_writable(request.folder().root)
-    if not detach:
-        return _run(request)
-    from gridwright.runtime.submit import submit
-
-    return submitted(submit(request.job, request.folder(), request.backend))
+    if request.store:
+        require_writable(request.store.root)
+    if detach:
+        return submitted(request.submit())
+    with progress_display() as on_progress:
+        result = request.run(on_progress)
+    if isinstance(result, Result):
+        return finished(result)
+    headline = (
+        f"{result.out}: {counted(len(result.steps), 'step')}, {duration_text(result.seconds)}"
+    )
+    return Outcome(asdict(result), [headline, *step_lines(result.steps)])
 
 
 def submitted(status: "Status") -> Outcome:
@@ -79,11 +98,7 @@ def submitted(status: "Status") -> Outcome:
     return Outcome(asdict(status), list(status.lines()))
 
 
-def _run(request: "JobRequest") -> Outcome:
-    from gridwright.runtime.run import run
-
-    with progress_display() as on_progress:
-        result = run(request.job, request.folder(), request.backend, on_progress)
+def finished(result: "Result") -> Outcome:
     job, totals = parse_job(result.job), dict(result.totals)
     kept = result.parts - result.parts_computed
     seed = {"seed": result.job["seed"]} if "seed" in result.job else {}
@@ -105,11 +120,10 @@ def _answer(request: "JobRequest", as_json: bool) -> int:
     return 0 if passed else 1
 
 
-def _estimate(request: "JobRequest", as_json: bool) -> int:
-    from gridwright.runtime.request import forecast
-
-    found = forecast(request)
+def _estimate(request: "JobRequest | WorkflowRequest", as_json: bool) -> int:
+    found = request.forecast()
     lines = [
+        *_step_estimates(getattr(found, "steps", ())),
         f"rows   {found.rows:,}",
         f"parts  {found.parts:,}",
         f"size   about {size_text(found.bytes)}",
@@ -117,3 +131,20 @@ def _estimate(request: "JobRequest", as_json: bool) -> int:
     ]
     show(as_json, asdict(found) | {"parts_computed": 0, "dry_run": True}, lines)
     return 0
+
+
+def _step_estimates(steps: Sequence["StepForecast"]) -> Iterator[str]:
+    for name, group in groupby(steps, lambda step: step.name.partition("/")[0]):
+        members = list(group)
+        states = Counter(member.state for member in members)
+        facts = [
+            members[0].kind,
+            *(f"{n:,} {s}" if "/" in members[0].name else s for s, n in states.items()),
+        ]
+        if any(member.parts for member in members):
+            rows, size, seconds = (
+                sum(getattr(m, n) for m in members) for n in ("rows", "bytes", "cpu_seconds")
+            )
+            facts += [counted(rows, "row"), size_text(size), f"{duration_text(seconds)} of CPU"]
+        reasons = [member.reason for member in members if member.state == "stale"]
+        yield f"{name}: {', '.join(facts)}" + "".join(f" ({reason})" for reason in reasons[:1])

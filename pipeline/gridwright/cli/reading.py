@@ -1,20 +1,28 @@
 """What the commands that take a job's folder share."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated
+
+from pydantic import AfterValidator
 
 from gridwright.cli.output import tell
 from gridwright.settings import Settings, argument
+from gridwright.workflows.files import folder_of
 
 if TYPE_CHECKING:
     from gridwright.views.reader import DatasetReader
+    from gridwright.views.workflow_reader import Source
+
+FolderName = Annotated[str, AfterValidator(folder_of)]
 
 
 class Folder(Settings):
-    folder: str = argument("DIR", "A job's folder: a path or a URL.")
+    folder: FolderName = argument("DIR", "A job's folder, as a path or a URL, or its job file.")
 
 
 class Folders(Settings):
-    folders: tuple[str, ...] = argument("DIR", "Jobs' folders: paths or URLs.", repeated=True)
+    folders: tuple[FolderName, ...] = argument(
+        "DIR", "Jobs' folders, or their job files.", repeated=True
+    )
 
 
 def open_reader(folder: str) -> "DatasetReader":
@@ -24,3 +32,13 @@ def open_reader(folder: str) -> "DatasetReader":
     if reader.caveat:
         tell(f"warning: {reader.caveat}")
     return reader
+
+
+def open_source(folder: str) -> "Source":
+    """A dataset, or a whole workflow."""
+    from gridwright.views.workflow_reader import read_source
+
+    source = read_source(folder)
+    if source.caveat:
+        tell(f"warning: {source.caveat}")
+    return source

@@ -6,7 +6,7 @@ It holds no time and no host, so two runs of one job leave the same manifest. A 
 
 import hashlib
 import json
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
@@ -15,6 +15,8 @@ from gridwright_solvers.errors import BadInput
 
 FORMAT = 1
 MANIFEST, SPARE = "manifest.json", "log/manifest.json"
+WORKFLOW = "workflow.json"
+"""What the folder of a workflow has in place of a manifest."""
 LARGEST_MANIFEST = 1 << 26
 
 
@@ -24,6 +26,9 @@ class Damaged(BadInput):
 
 class Record(BaseModel):
     model_config = ConfigDict(frozen=True, defer_build=True)
+
+
+Checked = TypeVar("Checked", bound=Record)
 
 
 class ColumnRecord(Record):
@@ -53,14 +58,22 @@ class Manifest(Record):
     def complete(self) -> bool:
         return self.state == "complete"
 
+    @property
+    def digest(self) -> str:
+        return digest(self.model_dump(mode="json"))
+
     def to_bytes(self) -> bytes:
-        content = self.model_dump(mode="json")
-        return (json.dumps(content | {"checksum": digest(content)}, indent=2) + "\n").encode()
+        return with_checksum(self)
 
     def save(self, store: Store) -> None:
         content = self.to_bytes()
         store.publish(SPARE, content)
         store.publish(MANIFEST, content)
+
+
+def with_checksum(record: Record) -> bytes:
+    content = record.model_dump(mode="json")
+    return (json.dumps(content | {"checksum": digest(content)}, indent=2) + "\n").encode()
 
 
 def digest(content: Any) -> str:
@@ -79,21 +92,28 @@ def read_manifest(store: Store) -> Manifest:
 def read_manifest_or_spare(store: Store) -> tuple[Manifest, str | None]:
     """The manifest, or else its copy together with what is wrong with the original."""
     try:
-        return _read(store, MANIFEST), None
+        return read_checked(Manifest, store, MANIFEST), None
     except (Damaged, FileNotFoundError, NotADirectoryError) as error:
         damage = str(error) if isinstance(error, Damaged) else None
     try:
-        return _read(store, SPARE), damage or f"{store.location(MANIFEST)} is missing."
+        return read_checked(
+            Manifest, store, SPARE
+        ), damage or f"{store.location(MANIFEST)} is missing."
     except (Damaged, FileNotFoundError, NotADirectoryError):
         if damage:
             raise Damaged(f"{damage} It has no sound copy: use another folder.") from None
+        if store.can_list and store.exists(WORKFLOW):
+            raise BadInput(
+                f"{store.root} holds a workflow. Give the folder of one of its steps, within it."
+            ) from None
         raise BadInput(
             f"{store.root} is not a Gridwright dataset: it has no {MANIFEST}. "
             "Give the folder that was a job's `out`."
         ) from None
 
 
-def _read(store: Store, name: str) -> Manifest:
+def read_checked(kind: type[Checked], store: Store, name: str) -> Checked:
+    """A record that was saved `with_checksum`."""
     where = store.location(name)
     try:
         content = json.loads(store.read(name, 0, LARGEST_MANIFEST))
@@ -105,12 +125,12 @@ def _read(store: Store, name: str) -> Manifest:
         doubt = " If no newer one wrote it, it is damaged: delete it, and `gridwright resume`."
         raise BadInput(
             f"{where} has format version {version}, and this Gridwright reads up to {FORMAT}. "
-            f"Upgrade Gridwright to open it.{'' if is_sound or name == SPARE else doubt}"
+            f"Upgrade Gridwright to open it.{'' if is_sound or name != MANIFEST else doubt}"
         )
     if not is_sound:
         raise Damaged(f"{where} is damaged or was edited: it does not match its checksum.")
     try:
-        return Manifest.model_validate(content)
+        return kind.model_validate(content)
     except ValidationError as error:
         field = ".".join(map(str, error.errors()[0]["loc"]))
         raise Damaged(f"{where} is damaged: {field} is not valid.") from None

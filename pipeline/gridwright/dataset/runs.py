@@ -74,6 +74,7 @@ class RunRecord(Record):
     """The name of the user who started the run."""
     scheduler: str | None = None
     priority: int = 0
+    until: float | None = None
     started: float = Field(default_factory=time.time)
     heartbeat: float | None = None
     """None while the run is being set up, which takes as long as its standard input does."""
@@ -117,6 +118,12 @@ def latest_run(store: Store) -> RunRecord | None:
     except NotADirectoryError:
         return None
     return read_run(store, max(numbers)) if numbers else None
+
+
+def is_running(store: Store) -> bool:
+    with suppress(PermissionError):  # `log/` may be kept private
+        return store.can_list and bool((run := latest_run(store)) and run.true_state() == "running")
+    return False
 
 
 def read_run(store: Store, number: int) -> RunRecord:

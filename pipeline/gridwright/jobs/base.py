@@ -23,7 +23,7 @@ cancelling are the runtime's business, and the same for every job.
 
 import secrets
 from abc import abstractmethod
-from collections.abc import Callable, Collection, Generator, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Generator, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, NamedTuple, Protocol, Self, TypeAlias
 
@@ -33,6 +33,7 @@ from gridwright.dataset.columns import Table
 from gridwright.dataset.folder import Dataset
 from gridwright.dataset.parts import PartWriter, Rows
 from gridwright.jobs.settings import JobSettings
+from gridwright_solvers.errors import BadInput
 
 FAULTS_A_PART = 5
 """How many of a part's faults a verification reports."""
@@ -126,6 +127,17 @@ class Estimate(NamedTuple):
     cpu_seconds: float
 
 
+class Expected(NamedTuple):
+    """The main table of a dataset that is yet to be made."""
+
+    table: Table
+    rows: int
+
+
+class InputChanged(BadInput):
+    """A job's input is no longer what the job saw when it began."""
+
+
 class Fault(NamedTuple):
     """Something wrong with a dataset. Repair computes its part again, or else all of them."""
 
@@ -193,6 +205,17 @@ class Job(JobSettings):
     def is_small(self) -> bool:
         """Whether the resolved job may be answered on the terminal, with no folder or cluster."""
         return False
+
+    def cut_to(self, rows: int) -> Self | None:
+        """The job that has only the first `rows` rows of this one, if that is a job too."""
+        return None
+
+    def expecting(self, datasets: Mapping[str, "Expected"]) -> Self:
+        """Stands in for `resolved`, to check and estimate a job whose inputs are yet to be made.
+
+        `datasets` are what will be at those locations.
+        """
+        return self
 
     def store_inputs(self, dataset: Dataset) -> None:
         """Put into `dataset.scratch` what only the user's process can read: standard input."""

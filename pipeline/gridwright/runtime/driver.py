@@ -14,11 +14,13 @@ from gridwright.dataset.scratch import DamagedScratch
 from gridwright.jobs.base import Job, Stage, Summary, Yielded
 from gridwright.jobs.registry import parse_job
 from gridwright.jobs.totals import Totals
-from gridwright.runtime.errors import require_folder, storage_errors
+from gridwright.runtime.errors import OutOfTime, require_folder, storage_errors
+from gridwright.runtime.folder.closing import await_workers, can_be_closed, closed_off
 from gridwright.runtime.folder.finished import FinishedParts, sweep
 from gridwright.runtime.folder.heartbeat import Heartbeat
 from gridwright.runtime.folder.manifest_writer import ManifestWriter
 from gridwright.runtime.folder.ownership import failure_recorded
+from gridwright.runtime.folder.prepare import reopen
 from gridwright.runtime.progress import Done, Observer, OnProgress, StagePace, Watcher
 from gridwright.runtime.tasks import Backlog, perform
 from gridwright.storage import Store
@@ -70,21 +72,38 @@ class InProcess:
 
 
 def drive_job(
-    store: Store, record: RunRecord, cluster: Cluster, on_progress: OnProgress | None = None
+    store: Store,
+    record: RunRecord,
+    cluster: Cluster,
+    on_progress: OnProgress | None = None,
+    *others: Observer,
 ) -> ManifestWriter:
-    """Drive the job in a folder that the run `record` owns to its end."""
-    dataset = Dataset.at(store)
+    """Drive the job in a folder that the run `record` owns to its end, or to its deadline."""
     with failure_recorded(store, record), storage_errors(store):
-        writer = ManifestWriter(store, dataset.manifest())
+        writer = ManifestWriter(store, Dataset.at(store).manifest())
         job = parse_job(writer.manifest.job)
     with Heartbeat(store, record) as heartbeat, storage_errors(store):
         finished = FinishedParts.of_job(store, writer.manifest)
-        observers = [writer, heartbeat, Watcher(on_progress)]
+        observers = [writer, heartbeat, Watcher(on_progress), *others]
         driver = Driver(finished, cluster.executor(store, record), observers)
-        totals = _heal_until_whole(job, driver, writer)
+        try:
+            totals = _heal_until_whole(job, driver, writer)
+        except OutOfTime:
+            if not can_be_closed(job):
+                raise
+            heartbeat.until = None
+            await_workers(store)
+            shorter = closed_off(job, store, writer.manifest)
+            writer.manifest = reopen(shorter, store)
+            log.warning(
+                f"The deadline has passed, so {store.root} is closed off at "
+                f"{shorter.estimate.rows:,} of {job.estimate().rows:,} rows."
+            )
+            totals = _heal_until_whole(shorter.job, driver, writer)
+        heartbeat.until = None
         heartbeat.checkpoint()
         writer.complete(totals or {})
-    sweep(store)
+        sweep(store)
     return writer
 
 

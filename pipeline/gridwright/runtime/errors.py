@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-from gridwright.dataset.manifest import MANIFEST, SPARE
+from gridwright.dataset.manifest import MANIFEST, SPARE, WORKFLOW
 from gridwright.storage import Store, is_full
 from gridwright_solvers.errors import JobFailed
 
@@ -12,6 +12,17 @@ class Cancelled(JobFailed):
     """Someone asked the job to stop. The same command, or `resume`, goes on with it."""
 
     exit_code = 130
+
+
+class Stopped(JobFailed):
+    """Work that was stopped, through no fault, and can be resumed."""
+
+    exit_code = 130
+
+
+class OutOfTime(Stopped):
+    def __str__(self) -> str:
+        return "The deadline has passed. Finished parts are kept for a resume."
 
 
 class Superseded(JobFailed):
@@ -29,7 +40,7 @@ class FolderGone(JobFailed):
 
 
 def require_folder(store: Store) -> None:
-    if not (store.exists(MANIFEST) or store.exists(SPARE)):
+    if not (any(map(store.exists, (MANIFEST, SPARE, WORKFLOW)))):
         raise FolderGone(store.root)
 
 

@@ -15,13 +15,15 @@ from gridwright.jobs.base import Answer, Job
 from gridwright.jobs.registry import parse_job
 from gridwright.runtime.driver import InProcess, drive_job
 from gridwright.runtime.errors import storage_errors
+from gridwright.runtime.folder.closing import can_be_closed, closed_off
 from gridwright.runtime.folder.finished import FinishedParts, sweep
 from gridwright.runtime.folder.ownership import begin_run, failure_recorded, refuse_if_running
 from gridwright.runtime.folder.prepare import Prepared, create_manifest, prepare, reopen
 from gridwright.runtime.progress import OnProgress
 from gridwright.runtime.settings import Backend
-from gridwright.storage import Store
-from gridwright_solvers.errors import BadSetting
+from gridwright.runtime.status import status
+from gridwright.storage import Store, require_writable
+from gridwright_solvers.errors import BadInput, BadSetting
 
 log = logging.getLogger("gridwright")
 
@@ -42,13 +44,49 @@ class Result:
 def run(job: Job, store: Store, backend: Backend, on_progress: OnProgress | None = None) -> Result:
     """Run a job, or what is left of it, and wait for the end."""
     started = time.perf_counter()
-    prepared = prepare(job, store)
-    manifest, computed = finished_manifest(prepared, store), 0
-    if manifest is None:
-        with backend.connect(prepared.cpu_seconds) as cluster:
-            record = take_folder(prepared, store, **backend.recorded(cluster))
-            written = drive_job(store, record, cluster, on_progress)
-        manifest, computed = written.manifest, written.data_parts_computed
+    prepared = prepare(job, store, backend.until is not None)
+    if manifest := finished_manifest(prepared, store):
+        return _result(store, manifest, 0, started)
+    backend.require_time()
+    return _drive(prepared, prepared.cpu_seconds, store, backend, on_progress, started)
+
+
+def finish(store: Store, backend: Backend, on_progress: OnProgress | None = None) -> Result:
+    """Close a stopped corpus off at the rows that it has."""
+    started, job, state = time.perf_counter(), stored_job(store), status(store).state
+    if state == "complete":
+        return run(job, store, backend)
+    require_writable(store.root)
+    if not can_be_closed(job):
+        raise BadInput(
+            f"Only a corpus can be closed off, and {store.root} holds {job.kind}. "
+            "`gridwright resume` finishes it."
+        )
+    if state == "running":
+        raise BadInput(f"{store.root} is still running. Stop it first with `gridwright cancel`.")
+    dataset = Dataset.at(store)
+    if not (stored := len(dataset.parts())):
+        raise BadInput(f"{store.root} has no rows yet. `gridwright resume` goes on with it.")
+    prepared = closed_off(job, store, dataset.manifest())
+    gaps = prepared.cpu_seconds * max(0, 1 - stored / prepared.estimate.parts)
+    return _drive(prepared, gaps, store, backend, on_progress, started)
+
+
+def _drive(
+    prepared: Prepared,
+    cpu_seconds: float,
+    store: Store,
+    backend: Backend,
+    on_progress: OnProgress | None,
+    started: float,
+) -> Result:
+    with backend.connect(cpu_seconds) as cluster:
+        record = take_folder(prepared, store, **backend.recorded(cluster))
+        written = drive_job(store, record, cluster, on_progress)
+    return _result(store, written.manifest, written.data_parts_computed, started)
+
+
+def _result(store: Store, manifest: Manifest, computed: int, started: float) -> Result:
     data, seconds = manifest.tables[DATA], time.perf_counter() - started
     return Result(
         store.root, data.rows or 0, data.parts, computed, seconds, manifest.job, manifest.totals

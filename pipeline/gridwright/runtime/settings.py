@@ -3,12 +3,15 @@
 import logging
 import math
 import os
+import time
 from contextlib import AbstractContextManager, nullcontext
 from typing import TYPE_CHECKING, Annotated, Any, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
+from gridwright.runtime.deadline import moment
 from gridwright.settings import Positive, Settings, option
+from gridwright_solvers.errors import BadSetting
 
 if TYPE_CHECKING:
     from gridwright.runtime.driver import Cluster
@@ -18,6 +21,8 @@ log = logging.getLogger("gridwright")
 MOST_WORKERS = 1024
 START_UP_SECONDS = 3
 """About how long the embedded cluster takes to start."""
+PATIENCE_SECONDS = 60
+"""A short duration may run out while a job is checked, and is no mistake."""
 SCHEDULER_VARIABLE = "DASK_SCHEDULER_ADDRESS"
 
 
@@ -47,6 +52,11 @@ class Backend(Settings):
     )
     priority: Annotated[int, Field(ge=-(10**6), le=10**6)] = option(
         "N", "On a shared cluster, the parts of a job with a higher number run first.", default=0
+    )
+    until: Annotated[float, BeforeValidator(moment)] | None = option(
+        "WHEN",
+        "A deadline: 07:00, 2026-12-26T07:00 or 8h. A corpus is then closed off at the rows that "
+        "it has. Other work stops, and can be resumed.",
     )
     client: Any = None
     """A `distributed.Client` that stays the caller's."""
@@ -97,6 +107,11 @@ class Backend(Settings):
             return existing(cluster, self.wait)
         return embedded(self.embedded_workers(), self.wait)
 
-    def recorded(self, cluster: "Cluster") -> dict[str, Any]:
-        """What a run's record says of where it runs."""
-        return {"scheduler": cluster.scheduler, "priority": self.priority}
+    def recorded(self, cluster: "Cluster | None" = None) -> dict[str, Any]:
+        """What a run's record says of where and how long it runs."""
+        scheduler = cluster.scheduler if cluster else None
+        return {"scheduler": scheduler, "priority": self.priority, "until": self.until}
+
+    def require_time(self) -> None:
+        if self.until is not None and self.until < time.time() - PATIENCE_SECONDS:
+            raise BadSetting("The deadline `until` has passed. Give a later one, or none.", "until")

@@ -19,7 +19,7 @@ _LIBRARIES = {
     "python-sat": 3,
 }
 """For each library, how many leading numbers of its version count."""
-_NOT_ON_WORKERS = ("api", "cli", "views")
+_NOT_ON_WORKERS = ("api", "cli")
 
 
 @cache

@@ -1,20 +1,19 @@
 """A job's state, and the request to stop it, through its folder alone."""
 
 import logging
-import time
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
-from itertools import islice
+from itertools import groupby, islice
 
 from gridwright.dataset.columns import DATA
 from gridwright.dataset.folder import Dataset
 from gridwright.dataset.manifest import (
     MANIFEST,
     SPARE,
-    Manifest,
-    digest,
+    WORKFLOW,
     read_manifest,
     read_manifest_or_spare,
 )
@@ -36,7 +35,7 @@ from gridwright_solvers.errors import BadInput
 
 log = logging.getLogger("gridwright")
 
-CANCEL_POLLS, POLL_SECONDS = 120, 0.25
+LISTED_MEMBERS = 12
 MOST_LEVELS, MOST_FOLDERS = 8, 100_000
 """How far below a folder jobs are looked for, and in how many folders."""
 
@@ -57,6 +56,38 @@ class VerifyStatus:
         if self.ok:
             return "complete, no faults"
         return f"complete, {counted(len(self.faults), 'fault')}, first: {''.join(self.faults[:1])}"
+
+
+@dataclass(frozen=True)
+class StepStatus:
+    """A workflow's step, or a member of one. It has a job's states, or pending or impossible."""
+
+    name: str
+    kind: str
+    state: str
+    rows: int | None = None
+    progress: str | None = None
+    reason: str | None = None
+
+    @property
+    def is_done(self) -> bool:
+        """That a member of a sweep is impossible is a result."""
+        return self.state == "complete" or (self.state == "impossible" and "/" in self.name)
+
+    def __str__(self) -> str:
+        rows = None if self.rows is None else counted(self.rows, "row")
+        facts = ", ".join(filter(None, (self.state, self.kind, rows, self.progress)))
+        return f"{self.name}: {facts}" + (f": {self.reason}" if self.reason else "")
+
+
+def step_lines(steps: Sequence[StepStatus]) -> Iterator[str]:
+    """Of a large sweep, only a count and the first members that are not simply complete."""
+    for name, group in groupby(steps, lambda step: step.name.partition("/")[0]):
+        if len(members := list(group)) > LISTED_MEMBERS:
+            states = Counter(member.state for member in members)
+            yield f"  {name}: {', '.join(f'{n:,} {state}' for state, n in states.items())}"
+            members = [m for m in members if m.state not in ("complete", "pending")]
+        yield from (f"  {member}" for member in members[:LISTED_MEMBERS])
 
 
 @dataclass(frozen=True)
@@ -84,23 +115,30 @@ class Status:
     scheduler: str | None = None
     priority: int = 0
     verification: VerifyStatus | None = None
+    steps: tuple[StepStatus, ...] = ()
 
     @property
     def is_busy(self) -> bool:
         """Whether the job or a verification of it is running."""
         return "running" in (self.state, self.verification and self.verification.state)
 
-    def lines(self, in_full: bool = False) -> Iterator[str]:
-        """The same for people."""
-        facts = [self.state, self.kind, f"{self.parts_done:,}/{self.parts:,} parts"]
+    @property
+    def progress(self) -> str:
+        facts = [f"{self.parts_done:,}/{self.parts:,} {'steps' if self.steps else 'parts'}"]
         if self.stage and self.stage_parts != self.parts:
             facts.append(f"stage {self.stage} at {self.stage_parts_done:,}/{self.stage_parts:,}")
-        facts.append(pace_text(self.rate, self.unit, self.seconds_left))
-        yield f"{self.out}: {', '.join(filter(None, facts))}"
+        return ", ".join(filter(None, [*facts, pace_text(self.rate, self.unit, self.seconds_left)]))
+
+    def lines(self, in_full: bool = False) -> Iterator[str]:
+        """The same for people."""
+        yield f"{self.out}: {self.state}, {self.kind}, {self.progress}"
         names = ("owner", "started", "ended", "scheduler", "priority") if in_full else ()
         if known := [f"{name} {value}" for name in names if (value := getattr(self, name))]:
             yield f"  {', '.join(known)}"
-        if self.error:
+        yield from step_lines(self.steps)
+        if any(step.reason and not step.is_done for step in self.steps):
+            pass  # they have said why
+        elif self.error:
             yield f"  error: {self.error}"
         elif self.warnings and self.state != "complete":
             yield f"  last warning: {self.warnings[-1]}"
@@ -108,20 +146,27 @@ class Status:
             yield f"  verification: {self.verification}"
 
 
-def status(store: Store) -> Status:
+def status(store: Store, despite_damage: bool = False) -> Status:
     # In this order, a run that ends between the readings is seen to be complete.
-    run = _latest(store) if store.can_list else RunRecord(number=0, state="complete")
-    return _status(store, run, read_manifest(store))
+    run = last_run(store)
+    manifest = read_manifest_or_spare(store)[0] if despite_damage else read_manifest(store)
+    parts = manifest.tables[DATA].parts
+    numbers = [number for number in Dataset.at(store).parts() if number < parts]
+    done = len(numbers)
+    if not store.can_list:  # then the numbers are only promised
+        done = sum(store.each(store.exists, (part_name(DATA, number) for number in numbers)))
+    kind = str(manifest.job.get("kind"))
+    return run_status(store, run, kind, (done, parts), manifest.digest, manifest.complete)
 
 
 def jobs_below(parent: Store) -> list[Store]:
     """The folders of the jobs below a folder. There are none below a job's own."""
-    if not parent.can_list or parent.exists(MANIFEST) or parent.exists(SPARE):
+    if not parent.can_list or any(map(parent.exists, (MANIFEST, SPARE, WORKFLOW))):
         return []
     (files, root), found = filesystem(parent.root), []
     walk = files.walk(root, maxdepth=MOST_LEVELS + 1)
     for path, folders, names in islice(walk, MOST_FOLDERS):
-        if MANIFEST in names:
+        if MANIFEST in names or WORKFLOW in names:
             store = Store.at(joined(parent.root, path.removeprefix(root).strip("/")))
             if LOG in folders or _has_our_manifest(store):
                 found.append(store)
@@ -132,36 +177,25 @@ def jobs_below(parent: Store) -> list[Store]:
     return found
 
 
-def ask_to_stop(store: Store) -> Store:
-    """Ask a job and its verifications to stop. What has ended is left as it is."""
-    read_manifest_or_spare(store)  # write into no other folder than a job's
-    for folder, run in _runs(store):
+def ask_to_stop(store: Store) -> None:
+    """Ask the run in a folder and its verifications to stop. What has ended is left as it is."""
+    for folder, run in (store, last_run(store)), *verifications(store):
         if run.state == "running":  # a silent run too: its cluster may yet bring it back
             folder.publish(CANCEL, b"")
-    return store
 
 
-def await_stop(store: Store) -> Status:
-    for _ in range(CANCEL_POLLS):
-        if all(run.true_state() != "running" for _, run in _runs(store)):
-            break
-        time.sleep(POLL_SECONDS)
-    return _status(store, _latest(store), read_manifest_or_spare(store)[0])
-
-
-def _runs(store: Store) -> list[tuple[Store, RunRecord]]:
-    return [(store, _latest(store)), *verifications(store)]
-
-
-def _status(store: Store, run: RunRecord, manifest: Manifest) -> Status:
-    state = _state(store, run)
-    parts = manifest.tables[DATA].parts
-    numbers = [number for number in Dataset.at(store).parts() if number < parts]
-    done = len(numbers)
-    if not store.can_list:  # then the numbers are only promised
-        done = sum(store.each(store.exists, (part_name(DATA, number) for number in numbers)))
-    error = run.error
-    if manifest.complete and done == parts:
+def run_status(
+    store: Store,
+    run: RunRecord,
+    kind: str,
+    counts: tuple[int, int],
+    content: str,
+    is_complete: bool = True,
+    steps: tuple[StepStatus, ...] = (),
+) -> Status:
+    """`counts` are the parts that are done and all of them, and `content` a manifest's digest."""
+    state, error, (done, parts) = _state(store, run), run.error, counts
+    if is_complete and done == parts and state != "running":
         state, error = "complete", None
     elif state == "complete":
         state, error = "interrupted", "Parts have gone missing since the job was completed."
@@ -169,7 +203,7 @@ def _status(store: Store, run: RunRecord, manifest: Manifest) -> Status:
     pace = progress if state == "running" else {}
     return Status(
         out=store.root,
-        kind=str(manifest.job.get("kind")),
+        kind=kind,
         state=state,
         parts_done=done,
         parts=parts,
@@ -186,18 +220,19 @@ def _status(store: Store, run: RunRecord, manifest: Manifest) -> Status:
         ended=None if state == "running" else _moment(run.heartbeat),
         scheduler=run.scheduler,
         priority=run.priority,
-        verification=_verification(store, manifest),
+        verification=_verification(store, content),
+        steps=steps,
     )
 
 
-def _verification(store: Store, manifest: Manifest) -> VerifyStatus | None:
+def _verification(store: Store, content: str) -> VerifyStatus | None:
     for folder, run in reversed(verifications(store)):
         if (state := _state(folder, run)) != "complete":
             progress = run.progress if state == "running" else run.progress | {"rate": None}
             text = str(Progress(**progress)) if run.progress else None
             return VerifyStatus(state, text, run.error)
     last = last_verification(store)
-    if last and last.manifest == digest(manifest.model_dump(mode="json")):
+    if last and last.manifest == content:
         return VerifyStatus("complete", ok=last.ok, faults=last.faults)
     return None
 
@@ -220,5 +255,7 @@ def _has_our_manifest(store: Store) -> bool:
     return False
 
 
-def _latest(store: Store) -> RunRecord:
+def last_run(store: Store) -> RunRecord:
+    if not store.can_list:
+        return RunRecord(number=0, state="complete")
     return latest_run(store) or RunRecord(number=0, state="interrupted")

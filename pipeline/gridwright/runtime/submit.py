@@ -24,31 +24,30 @@ from gridwright.storage import Store, is_url
 
 def submit(job: Job, store: Store, backend: Backend) -> Status:
     """Check everything that can be checked now, hand the job over, and return."""
-    prepared = prepare(job, store)
+    prepared = prepare(job, store, backend.until is not None)
 
     def begin(**fields: Any) -> tuple[Store, RunRecord]:
         return store, take_folder(prepared, store, **fields)
 
     if not finished_manifest(prepared, store):
-        _hand_over(begin, drive_job, backend, prepared.cpu_seconds)
+        hand_over(begin, drive_job, backend, prepared.cpu_seconds)
     return status(store)
 
 
-def submit_verification(store: Store, backend: Backend, repair: bool) -> Status:
-    verifying = Verifying(store, repair)
+def submit_verification(verifying: Verifying, backend: Backend) -> None:
     cpu_seconds = verifying.prepare()
-    with storage_errors(store):
-        _hand_over(verifying.begin, verifying.drive, backend, cpu_seconds)
-    return status(store)
+    with storage_errors(verifying.store):
+        hand_over(verifying.begin, verifying.drive, backend, cpu_seconds)
 
 
-def _hand_over(
+def hand_over(
     begin: Callable[..., tuple[Store, RunRecord]],
     drive: Drive,
     backend: Backend,
     cpu_seconds: float,
 ) -> None:
     """`begin` starts a run with some fields in its record, and tells in which folder."""
+    backend.require_time()
     if address := backend.existing():
         from gridwright.runtime.dask.cluster import existing
         from gridwright.runtime.dask.remote_driver import RemoteDriver
@@ -59,7 +58,7 @@ def _hand_over(
                 cluster.executor(folder, record)
                 RemoteDriver(drive, folder, backend.wait).start(cluster.client(), record)
     else:
-        folder, record = begin(priority=backend.priority)
+        folder, record = begin(**backend.recorded())
         with failure_recorded(folder, record):
             _detach(Detached(drive, folder, record, backend, cpu_seconds))
 

@@ -33,7 +33,6 @@ from gridwright.runtime.progress import OnProgress, Watcher
 from gridwright.runtime.run import run, stored_job
 from gridwright.runtime.settings import Backend
 from gridwright.runtime.software import software
-from gridwright.runtime.status import status
 from gridwright.storage import Store, filesystem, require_writable
 from gridwright_solvers.errors import BadInput, GridwrightError
 
@@ -54,34 +53,34 @@ class VerifyResult:
     """Whether a repair would mend any of the faults."""
 
 
+class Findings(NamedTuple):
+    faults: list[Fault]
+    repaired: set[str]
+
+
 def verify(
     store: Store, backend: Backend, repair: bool = False, on_progress: OnProgress | None = None
 ) -> VerifyResult:
-    """Verify a dataset, or go on with a verification that was stopped, and wait for the end."""
-    verifying = Verifying(store, repair)
-    with backend.connect(verifying.prepare()) as cluster, ExitStack() as stack:
-        try:
-            folder, record = verifying.begin(**backend.recorded(cluster))
-        except OSError:
-            log.info(f"Cannot write to {store.root}, so only workers on this machine can help.")
-            own = Store.at(stack.enter_context(TemporaryDirectory(prefix="gridwright-")))
-            folder, record = verifying.begin(own, **backend.recorded(cluster))
-        return verifying.drive(folder, record, cluster, on_progress)
+    return Verifying(store, repair).run(backend, on_progress)
 
 
-def stopped_order(store: Store) -> VerifyOrder | None:
-    """What a stopped verification was asked to do, if that is all that is left to resume."""
-    folder = stopped_verification(store)
-    if folder is None:
-        return None
-    order = VerifyOrder.read(folder)
-    is_sound = not read_manifest_or_spare(store)[1] and status(store).state == "complete"
-    return order if order.repair or is_sound else None
-
-
-class Verifying(NamedTuple):
+@dataclass(frozen=True)
+class Verifying:
     store: Store
     repair: bool
+
+    def run(self, backend: Backend, on_progress: OnProgress | None = None) -> VerifyResult:
+        """Verify, or go on with a verification that was stopped, and wait for the end."""
+        backend.require_time()
+        with backend.connect(self.prepare()) as cluster, ExitStack() as stack:
+            try:
+                folder, record = self.begin(**backend.recorded(cluster))
+            except OSError:
+                root = self.store.root
+                log.info(f"Cannot write to {root}, so only workers on this machine can help.")
+                own = Store.at(stack.enter_context(TemporaryDirectory(prefix="gridwright-")))
+                folder, record = self.begin(own, **backend.recorded(cluster))
+            return self.drive(folder, record, cluster, on_progress)
 
     def prepare(self) -> float:
         """Refuse what cannot be done, and tell about how many CPU seconds it takes."""
@@ -103,22 +102,10 @@ class Verifying(NamedTuple):
     def drive(
         self, folder: Store, record: RunRecord, cluster: Cluster, on_progress: OnProgress | None
     ) -> VerifyResult:
-        started, store, repaired = time.perf_counter(), self.store, set[str]()
+        started = time.perf_counter()
         try:
-            with Heartbeat(folder, record) as heartbeat, storage_errors(store):
-                finished = FinishedParts(Dataset(store, Scratch(folder.within(STAGES))), "", folder)
-                observers = [heartbeat, Watcher(on_progress)]
-                driver = Driver(finished, cluster.executor(folder, record), observers)
-                faults = self._find_faults(driver)
-                for everything in (False, True) if self.repair else ():
-                    mendable = [fault for fault in faults if fault.can_be_repaired]
-                    # A fault that is no one part's and outlasts the first round may lie in any.
-                    if not mendable or (everything and all(fault.table for fault in mendable)):
-                        break
-                    backend = Backend(cluster=cluster, priority=record.priority)
-                    repaired |= _repair(store, mendable, everything, backend, on_progress)
-                    folder.delete(STAGES)
-                    faults = self._find_faults(driver)
+            with Heartbeat(folder, record) as heartbeat, storage_errors(self.store):
+                faults, repaired = self.find(folder, record, cluster, heartbeat, on_progress)
         except BadInput:
             self._sweep()  # going on would be refused as well
             raise
@@ -126,6 +113,36 @@ class Verifying(NamedTuple):
         messages, seconds = [fault.message for fault in faults], time.perf_counter() - started
         can_be_repaired = any(fault.can_be_repaired for fault in faults)
         return VerifyResult(not faults, messages, sorted(repaired), seconds, can_be_repaired)
+
+    def find(
+        self,
+        folder: Store,
+        record: RunRecord,
+        cluster: Cluster,
+        heartbeat: Heartbeat,
+        on_progress: OnProgress | None,
+    ) -> Findings:
+        finished = FinishedParts(Dataset(self.store, Scratch(folder.within(STAGES))), "", folder)
+        observers = [heartbeat, Watcher(on_progress)]
+        driver = Driver(finished, cluster.executor(folder, record), observers)
+        faults, repaired = self._find_faults(driver), set[str]()
+        for everything in (False, True) if self.repair else ():
+            mendable = [fault for fault in faults if fault.can_be_repaired]
+            # A fault that is no one part's and outlasts the first round may lie in any.
+            if not mendable or (everything and all(fault.table for fault in mendable)):
+                break
+            backend = Backend(cluster=cluster, priority=record.priority)
+            repaired |= _repair(self.store, mendable, everything, backend, on_progress)
+            folder.delete(STAGES)
+            faults = self._find_faults(driver)
+        return Findings(faults, repaired)
+
+    def record_outcome(self, verified: str, faults: list[Fault]) -> None:
+        """`verified` is a digest of the manifest."""
+        messages = tuple(fault.message for fault in faults[:_RECORDED_FAULTS])
+        record = Verification(time=time.time(), manifest=verified, ok=not faults, faults=messages)
+        with suppress(OSError):  # a dataset that is read-only can still be verified
+            self.store.publish(VERIFIED, record.model_dump_json(indent=2).encode())
 
     def _find_faults(self, driver: Driver) -> list[Fault]:
         store, dataset = self.store, driver.finished.dataset
@@ -139,14 +156,7 @@ class Verifying(NamedTuple):
             log.warning(f"{lost} The verification begins again.")
             dataset.scratch.store.delete("")
             faults += driver.drive(verify_stages(job, manifest, dataset))
-        record = Verification(
-            time=time.time(),
-            manifest=digest(manifest.model_dump(mode="json")),
-            ok=not faults,
-            faults=tuple(fault.message for fault in faults[:_RECORDED_FAULTS]),
-        )
-        with suppress(OSError):  # a dataset that is read-only can still be verified
-            store.publish(VERIFIED, record.model_dump_json(indent=2).encode())
+        self.record_outcome(manifest.digest, faults)
         return faults
 
     def _sweep(self) -> None:
@@ -162,7 +172,7 @@ def _stamp(store: Store, manifest: Manifest) -> str:
         with suppress(FileNotFoundError):
             entries = (json.dumps(entry, default=str) for entry in files.ls(path, detail=True))
             listings.append(digest(sorted(entries)))
-    return digest([software(), manifest.model_dump(mode="json"), listings])
+    return digest([software(), manifest.digest, listings])
 
 
 def _repair(

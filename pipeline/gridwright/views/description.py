@@ -2,9 +2,11 @@
 
 import json
 import shlex
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import PurePosixPath
 from typing import Any
 
+from gridwright.jobs.registry import settings_class
 from gridwright.views.reader import DatasetReader
 
 
@@ -30,14 +32,44 @@ def description(reader: DatasetReader) -> dict[str, Any]:
 
 def command(reader: DatasetReader) -> str:
     """Shell text that makes the same dataset again."""
-    stored, out = reader.manifest.job, ["--out", reader.name]
-    given = [setting for name, setting in reader.settings.declared().items() if name in stored]
+    return _command(reader.manifest.job, reader.name)
+
+
+def recipe(*readers: DatasetReader, names: Sequence[str] = ()) -> str:
+    """The commands that made these datasets and those that they read, for others to see.
+
+    It gives no path of the author's machine, but only the last name of each.
+    """
+    named = zip(readers, names or [reader.name for reader in readers], strict=True)
+    lines = (line for reader, name in named for line in _commands(reader.manifest.job, name))
+    return "\n".join(dict.fromkeys(lines))
+
+
+def _commands(job: dict[str, Any], name: str) -> Iterator[str]:
+    inputs = {
+        key: value for key, value in job.items() if isinstance(value, dict) and "names" in value
+    }
+    for found in inputs.values():
+        for earlier, its_job in found.get("made_by", {}).items():
+            yield from _commands(its_job, _public(earlier))
+    public = {key: {"names": list(map(_public, found["names"]))} for key, found in inputs.items()}
+    yield _command(job | public, name)
+
+
+def _public(name: str) -> str:
+    path = PurePosixPath(name.removeprefix("file://"))
+    return path.name if path.is_absolute() or name.startswith(("~", "..")) else name
+
+
+def _command(stored: dict[str, Any], name: str) -> str:
+    declared, out = settings_class(stored["kind"]).declared(), ["--out", name]
+    given = [setting for key, setting in declared.items() if key in stored]
     if not all(setting.flag for setting in given):
         lines = "".join(f"{key} = {_toml(value)}\n" for key, value in stored.items())
         return f"cat > job.toml <<'END'\n{lines}END\ngridwright run job.toml {shlex.join(out)}"
     given.sort(key=lambda setting: (not setting.is_positional, setting.name == "part_rows"))
     words = (word for setting in given for word in setting.words(stored[setting.name]))
-    return shlex.join(["gridwright", *reader.kind.split("."), *words, *out])
+    return shlex.join(["gridwright", *stored["kind"].split("."), *words, *out])
 
 
 def _toml(value: Any) -> str:

@@ -1,7 +1,7 @@
 """Where a picture, a report or an export goes. A file appears whole, or not at all."""
 
 import logging
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
@@ -9,13 +9,14 @@ from typing import IO, TYPE_CHECKING, Self
 
 from gridwright.dataset.columns import DATA
 from gridwright.dataset.folder import STAGES
-from gridwright.dataset.manifest import MANIFEST, read_manifest_or_spare
+from gridwright.dataset.manifest import MANIFEST, WORKFLOW, read_manifest_or_spare
 from gridwright.dataset.runs import LOG
+from gridwright.dataset.workflow import is_workflow
 from gridwright.storage import DRAFTS, Store, is_url, locate, require_writable
 from gridwright_solvers.errors import BadInput
 
 if TYPE_CHECKING:
-    from gridwright.views.reader import DatasetReader
+    from gridwright.views.workflow_reader import Source
 
 log = logging.getLogger("gridwright")
 
@@ -26,7 +27,7 @@ class Destination:
     force: bool = False
 
     @classmethod
-    def at(cls, location: str, force: bool = False, source: "DatasetReader | None" = None) -> Self:
+    def at(cls, location: str, force: bool = False, source: "Source | None" = None) -> Self:
         """Refuses a place that would spoil `source`, or any other dataset."""
         location = locate(location)
         require_writable(location)
@@ -75,22 +76,23 @@ class Destination:
                 raise OSError(f"Cannot write {self.location}: {error.strerror or error}") from error
 
     @contextmanager
-    def open_together(self) -> Iterator[Callable[[str], IO[bytes]]]:
+    def open_together(self, others: Iterable[str] = ()) -> Iterator[Callable[[str], IO[bytes]]]:
         """As a folder: opens its files by name. They never lie beside the ones that they replace.
 
         All are written before any old one is removed, and those all go before a new one appears.
+        `others` are removed with them.
         """
-        files: list[Destination] = []
+        names = [*others]
 
         def open_file(name: str) -> IO[bytes]:
-            files.append(self / name)
-            return drafts.enter_context(files[-1].open())
+            names.append(name)
+            return drafts.enter_context((self / name).open())
 
         with ExitStack() as drafts:
             yield open_file
             try:
-                for file in files if self.force else ():
-                    Store.at(self.location).delete(PurePosixPath(file.location).name)
+                for name in names if self.force else ():
+                    Store.at(self.location).delete(name)
                 drafts.close()
             except BaseException:
                 log.warning(f"{self.location} now lacks some of its files. Export it again.")
@@ -122,6 +124,8 @@ def _dataset_spoilt_by(location: str) -> str | None:
         if not folder or folder.endswith(":/"):
             return None
         with suppress(BadInput, OSError):
+            if name in (WORKFLOW, LOG, DRAFTS) and is_workflow(Store.at(folder)):
+                return folder
             tables = read_manifest_or_spare(Store.at(folder))[0].tables
             if name in (MANIFEST, DATA, LOG, STAGES, DRAFTS, *tables):
                 return folder

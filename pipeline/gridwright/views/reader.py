@@ -11,6 +11,7 @@ from gridwright.dataset.columns import DATA
 from gridwright.dataset.folder import Dataset
 from gridwright.dataset.manifest import ColumnRecord, read_manifest
 from gridwright.dataset.parts import part_name
+from gridwright.dataset.runs import is_running
 from gridwright.jobs.contents import OneTour
 from gridwright.jobs.registry import parse_job, parse_settings
 from gridwright.storage import Store, is_web
@@ -29,8 +30,7 @@ class DatasetReader:
         self.manifest = read_manifest(self.store)
         self.settings = parse_settings(self.manifest.job)
         self.kind, self.contents = self.settings.kind, self.settings.contents
-        root = self.store.root
-        self.name = (root.partition("?")[0] if is_web(root) else root).rpartition("/")[2]
+        self.name = folder_name(self.store)
         tables = sorted(self.manifest.tables, key=lambda table: table != DATA)
         self.parts = {table: self.dataset.parts(table) for table in tables}
 
@@ -45,9 +45,10 @@ class DatasetReader:
         if not self.manifest.complete:
             planned = self.manifest.tables.get(DATA)
             written = f"{len(self.parts[DATA]):,} of {planned.parts:,}" if planned else "no"
+            advice = "`gridwright resume` finishes it."
             return (
                 f"This dataset is unfinished: {written} parts are written, and only they are "
-                "read. `gridwright resume` finishes it."
+                f"read. {'Its job is still running.' if is_running(self.store) else advice}"
             )
         for table, record in self.manifest.tables.items():
             if (parts := self.parts[table]) != list(range(record.parts)):
@@ -102,6 +103,10 @@ class DatasetReader:
             return self.job.table.schema
         columns = self.described_columns(table)
         return pa.schema({column.name: _plain_type(column.type) for column in columns})
+
+
+def folder_name(store: Store) -> str:
+    return (store.root.partition("?")[0] if is_web(store.root) else store.root).rpartition("/")[2]
 
 
 def _plain_type(name: str) -> pa.DataType:

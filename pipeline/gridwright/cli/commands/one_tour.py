@@ -1,28 +1,62 @@
 """`gridwright knight at` and `check`: questions about one tour, which need no job."""
 
 import sys
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from pydantic import model_validator
 
 from gridwright.api.settings import TourHints
 from gridwright.cli.command import command
 from gridwright.cli.output import show, tell
+from gridwright.jobs.knight.settings import BoardText
 from gridwright.jobs.knight.tour.settings import TourChoice
 from gridwright.settings import Whole, argument, option
 from gridwright_solvers.errors import BadInput
 from gridwright_solvers.knight.board import name
+from gridwright_solvers.knight.notation import as_sides
+
+if TYPE_CHECKING:
+    from gridwright_solvers.knight.tour import Tour
 
 
 class LookupSettings(TourChoice):
+    board: BoardText = argument("BOARD", "Such as 8x8 or 1Mx1M, or the folder of a stored tour.")
+    folder: str | None = None
     step: Whole | None = option("K", "Print the square of this step, counted from 0.")
     square: str | None = option("SQ", "Print the step that lands on this square.")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _a_folder_for_a_board(cls, given: dict[str, Any]) -> dict[str, Any]:
+        """What is a board is never taken for a folder."""
+        text = given["board"]
+        with suppress(BadInput):
+            as_sides(text)
+            return given
+        if not ("/" in text or Path(text).exists()):
+            return given
+        if others := given.keys() - {"board", "step", "square"}:
+            raise BadInput(f"A folder holds its tour already. Leave out `{min(others)}`.")
+        return given | {"board": "1x1", "folder": text}
+
+    def tour(self) -> "Tour":
+        if self.folder is None:
+            from gridwright_solvers.knight.construct.choose import find_tour
+
+            return find_tour(self.request)
+        from gridwright.cli.reading import open_reader
+        from gridwright.views.stored_tours import require_tour
+
+        return require_tour(open_reader(self.folder))
 
 
 @command
 def at(asked: LookupSettings, as_json: bool) -> None:
-    from gridwright_solvers.knight.construct.choose import find_tour
-
     if (asked.step is None) == (asked.square is None):
         raise BadInput("Give either `step` or `square`.")
-    tour = find_tour(asked.request)
+    tour = asked.tour()
     step = tour.step_at(asked.square or "") if asked.step is None else asked.step
     square, seed = tour.square_at(step), tour.request.seed
     content = {"step": step, "square": square}

@@ -2,7 +2,7 @@
 
 from gridwright.cli.command import command
 from gridwright.cli.output import show
-from gridwright.cli.reading import Folder, open_reader
+from gridwright.cli.reading import Folder, open_source
 from gridwright.settings import option
 from gridwright.views.settings import FileSettings
 from gridwright_solvers.errors import BadSetting
@@ -18,7 +18,7 @@ def report(asked: ReportSettings, as_json: bool) -> None:
     from gridwright.views.destination import Destination
     from gridwright.views.report.page import REPORT, report
 
-    reader = open_reader(asked.folder)
+    reader = open_source(asked.folder)
     if not asked.out and is_web(reader.store.root):
         raise BadSetting("A web server cannot take the report. Add `out`, a file.", "out")
     # The dataset's own report is there to be kept up to date.

@@ -1,4 +1,4 @@
-"""`gridwright run`, `submit` and `resume`: jobs from a file, or from their own folder."""
+"""`gridwright run`, `submit`, `resume` and `finish`: jobs from a file, or from their own folder."""
 
 from functools import partial
 from typing import Any
@@ -8,19 +8,28 @@ import click
 from gridwright.cli.command import Command, command
 from gridwright.cli.commands.verify import verify_folder
 from gridwright.cli.endings import for_each
-from gridwright.cli.jobs import COMMON, Detach, job_settings, launch, start
-from gridwright.cli.output import Outcome, printable
-from gridwright.cli.reading import Folders
-from gridwright.jobs.job_file import read_job_file
+from gridwright.cli.jobs import (
+    COMMON,
+    Detach,
+    finished,
+    job_settings,
+    launch,
+    start,
+    workflow_settings,
+)
+from gridwright.cli.output import Outcome, printable, progress_display
+from gridwright.cli.reading import Folder, Folders
 from gridwright.runtime.settings import Backend
 from gridwright.settings import Setting, Settings, argument, option
+from gridwright.workflows.files import settings_of
+from gridwright.workflows.settings import has_steps
 from gridwright_solvers.errors import BadInput, BadSetting
 
 
 class JobFile(Settings):
     file: str = argument(
         "JOB.toml",
-        "The job's kind and settings. With a file, --help lists the flags that overrule them.",
+        "A job's settings, or a workflow's steps or folder. With one, --help lists its flags.",
     )
     kind: str | None = option("KIND", "The kind of job, in place of the file's.")
 
@@ -49,9 +58,12 @@ class _JobFileCommand(Command):
         if not files:
             return super().make_context(info_name, args, parent, **extra)
         try:
-            settings = read_job_file(files[0])
+            settings = settings_of(files[0])
             kind = known["kind"] if isinstance(known.get("kind"), str) else settings.get("kind")
-            flags = [*job_settings(kind), JobFile.declared()["kind"]]
+            if kind is None and has_steps(settings):
+                flags = workflow_settings()
+            else:
+                flags = [*job_settings(kind), JobFile.declared()["kind"]]
         except BadInput:
             if {*probe.help_option_names}.isdisjoint(args):
                 raise
@@ -105,13 +117,23 @@ run, submit = _JobFileCommand(detach=False), _JobFileCommand(detach=True)
 
 @command
 def resume(asked: Folders, how: Detach, backend: Backend, as_json: bool) -> int:
-    from gridwright.runtime.request import stored_request
-    from gridwright.runtime.verify import stopped_order
+    from gridwright.storage import Store
+    from gridwright.workflows.requests import stopped_verifying, stored_work
 
     def go_on(folder: str) -> Outcome:
-        request = stored_request(folder, backend)
-        if order := stopped_order(request.folder()):
-            return verify_folder(folder, backend, order.repair, how.detach)
-        return start(request, how.detach)
+        work = stored_work(store := Store.at(folder), backend)
+        if verification := stopped_verifying(store):
+            return verify_folder(folder, verification, backend, how.detach)
+        return start(work, how.detach)
 
     return for_each(asked.folders, go_on, as_json)
+
+
+@command
+def finish(asked: Folder, backend: Backend, as_json: bool) -> int:
+    from gridwright.runtime.run import finish
+    from gridwright.storage import Store
+
+    with progress_display() as on_progress:
+        result = finish(Store.at(asked.folder), backend, on_progress)
+    return finished(result).show(as_json)

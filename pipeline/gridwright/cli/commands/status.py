@@ -1,4 +1,4 @@
-"""`gridwright status` and `cancel`"""
+"""`gridwright status`, `wait` and `cancel`"""
 
 import time
 from collections.abc import Callable, Sequence
@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 from gridwright.cli.command import command
 from gridwright.cli.output import say, show, tell
-from gridwright.cli.reading import Folders
+from gridwright.cli.reading import FolderName, Folders
 from gridwright.settings import Settings, argument, switch
 from gridwright_solvers.errors import BadInput, JobFailed
 
@@ -22,14 +22,17 @@ WATCH_SECONDS = 1
 
 
 class StatusSettings(Settings):
-    folders: tuple[str, ...] = argument("DIR", "Jobs' folders, or ones above them.", repeated=True)
+    folders: tuple[FolderName, ...] = argument(
+        "DIR", "Jobs' folders, or ones above them.", repeated=True
+    )
     watch: bool = switch("Go on reporting until no job or verification is running.")
 
 
 @command
 def status(asked: StatusSettings, as_json: bool) -> int:
-    from gridwright.runtime.status import jobs_below, status
+    from gridwright.runtime.status import jobs_below
     from gridwright.storage import Store
+    from gridwright.workflows.folders import status
 
     folders, is_list = list[str](), len(asked.folders) > 1
     for folder in asked.folders:
@@ -51,8 +54,20 @@ def status(asked: StatusSettings, as_json: bool) -> int:
 
 
 @command
+def wait(asked: Folders, as_json: bool) -> int:
+    from gridwright.storage import Store
+    from gridwright.workflows.folders import status, wait
+
+    for folder in asked.folders:
+        status(Store.at(folder))  # refuse a misspelt one before any waiting
+    ended = [wait(Store.at(folder)) for folder in asked.folders]
+    _show([found for found, _ in ended], len(ended) > 1, as_json)
+    return min((getattr(failure, "exit_code", 1) for _, failure in ended if failure), default=0)
+
+
+@command
 def cancel(asked: Folders, as_json: bool) -> int:
-    from gridwright.runtime.status import ask_to_stop, await_stop
+    from gridwright.workflows.folders import ask_to_stop, await_stop
 
     is_list = len(asked.folders) > 1
     stores = _each_job(asked.folders, ask_to_stop, is_list)

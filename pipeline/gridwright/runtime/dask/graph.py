@@ -12,7 +12,7 @@ import queue
 import re
 import time
 import uuid
-from collections.abc import Callable, Collection, Generator, Sequence
+from collections.abc import Callable, Collection, Generator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
@@ -20,6 +20,7 @@ from itertools import chain, count, islice, pairwise
 from pathlib import PurePosixPath
 from typing import Any
 
+import dask
 from dask.task_spec import Task
 from distributed import Future
 
@@ -36,6 +37,10 @@ SLICE_PARTS = 1000
 MOST_COPIES = 3
 """How many tasks a straggling part may have at once."""
 CHECK_SECONDS, TICK_SECONDS, FETCH_SECONDS = 2, 0.2, 10
+URGENT = 0.5
+
+Leads = Mapping[tuple[Any, ...], float]
+"""Keys, each with how far its task's priority lies above the job's, which is a whole number."""
 
 
 @dataclass(frozen=True)
@@ -76,7 +81,7 @@ class _StageGraph:
         self._tries, self._stragglers = Tries(backlog.stage.name), Stragglers(self._workers)
         self._has_dependencies = self._has_repeats = False
         # Dask answers a live key with its old result, so no two tasks may share one.
-        self._run, self._serials = uuid.uuid4().hex, count()
+        self._run, self._serials, self._places = uuid.uuid4().hex, count(), count()
 
     def results(self, checkpoint: Callable[[], None]) -> Generator[Done, None, None]:
         due = time.monotonic() + CHECK_SECONDS
@@ -124,11 +129,13 @@ class _StageGraph:
                 del self._totals[totals]
         stage = self._backlog.stage.name
         keys = [(self._name(stage), number) for number in numbers]
-        futures = self._submit_parts(keys, after, self._executor.priority)
+        # A stage's first parts go before another job's later ones, so small jobs wait for no slice.
+        leads = (max(0, 1 - next(self._places) / SLICE_PARTS) / 4 for _ in keys)
+        futures = self._submit_parts(dict(zip(keys, leads, strict=True)), after)
         if len(futures) > 1:
             function = _opened(partial, on_worker.count_parts_and_rows)
             key = self._name(f"totals-{stage}"), next(self._serials)
-            futures = self._map([key], [(function, *futures)], self._executor.priority)
+            futures = self._map({key: URGENT}, [(function, *futures)])
         self._totals[futures[0]] = numbers
 
     def _repeat(self, numbers: list[int], shunned: Collection[str] = ()) -> None:
@@ -139,34 +146,30 @@ class _StageGraph:
                 self.following.withdraw()
             name, serial = self._name(self._backlog.stage.name), next(self._serials)
             keys = [(name, number, serial) for number in numbers]
-            self._submit_parts(keys, (), self._executor.priority + 0.5, shunned)
+            self._submit_parts(dict.fromkeys(keys, URGENT), (), shunned)
 
     def _submit_parts(
-        self,
-        keys: Sequence[tuple[Any, ...]],
-        after: Sequence[Future],
-        priority: float,
-        shunned: Collection[str] = (),
+        self, keys: Leads, after: Sequence[Future], shunned: Collection[str] = ()
     ) -> list[Future]:
         workers, (stage, finished, _) = self._workers, self._backlog
         work = pickle.dumps((stage, finished, bool(self.following) and not self._has_repeats))
         function = _opened(on_worker.part_function, workers.needs, work, self._executor.token)
         calls = [(function, key[1], *after) for key in keys]
-        futures = self._map(keys, calls, priority, shunned)
+        futures = self._map(keys, calls, shunned)
         allowed = self._allowed(shunned)
         for future in futures:
             self._open.setdefault(future.key[1], {})[future] = allowed
             future.add_done_callback(self._landed.put)
         return futures
 
-    def _map(
-        self, keys: Sequence[Any], calls: list[Any], priority: float, shunned: Collection[str] = ()
-    ) -> list[Future]:
+    def _map(self, keys: Leads, calls: list[Any], shunned: Collection[str] = ()) -> list[Future]:
         """Unlike a graph's, the tasks of `Client.map` run in the order in which they are given."""
-        options = {"priority": priority, "workers": self._allowed(shunned) or None, "pure": False}
-        client, arguments = self._workers.client, zip(*calls, strict=True)
+        priorities = {key: self._executor.priority + lead for key, lead in keys.items()}
+        options = {"key": list(keys), "workers": self._allowed(shunned) or None, "fifo_timeout": 0}
         try:
-            return list(client.map(operator.call, *arguments, key=keys, fifo_timeout=0, **options))
+            with dask.annotate(priority=priorities.get):
+                arguments = zip(*calls, strict=True)
+                return list(self._workers.client.map(operator.call, *arguments, **options))
         except Exception as error:
             raise ClusterLost from error
 

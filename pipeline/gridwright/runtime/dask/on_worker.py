@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 from distributed import get_worker
 
 from gridwright.jobs.base import Stage
+from gridwright.runtime.folder.closing import RUNNING
 from gridwright.runtime.folder.finished import FinishedParts
 from gridwright.runtime.progress import Done
 from gridwright.runtime.software import software
@@ -120,7 +121,7 @@ def _crash_counted(store: Store, name: str) -> Iterator[None]:
     queued on the worker, and forgets its count when the driver dies with them.
     """
     for attempt in range(MOST_CRASHES):
-        mark = f"{DRAFTS}/{name}.{attempt}.running"
+        mark = f"{DRAFTS}/{name}.{attempt}{RUNNING}"
         if not store.exists(mark):
             break
     else:

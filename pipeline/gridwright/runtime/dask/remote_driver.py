@@ -15,8 +15,7 @@ from typing import NamedTuple
 import dask
 from distributed import Client, Reschedule, fire_and_forget, worker_client
 
-from gridwright.dataset.manifest import MANIFEST
-from gridwright.dataset.runs import CANCEL, RunRecord, latest_run, this_process
+from gridwright.dataset.runs import CANCEL, RunRecord, latest_run, run_name, this_process
 from gridwright.runtime.dask.cluster import DaskCluster
 from gridwright.runtime.dask.graph import task_name
 from gridwright.runtime.dask.on_worker import Needs, sealed
@@ -35,7 +34,7 @@ DRIVER_PRIORITY = 10**9
 """Above that of any job's parts."""
 START_POLLS, POLL_SECONDS, RETRY_SECONDS = 40, 0.25, 3
 
-_INHERITED = {"owner", "scheduler", "priority", "submission", "notes"}
+_INHERITED = {"owner", "scheduler", "priority", "until", "submission", "notes"}
 
 
 class RemoteDriver(NamedTuple):
@@ -60,7 +59,9 @@ class RemoteDriver(NamedTuple):
         log.warning("The workers are busy. The job starts when one of them is free.")
 
     def _submit(self, client: Client, after: RunRecord) -> None:
-        workers = WorkerChecks(client, self.wait, Needs(software(), self.folder, MANIFEST))
+        workers = WorkerChecks(
+            client, self.wait, Needs(software(), self.folder, run_name(after.number))
+        )
         workers.examine_newcomers()
         # Only where it must be: a task that prefers dead workers is not woken by a new one.
         preferred = sorted(workers.usable) if workers.avoided else []

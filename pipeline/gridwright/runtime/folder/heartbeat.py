@@ -10,7 +10,7 @@ from typing import Any, Self
 
 from gridwright.dataset.runs import CANCEL, RunRecord, run_name, timings_name
 from gridwright.jobs.base import Stage
-from gridwright.runtime.errors import Cancelled, FolderGone, Superseded, require_folder
+from gridwright.runtime.errors import Cancelled, FolderGone, OutOfTime, Superseded, require_folder
 from gridwright.runtime.folder.ownership import ended
 from gridwright.runtime.progress import Done, Observer, Progress
 from gridwright.storage import Store
@@ -27,7 +27,7 @@ class Heartbeat(Observer, logging.Handler):
 
     def __init__(self, store: Store, record: RunRecord) -> None:
         logging.Handler.__init__(self)
-        self._store, self._record = store, record
+        self._store, self._record, self.until = store, record, record.until
         self._timings: list[str] = []
         self._segment = self._saved_timings = 0
         self._stop: JobFailed | None = None
@@ -59,9 +59,14 @@ class Heartbeat(Observer, logging.Handler):
     def checkpoint(self) -> None:
         if self._stop:
             raise self._stop
+        if self.until is not None and time.time() >= self.until:
+            raise OutOfTime
+
+    def count_part(self) -> None:
+        self._update(parts_computed=self._record.parts_computed + 1)
 
     def part_done(self, stage: Stage, done: Done) -> None:
-        self._update(parts_computed=self._record.parts_computed + 1)
+        self.count_part()
         timing = {
             "run": self._record.number,
             "time": round(time.time(), 3),

@@ -6,6 +6,7 @@ from gridwright.dataset.columns import DATA
 from gridwright.dataset.manifest import Manifest, TableRecord
 from gridwright.jobs.base import Stage, Summary
 from gridwright.runtime.errors import require_folder
+from gridwright.runtime.folder.readme import README, readme
 from gridwright.runtime.progress import Done, Observer
 from gridwright.storage import Store
 
@@ -26,6 +27,9 @@ class ManifestWriter(Observer):
         self._enter_table(stage, totals.get("rows", 0))
 
     def complete(self, totals: Summary) -> None:
+        require_folder(self._store)
+        if not self._store.exists(README):  # one that is there may have been edited
+            self._store.publish(README, readme(self.manifest).encode(errors="replace"))
         self._save(state="complete", totals=totals)
 
     def _enter_table(self, stage: Stage, rows: int | None) -> None:

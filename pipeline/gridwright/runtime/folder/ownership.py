@@ -7,7 +7,7 @@ from typing import Any
 from psutil import Process
 
 from gridwright.dataset.runs import CANCEL, RunRecord, State, latest_run, this_process
-from gridwright.runtime.errors import Cancelled, ClusterLost, Superseded
+from gridwright.runtime.errors import Cancelled, ClusterLost, Stopped, Superseded
 from gridwright.storage import Store
 from gridwright_solvers.errors import BadInput
 
@@ -63,9 +63,10 @@ def ended(record: RunRecord, error: BaseException | None) -> RunRecord:
             state = "running"  # the cluster restarts this driver if it can; if not, silence tells
         case Cancelled():
             state = "cancelled"
-        case Superseded() | KeyboardInterrupt() | SystemExit():
+        case Superseded() | Stopped() | KeyboardInterrupt() | SystemExit():
             state = "interrupted"
         case _:
             state = "failed"
     reason = str(error) or repr(error) if state == "failed" else None
-    return record.model_copy(update={"state": state, "error": reason})
+    notes = (*record.notes, str(error)) if isinstance(error, Stopped) else record.notes
+    return record.model_copy(update={"state": state, "error": reason, "notes": notes})

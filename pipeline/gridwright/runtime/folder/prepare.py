@@ -10,6 +10,7 @@ from gridwright.dataset.folder import STAGES, Dataset
 from gridwright.dataset.manifest import (
     MANIFEST,
     SPARE,
+    WORKFLOW,
     Manifest,
     TableRecord,
     digest,
@@ -43,7 +44,7 @@ class Prepared(NamedTuple):
         return self.estimate.cpu_seconds + self.estimate.parts * PART_OVERHEAD_SECONDS
 
 
-def prepare(job: Job, store: Store | None) -> Prepared:
+def prepare(job: Job, store: Store | None, has_deadline: bool = False) -> Prepared:
     """Resolve a job against its folder, and refuse it if it cannot go there. This only reads."""
     if store and not store.root.startswith("memory://"):  # which a caller's threads may share
         require_writable(store.root)
@@ -64,7 +65,7 @@ def prepare(job: Job, store: Store | None) -> Prepared:
             f"the limit is {size_text(LARGEST_PART)}. Lower `part_rows`."
         )
     prepared = Prepared(job, estimate, stored)
-    if store:
+    if store and not (has_deadline and job.cut_to(1)):  # which may never come near its count
         _check_room(prepared, store)
     return prepared
 
@@ -87,7 +88,7 @@ def create_manifest(prepared: Prepared, store: Store) -> Prepared:
     return prepared._replace(stored=manifest)
 
 
-def reopen(prepared: Prepared, store: Store) -> None:
+def reopen(prepared: Prepared, store: Store) -> Manifest:
     """Save the manifest of the job that is about to run in a folder that holds it."""
     job, _, stored = prepared
     assert stored is not None
@@ -96,7 +97,9 @@ def reopen(prepared: Prepared, store: Store) -> None:
     if stored.job != job.stored():
         kept = {"fingerprint": stored.fingerprint, "versions": stored.versions}
         stored = _new_manifest(prepared).model_copy(update=kept)
-    stored.model_copy(update={"state": "unfinished"}).save(store)
+    reopened = stored.model_copy(update={"state": "unfinished"})
+    reopened.save(store)
+    return reopened
 
 
 def _new_manifest(prepared: Prepared) -> Manifest:
@@ -106,6 +109,12 @@ def _new_manifest(prepared: Prepared) -> Manifest:
         versions={name: version(name) for name in _RECORDED_VERSIONS},
         tables={DATA: TableRecord(parts=prepared.estimate.parts)},
     )
+
+
+def require_free(store: Store, marker: str) -> None:
+    """Refuse a folder that holds anything, unless it has the file `marker`."""
+    if not store.exists(marker) and _held(store):
+        raise BadInput(f"{store.root} holds a single job. Give a new or empty folder as `out`.")
 
 
 def _held(store: Store) -> Manifest | None:
@@ -128,6 +137,8 @@ def _held(store: Store) -> Manifest | None:
         raise BadInput(
             f"Cannot read {store.root}: {error.strerror or error}. Check `out` and your access."
         ) from None
+    if WORKFLOW in names:
+        raise BadInput(f"{store.root} holds a workflow. Give a new or empty folder as `out`.")
     if names:
         raise BadInput(
             f"{store.root} holds other files ({_some(sorted(names))}) and no Gridwright job. "

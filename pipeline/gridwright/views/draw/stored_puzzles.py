@@ -29,9 +29,31 @@ def stored_puzzles(reader: DatasetReader, number: int | None, most: int) -> Iter
         query += f" AND id = {number} LIMIT 1" if "id" in columns else f" LIMIT 1 OFFSET {number}"
     with sql.connect(reader) as connection:
         rows = connection.sql(query).limit(most).fetchall()
-    for row in (dict(zip(columns, row, strict=True)) for row in rows):
-        clues = from_text(row["puzzle"])
-        yield DrawnPuzzle(clues, shape_in(reader, isqrt(len(clues))), caption=_caption(row, clues))
+    return (_drawn(reader, dict(zip(columns, row, strict=True))) for row in rows)
+
+
+def spread_puzzles(reader: DatasetReader, count: int) -> Iterator[DrawnPuzzle]:
+    """Puzzles at even steps from the first id to the last."""
+    columns = [name for name in _CAPTIONED if name in reader.columns()]
+    if "id" not in columns:
+        return stored_puzzles(reader, None, count)
+    query = f"SELECT {', '.join(columns)} FROM data WHERE puzzle IS NOT NULL AND id >= ? LIMIT 1"
+    with sql.connect(reader) as connection:
+        ((first, last),) = connection.sql("SELECT min(id), max(id) FROM data").fetchall()
+        ids = (
+            []
+            if first is None
+            else [first + (last - first) * n // (count - 1) for n in range(count)]
+        )
+        rows = dict.fromkeys(
+            row for id_ in ids for row in connection.execute(query, [id_]).fetchall()
+        )
+    return (_drawn(reader, dict(zip(columns, row, strict=True))) for row in rows)
+
+
+def _drawn(reader: DatasetReader, row: Mapping[str, Any]) -> DrawnPuzzle:
+    clues = from_text(row["puzzle"])
+    return DrawnPuzzle(clues, shape_in(reader, isqrt(len(clues))), caption=_caption(row, clues))
 
 
 def solved(puzzle: DrawnPuzzle, show_solution: bool, show_unavoidable: bool) -> DrawnPuzzle:

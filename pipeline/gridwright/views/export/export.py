@@ -2,9 +2,11 @@
 
 import logging
 import pkgutil
+from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from gridwright.dataset.columns import DATA
+from gridwright.formats.records import WRITERS
 from gridwright.jobs.contents import ListedTours, OneTour
 from gridwright.jobs.sudoku.columns import SPLIT
 from gridwright.views.destination import Destination
@@ -12,7 +14,9 @@ from gridwright.views.export.formats import EXTENSIONS, FORMATS, Format
 from gridwright.views.export.selection import Selection
 from gridwright.views.export.settings import ExportSettings
 from gridwright.views.query import sql
+from gridwright.views.query.views import SQUARES, view_name
 from gridwright.views.reader import DatasetReader
+from gridwright.views.workflow_reader import WorkflowReader
 from gridwright_solvers.errors import BadInput, BadSetting
 
 log = logging.getLogger("gridwright")
@@ -27,12 +31,9 @@ class Exported(NamedTuple):
 
 def export(reader: DatasetReader, asked: ExportSettings) -> Exported:
     destination = Destination.at(asked.file, asked.force, reader)
-    name = asked.format or _format_of(destination.extension, reader)
+    name = _format_of(asked, isinstance(reader.contents, OneTour | ListedTours))
     form = FORMATS[name]
-    for other, its in FORMATS.items():
-        for setting in asked.model_fields_set & {*its.settings} - {*form.settings}:
-            raise BadSetting(f"`{setting}` is for the format {other}, and this is {name}.", setting)
-    table = asked.table or (sql.SQUARES if reader.has_squares_view and name == "npy" else DATA)
+    table = asked.table or (SQUARES if reader.has_squares_view and name == "npy" else DATA)
     if asked.table is None and table == DATA and form.as_stored:
         _mention_layout(reader)
     write = pkgutil.resolve_name(f"{__package__}.{form.writer}")
@@ -48,13 +49,37 @@ def export(reader: DatasetReader, asked: ExportSettings) -> Exported:
     return Exported(destination.location, name, rows, splits)
 
 
-def _format_of(extension: str, reader: DatasetReader) -> str:
-    has_tours = isinstance(reader.contents, OneTour | ListedTours)
-    if names := [name for name, form in FORMATS.items() if extension in form.extensions]:
-        return max(names, key=lambda name: FORMATS[name].for_tours == has_tours)
-    raise BadInput(
-        f"No format ends in .{extension}. Use one of {', '.join(EXTENSIONS)}, or give `format`."
-    )
+def export_sweep(reader: WorkflowReader, asked: ExportSettings) -> int:
+    """The view of the one sweep that `reader` has, or with `table` another of its views."""
+    view = sql.identifier(view_name(min(reader.steps), asked.table or DATA))
+    query = f"FROM {view} WHERE {sql.condition(asked.where)}"
+    query += "" if asked.limit is None else f" LIMIT {asked.limit}"
+    with Destination.at(asked.file, asked.force).open() as file, sql.connect(reader) as connection:
+        return sql.write(sql.answer(connection, query), _format_of(asked, False), file)
+
+
+def check_export(asked: ExportSettings, is_sweep: bool) -> None:
+    """Refuse what is wrong whatever the rows are."""
+    sql.condition(asked.where)
+    if _format_of(asked, False) not in WRITERS and is_sweep:
+        raise BadInput(f"A sweep is exported as one of {', '.join(WRITERS)}.")
+
+
+def _format_of(asked: ExportSettings, has_tours: bool) -> str:
+    extension = PurePosixPath(asked.file).suffix.removeprefix(".").lower()
+    names = [name for name, form in FORMATS.items() if extension in form.extensions]
+    if asked.partition_by and (asked.format or extension or "parquet") == "parquet":
+        name = "hive"
+    elif asked.format or names:
+        name = asked.format or max(names, key=lambda name: FORMATS[name].for_tours == has_tours)
+    else:
+        raise BadInput(
+            f"No format ends in .{extension}. Use one of {', '.join(EXTENSIONS)}, or give `format`."
+        )
+    for other, its in FORMATS.items():
+        for setting in asked.model_fields_set & {*its.settings} - {*FORMATS[name].settings}:
+            raise BadSetting(f"`{setting}` is for the format {other}, and this is {name}.", setting)
+    return name
 
 
 def _mention_left_out(selection: Selection, form: Format) -> None:

@@ -79,6 +79,15 @@ FORMATS = {
         is_folder=True,
         travelling="split",
     ),
+    "hive": Format(
+        (),
+        "hive.write_hive",
+        "A folder of Parquet files, with a folder such as level=easy for each value of a column.",
+        is_folder=True,
+        as_stored=True,
+        travelling="all",
+        settings=("partition_by",),
+    ),
     "pdf": Format(
         ("pdf",),
         "booklet.write_booklet",

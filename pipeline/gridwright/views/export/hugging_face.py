@@ -11,7 +11,7 @@ from typing import IO, Any, cast
 import pyarrow as pa
 
 from gridwright.formats import records
-from gridwright.views.description import command
+from gridwright.views.description import recipe
 from gridwright.views.destination import Destination
 from gridwright.views.export.selection import Selection
 from gridwright.views.export.splits import require_room, splits_of
@@ -112,7 +112,7 @@ def _card(selection: Selection, counts: Mapping[str, int], digest: str) -> str:
     meanings = {column.name: column.meaning for column in reader.described_columns(selection.table)}
     if selection.may_lack_solutions and not selection.require_puzzles().solution:
         meanings["solution"] += ". Where it gave none, the only solution, if there is exactly one"
-    made = command(reader) + (
+    made = recipe(reader) + (
         f"\n# rows where: {selection.asked.where!r}" if selection.asked.where else ""
     )
     family = reader.kind.partition(".")[0]

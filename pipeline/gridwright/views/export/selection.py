@@ -17,6 +17,7 @@ from gridwright.jobs.sudoku.inputs.carried import namesakes
 from gridwright.views.draw.stored_puzzles import shape_in
 from gridwright.views.export.settings import ExportSettings
 from gridwright.views.query import sql
+from gridwright.views.query.views import SQUARES
 from gridwright.views.reader import DatasetReader
 from gridwright_solvers.errors import BadInput
 from gridwright_solvers.sudoku.shapes import Shape
@@ -54,7 +55,7 @@ class Selection:
     def query(self, columns: str = "*", also: str = "true") -> str:
         """The limit comes before `also`, so that splits share it."""
         rows = f"FROM {sql.identifier(self.table)} WHERE {sql.condition(self.asked.where)}"
-        rows += " ORDER BY step" * (self.table == sql.SQUARES)
+        rows += " ORDER BY step" * (self.table == SQUARES)
         rows += "" if self.asked.limit is None else f" LIMIT {self.asked.limit}"
         return f"SELECT {columns} FROM ({rows}) WHERE {also}"
 

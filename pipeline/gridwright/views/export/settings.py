@@ -17,6 +17,11 @@ def _known_format(name: str) -> str:
     return name
 
 
+def _column_names(value: object) -> list[str]:
+    names = value if isinstance(value, list | tuple) else [value]
+    return list(dict.fromkeys(word.strip() for name in names for word in str(name).split(",")))
+
+
 class ExportSettings(FileSettings):
     file: str = argument(
         "FILE",
@@ -30,6 +35,9 @@ class ExportSettings(FileSettings):
     )
     limit: Annotated[Whole, Field(lt=2**62)] | None = option("N", "Only the first N such rows.")
     table: str | None = option("NAME", "A side table, or the view squares. Default: data.")
+    partition_by: Annotated[tuple[str, ...], BeforeValidator(_column_names)] = option(
+        "COLUMN", "Write a folder of Parquet files, hive-partitioned by this.", (), repeated=True
+    )
     title: Annotated[str, AfterValidator(lambda title: " ".join(title.split()))] = option(
         "TEXT", "The booklet's title.", default="Sudoku"
     )

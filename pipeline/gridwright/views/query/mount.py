@@ -13,18 +13,17 @@ from gridwright.storage import Store
 
 
 class Mount(AbstractFileSystem):  # type: ignore[misc]
-    protocol = "dataset"
     cachable = False
 
-    def __init__(self, url: str) -> None:
+    def __init__(self, url: str, protocol: str = "dataset") -> None:
         super().__init__()
-        self._store = Store.at(url)
+        self._store, self.protocol = Store.at(url), protocol
 
     def _open(self, path: str, mode: str = "rb", **options: Any) -> IO[bytes]:
-        return self._store.open(self._strip_protocol(path))
+        return self._store.open(path.removeprefix(f"{self.protocol}://"))
 
     def info(self, path: str, **options: Any) -> dict[str, Any]:
-        name = self._strip_protocol(path)
+        name = path.removeprefix(f"{self.protocol}://")
         return {"name": name, "type": "file", "size": self._store.info(name)["size"]}
 
     def exists(self, path: str, **options: Any) -> bool:

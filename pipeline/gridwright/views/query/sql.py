@@ -1,43 +1,39 @@
 """DuckDB over a dataset: a view for each table, in bounded memory."""
 
-import glob
 import os
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
-from itertools import count, pairwise, takewhile
-from math import isqrt
+from itertools import count, takewhile
 from tempfile import TemporaryDirectory
-from typing import IO, Any, cast
+from typing import IO, Any
 
 import duckdb
 import pyarrow as pa
 
-from gridwright.dataset.columns import DATA
 from gridwright.formats.records import WRITERS
-from gridwright.jobs.contents import OneTour
-from gridwright.storage import is_url
-from gridwright.views.reader import DatasetReader
+from gridwright.views.query.quoting import identifier, literal
+from gridwright.views.query.views import Views
+from gridwright.views.workflow_reader import Source
 from gridwright_solvers.errors import BadInput
+from gridwright_solvers.sudoku.rating.techniques import LEVELS
 
 Connection = duckdb.DuckDBPyConnection
 Relation = duckdb.DuckDBPyRelation
 
-SQUARES = "squares"
 MEMORY, MOST_THREADS = "500MB", 8
 """Past this much memory, DuckDB spills to a temporary folder."""
 BATCH_ROWS = 1 << 14
-MANY_PARTS = 100
-"""From here on, opening every footer costs more than a lookup should."""
 
+_LEVEL_RANK = f"CREATE MACRO level_rank(level) AS list_position({list(LEVELS)}, level)"
 _RAISED_BY_STORAGE = re.compile(r"(?s)Traceback \(most recent call last\):.*\n[\w.]+: ([^\n]*)")
 """DuckDB passes on an error of `Mount` as the text of its traceback, which ends in the message."""
 
 
 @contextmanager
-def connect(reader: DatasetReader) -> Iterator[Connection]:
-    """Whatever DuckDB raises inside leaves as one of our errors."""
+def connect(source: Source, others: Mapping[str, Source] | None = None) -> Iterator[Connection]:
+    """`others` get views too, by name. What DuckDB raises leaves as one of our errors."""
     with TemporaryDirectory(prefix="gridwright-") as spill:
         settings: dict[str, Any] = {
             "memory_limit": MEMORY,
@@ -47,11 +43,14 @@ def connect(reader: DatasetReader) -> Iterator[Connection]:
             "python_enable_replacements": False,
         }
         connection = duckdb.connect(config=settings)
+        views = Views(connection)
         try:
-            with _translated_errors(reader):
+            with _translated_errors(views):
                 connection.execute("SET enable_progress_bar = false")
                 connection.execute("SET enable_external_file_cache = false")
-                _create_views(connection, reader)
+                connection.execute(_LEVEL_RANK)
+                for name, each in [(None, source), *(others or {}).items()]:
+                    views.add(each, name)
                 yield connection
         finally:
             # After Ctrl-C a query is still running, and closing would wait for it, or refuse.
@@ -127,62 +126,8 @@ def condition(where: str | None) -> str:
         raise BadInput(f"`where` takes one condition, such as: {example}\n{error}") from None
 
 
-def identifier(name: str) -> str:
-    return '"' + name.replace('"', '""') + '"'
-
-
-def literal(text: str) -> str:
-    return "'" + text.replace("'", "''") + "'"
-
-
-def _create_views(connection: Connection, reader: DatasetReader) -> None:
-    root = glob.escape(reader.store.root) + "/"
-    if is_url(reader.store.root):
-        from gridwright.views.query.mount import Mount
-
-        connection.register_filesystem(Mount(reader.store.root))
-        root = f"{Mount.protocol}://"
-    for table in reader.parts:
-        if files := reader.files(table):
-            scans = (
-                f"FROM read_parquet([{', '.join(literal(root + file) for file in group)}], "
-                f"hive_partitioning = false) WHERE {bounds}"
-                for group, bounds in _groups(reader, table, files)
-            )
-            connection.execute(f"CREATE VIEW {identifier(table)} AS {' UNION ALL '.join(scans)}")
-        else:
-            connection.register(table, reader.schema(table).empty_table())
-    if reader.has_squares_view:
-        from gridwright.jobs.knight.tour.tables import squares_sql
-
-        axes = cast(OneTour, reader.contents).board.axes
-        connection.execute(f"CREATE VIEW {SQUARES} AS {squares_sql(axes, DATA)}")
-
-
-def _groups(reader: DatasetReader, table: str, files: list[str]) -> list[tuple[Sequence[str], str]]:
-    """Runs of parts, each with a condition that its rows all meet.
-
-    DuckDB drops a run whose condition contradicts the query's without opening its files, so a
-    lookup among n parts reads about 3√n footers.
-    """
-    key, whole = reader.contents.ordered_by, [(files, "true")]
-    if table != DATA or not key or len(files) < MANY_PARTS or reader.caveat:
-        return [*whole]
-    size = 2 * isqrt(len(files))
-    groups = [files[at : at + size] for at in range(0, len(files), size)]
-    footers = list(reader.store.each(reader.footer, (group[0] for group in groups)))
-    if not all(footer.num_rows for footer in footers):
-        return [*whole]
-    firsts = [int(footer.row_group(0).column(0).statistics.min) for footer in footers]
-    if firsts != sorted(set(firsts)):
-        return [*whole]
-    edges = pairwise([0, *firsts[1:], 2**63 - 1])
-    bounds = (f"{key} >= {low} AND {key} < {high}" for low, high in edges)
-    return list(zip(groups, bounds, strict=True))
-
-
 @contextmanager
-def _translated_errors(reader: DatasetReader) -> Iterator[None]:
+def _translated_errors(views: Views) -> Iterator[None]:
     """Errors are told apart by their text, which is all that passes through an Arrow stream."""
     try:
         yield
@@ -195,8 +140,8 @@ def _translated_errors(reader: DatasetReader) -> Iterator[None]:
         if not (isinstance(error, duckdb.Error) or re.match(r"[\w ]+ Error: ", text)):
             raise
         if text.startswith("Catalog Error: Table"):
-            views = ", ".join([*reader.parts, *[SQUARES] * reader.has_squares_view]) or "none yet"
-            raise BadInput(f"{text.splitlines()[0]} The views are: {views}.") from None
+            names = ", ".join(views.names) or "none yet"
+            raise BadInput(f"{text.splitlines()[0]} The views are: {names}.") from None
         if text.startswith("Out of Memory"):
             advice = "To allow more, begin the SQL with: SET memory_limit = '4GB';"
             raise OSError(f"{text.splitlines()[0]}. {advice}") from None

@@ -11,11 +11,11 @@ from gridwright.formats.puzzles.rows import to_grids
 from gridwright.jobs.sudoku.inputs.carried import namesakes
 from gridwright.views.draw.puzzle_picture import puzzle_picture
 from gridwright.views.draw.sheet import JOURNEY
-from gridwright.views.draw.stored_puzzles import stored_puzzles
+from gridwright.views.draw.stored_puzzles import spread_puzzles
 from gridwright.views.provenance import has_merged_ratings, is_ours
 from gridwright.views.query import sql
 from gridwright.views.reader import DatasetReader
-from gridwright.views.report.figures import Bar, Chart, Figure, Picture, Section
+from gridwright.views.report.figures import Bar, Chart, DataTable, Figure, Picture, Section
 from gridwright_solvers.sudoku.rating.techniques import LEVELS
 from gridwright_solvers.sudoku.shapes import SYMBOLS
 
@@ -51,11 +51,16 @@ def sections(reader: DatasetReader, connection: sql.Connection) -> list[Section]
     for name, title in titles.items():
         if counts := _counts(connection, name):
             figures.append(_named(title, counts))
+    if {"level", "split"} <= {*ours}:
+        figures += _levels_by_split(connection)
     samples = [
         Picture.of("", puzzle_picture([puzzle._replace(caption="")], side=220), puzzle.caption)
-        for puzzle in stored_puzzles(reader, None, _SAMPLES)
+        for puzzle in spread_puzzles(reader, _SAMPLES)
     ]
-    return [Section("The puzzles", figures), Section("The first few", samples, across=4)]
+    return [
+        Section("The puzzles", figures),
+        Section("Samples, from first to last", samples, across=4),
+    ]
 
 
 def _counts(connection: sql.Connection, expression: str) -> Counter[Any]:
@@ -87,6 +92,19 @@ def _named(title: str, counts: Counter[Any]) -> Chart:
         bars = [Bar(level, counts[level], colour) for level, colour in _LEVEL_COLOURS.items()]
     note = f"The {_MOST_BARS} commonest." * (len(counts) > _MOST_BARS)
     return Chart(title, "bars", bars, note, wide=True)
+
+
+def _levels_by_split(connection: sql.Connection) -> list[DataTable]:
+    counts = ", ".join(f"count(*) FILTER (level = {sql.literal(level)})" for level in LEVELS)
+    query = (
+        f"SELECT split::VARCHAR, {counts} FROM data WHERE level_rank(level) IS NOT NULL "
+        f"GROUP BY split ORDER BY count(*) DESC, split LIMIT {_MOST_BARS}"
+    )
+    rows = [
+        [f"{split or 'none'!s:.40}", *(f"{n:,} ({n / sum(found):.1%})" for n in found)]
+        for split, *found in connection.sql(query).fetchall()
+    ]
+    return [DataTable("Levels by split", ["Split", *LEVELS], rows, wide=True)] if rows else []
 
 
 def _heat_map(connection: sql.Connection) -> list[Chart]:

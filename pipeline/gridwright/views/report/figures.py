@@ -21,6 +21,8 @@ class Chart(NamedTuple):
     bars: Sequence[Bar]
     note: str = ""
     wide: bool = False
+    labelled_every: int | None = None
+    """How many columns lie from one label to the next, if that is not left to their number."""
 
     @property
     def most(self) -> float:

@@ -13,7 +13,13 @@ from gridwright.dataset.manifest import Record
 from gridwright.storage import Store
 from gridwright.views.report.figures import Bar, Chart, DataTable, Figure, Section
 
-_MOMENTS, _MOST_LISTED = 60, 32
+_MOST_TICKS, _BARS_A_TICK, _MOST_LISTED = 8, 10, 32
+_TICKS = (
+    *(0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, 5, 10, 20, 30),
+    *(60 * minutes for minutes in (1, 2, 5, 10, 20, 30)),
+    *(3600 * hours for hours in (1, 2, 4, 6, 12, 24, 48, 120, 240, 2400)),
+)
+"""Round lengths of time, in seconds."""
 _UNITS = (("h", 3600), ("min", 60), ("s", 1))
 
 
@@ -77,20 +83,23 @@ class Pace:
 
     def _over_time(self) -> Chart:
         """Each part's rows are spread over the time that it took."""
-        edges, done = np.linspace(0, self.seconds, _MOMENTS + 1), np.zeros(_MOMENTS + 1)
+        tick = next((t for t in _TICKS if self.seconds <= t * _MOST_TICKS), _TICKS[-1])
+        starts = np.arange(0, self.seconds * (1 - 1e-9), tick / _BARS_A_TICK)
+        edges, done = np.append(starts, self.seconds), np.zeros(len(starts) + 1)
         by_rows = self.total.rows > self.total.parts * 100
         for timing in self._timings():
             if timing.run in self._origins:  # the job may still be running
                 end = timing.time - self._origins[timing.run]
                 shares = np.clip(1 - (end - edges) / max(timing.seconds, 1e-6), 0, 1)
                 done += shares * (timing.data_rows if by_rows else 1)
-        unit, length = next(u for u in _UNITS if self.seconds >= 3 * u[1] or u[0] == "s")
-        rates = (np.diff(done) / edges[1]).tolist()
+        unit, length = next(u for u in _UNITS if tick >= u[1] or u[0] == "s")
+        rates = (np.diff(done) / np.diff(edges)).tolist()
         bars = [
-            Bar(f"{at / length:.3g} {unit}", rate) for at, rate in zip(edges, rates, strict=False)
+            Bar(f"{at / length:g} {unit}", rate) for at, rate in zip(starts, rates, strict=True)
         ]
         note = f"{len(self._origins)} runs, end to end." * (len(self._origins) > 1)
-        return Chart(f"{'Rows' if by_rows else 'Parts'} a second", "columns", bars, note, wide=True)
+        title = f"{'Rows' if by_rows else 'Parts'} a second"
+        return Chart(title, "columns", bars, note, wide=True, labelled_every=_BARS_A_TICK)
 
     def _timings(self) -> Iterator[Timing]:
         for line in runs.timings(self._store):

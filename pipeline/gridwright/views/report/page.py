@@ -1,27 +1,30 @@
 """The page itself: the job, its state, and the sections that suit its kind."""
 
+from collections import Counter
 from datetime import UTC, datetime
 from importlib.resources import files
-from typing import NamedTuple, cast
+from itertools import chain
+from typing import Any, NamedTuple, cast
 
 from jinja2 import Environment, StrictUndefined
 
 from gridwright.dataset import runs
 from gridwright.dataset.columns import DATA
-from gridwright.dataset.manifest import digest
 from gridwright.formats.records import values
 from gridwright.jobs.contents import OneTour, PuzzleRows
 from gridwright.units import counted
-from gridwright.views.description import description
+from gridwright.views.description import description, recipe
 from gridwright.views.query import sql
+from gridwright.views.query.views import member_rows
 from gridwright.views.reader import DatasetReader
 from gridwright.views.report import tours
 from gridwright.views.report.figures import Bar, Chart, DataTable, Figure, Section, figure_text
 from gridwright.views.report.pace import Pace
 from gridwright.views.stored_tours import tour_of
+from gridwright.views.workflow_reader import Source, WorkflowReader
 
 REPORT = "report.html"
-_PREVIEWED_ROWS, _LISTED_FAULTS = 12, 10
+_PREVIEWED_ROWS, _LISTED_FAULTS, _LISTED_MEMBERS, _MOST_COMMANDS = 12, 10, 500, 20
 
 
 class Notice(NamedTuple):
@@ -31,7 +34,54 @@ class Notice(NamedTuple):
     lines: tuple[str, ...] = ()
 
 
-def report(reader: DatasetReader) -> str:
+def report(source: Source) -> str:
+    page = _of_workflow(source) if isinstance(source, WorkflowReader) else _of_dataset(source)
+    environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True)
+    environment.filters["figure"] = figure_text
+    template = environment.from_string((files(__package__) / "page.html").read_text("utf-8"))
+    return template.render(name=source.name, **page)
+
+
+def _of_workflow(source: WorkflowReader) -> dict[str, Any]:
+    """A table of the steps, and then the rows of each; of a sweep, a table of its members."""
+    steps, sections = list[list[object]](), list[Section]()
+    for name, members in source.steps.items():
+        states = Counter(member.state for member in members)
+        rows = [found for member in members if (found := member.facts()["rows"]) is not None]
+        state = ", ".join(f"{n:,} {s}" if members[0].step.member else s for s, n in states.items())
+        steps.append([name, members[0].step.kind, state, sum(rows) if rows else None])
+        if members[0].step.member:
+            sections.append(Section(name, [_members(member_rows(members))]))
+        elif reader := members[0].reader:
+            sections += (s._replace(title=f"{name}: {s.title.lower()}") for s in _contents(reader))
+    found = {m.step.path: m.reader for each in source.steps.values() for m in each if m.reader}
+    shown = list(found)[:_MOST_COMMANDS]
+    more = f"\n# ... and {len(found) - len(shown):,} more" * (len(found) > len(shown))
+    overview = DataTable("", ["Step", "Kind", "State", "Rows"], steps, wide=True)
+    return {
+        "kind": "workflow",
+        "summary": [],
+        "facts": {"steps": len(steps)},
+        "notices": [
+            *([Notice("bad", "Unfinished", (source.caveat,))] if source.caveat else []),
+            _verification(source, source.workflow.digest),
+        ],
+        "command": recipe(*map(found.__getitem__, shown), names=shown) + more,
+        "sections": [Section("The steps", [overview]), *sections],
+        "versions": next((reader.manifest.versions for reader in found.values()), {}),
+    }
+
+
+def _members(rows: list[dict[str, Any]]) -> DataTable:
+    head = [
+        key for key in dict.fromkeys(chain(*rows)) if any(row.get(key) is not None for row in rows)
+    ]
+    cells = [[row.get(key) for key in head] for row in rows[:_LISTED_MEMBERS]]
+    note = f"And {len(rows) - len(cells):,} more." * (len(rows) > len(cells))
+    return DataTable("", head, cells, note, wide=True)
+
+
+def _of_dataset(reader: DatasetReader) -> dict[str, Any]:
     about, pace, manifest = description(reader), Pace(reader.store), reader.manifest
     facts = {"rows": about["rows"], "parts": len(reader.parts.get(DATA, ()))}
     if pace.seconds > 0:
@@ -46,18 +96,15 @@ def report(reader: DatasetReader) -> str:
         )
         for name, table in about["tables"].items()
     ]
-    environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True)
-    environment.filters["figure"] = figure_text
-    return environment.from_string((files(__package__) / "page.html").read_text("utf-8")).render(
-        name=reader.name,
-        kind=reader.kind.replace(".", " "),
-        summary=reader.job.describe(manifest.totals) if manifest.complete else [],
-        facts=facts,
-        notices=[*_state(reader), _verification(reader)],
-        command=about["command"],
-        sections=[*_contents(reader), *pace.sections(), Section("Tables", columns)],
-        versions=manifest.versions,
-    )
+    return {
+        "kind": reader.kind.replace(".", " "),
+        "summary": reader.job.describe(manifest.totals) if manifest.complete else [],
+        "facts": facts,
+        "notices": [*_state(reader), _verification(reader, manifest.digest)],
+        "command": recipe(reader),
+        "sections": [*_contents(reader), *pace.sections(), Section("Tables", columns)],
+        "versions": manifest.versions,
+    }
 
 
 def _contents(reader: DatasetReader) -> list[Section]:
@@ -99,13 +146,12 @@ def _state(reader: DatasetReader) -> list[Notice]:
     return [Notice("bad", f"Unfinished{state}", (reader.caveat, *error))]
 
 
-def _verification(reader: DatasetReader) -> Notice:
+def _verification(reader: Source, content: str) -> Notice:
     last, advice = runs.last_verification(reader.store), "`gridwright verify` checks every row."
     if last is None:
         return Notice("unknown", "Not verified", (advice,))
     when = f"{datetime.fromtimestamp(last.time, UTC):%Y-%m-%d at %H:%M} UTC"
-    is_same = last.manifest == digest(reader.manifest.model_dump(mode="json"))
-    if not is_same or (last.ok and reader.caveat):
+    if last.manifest != content or (last.ok and reader.caveat):
         return Notice("unknown", "Not verified", (f"It has changed since {when}. {advice}",))
     if last.ok:
         return Notice("good", "Verified", (f"Every row was checked on {when}: no faults.",))

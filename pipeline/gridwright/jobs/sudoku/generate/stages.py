@@ -82,9 +82,12 @@ class GenerateJob(GenerateSettings, Job):
             raise BadInput(
                 f"This corpus has a count of {stored.count:,}, which can be raised but not "
                 f"lowered. Its first {job.count:,} rows are the ones asked for: read those, or "
-                "choose another `out`."
+                "choose another `out`. `gridwright finish` closes off a corpus that was stopped."
             )
         return job
+
+    def cut_to(self, rows: int) -> Self:
+        return self.model_copy(update={"count": min(rows, self.count)})
 
     def default_part_rows(self) -> int:
         rows = max(1.0, _PART_SECONDS / self._row_seconds)

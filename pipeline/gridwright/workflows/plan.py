@@ -1,0 +1,151 @@
+"""Matching a workflow to its folder: what is finished, what is stale, and what the rest costs."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from gridwright.dataset.columns import DATA
+from gridwright.dataset.manifest import WORKFLOW
+from gridwright.dataset.workflow import Step, StepRecord, Workflow, save_record
+from gridwright.jobs.base import Expected, InputChanged
+from gridwright.jobs.registry import parse_job
+from gridwright.runtime.folder.ownership import refuse_if_running
+from gridwright.runtime.folder.prepare import Prepared, prepare, reopen, require_free
+from gridwright.storage import Store, require_writable
+from gridwright.workflows.definition import named_errors
+from gridwright.workflows.status import step_status
+from gridwright.workflows.steps import StoredStep, stored_steps
+from gridwright.workflows.view_steps import check_view
+from gridwright_solvers.errors import BadInput, GridwrightError, Impossible
+
+_LISTED = 10
+
+
+class PlannedStep(NamedTuple):
+    stored: StoredStep
+    state: str
+    """complete, impossible, stale or pending."""
+    reason: str | None = None
+    prepared: Prepared | None = None
+
+    @property
+    def cpu_seconds(self) -> float:
+        is_left = self.state in ("stale", "pending")
+        return self.prepared.cpu_seconds if self.prepared and is_left else 0
+
+
+@dataclass
+class WorkflowPlan:
+    """Made by reading alone."""
+
+    store: Store
+    workflow: Workflow
+    has_deadline: bool = False
+    shorten: Callable[[Step, Prepared], Prepared] = lambda step, prepared: prepared
+    """For an estimate: what a deadline would leave of a job."""
+    steps: list[PlannedStep] = field(default_factory=list)
+    _expected: dict[str, Expected] = field(default_factory=dict)
+    _stale: set[str] = field(default_factory=set)
+
+    def __post_init__(self) -> None:
+        require_writable(self.store.root)
+        require_free(self.store, WORKFLOW)
+        for stored in stored_steps(self.store, self.workflow):
+            with named_errors(stored.step.path):
+                self.steps.append(planned := self._plan(stored))
+            if planned.state == "stale":
+                self._stale.add(stored.step.name)
+            if prepared := planned.prepared:
+                self._expected[stored.store.root] = Expected(prepared.job.table, _rows(prepared))
+
+    @property
+    def cpu_seconds(self) -> float:
+        return sum(step.cpu_seconds for step in self.steps)
+
+    def refuse_if_stale(self) -> None:
+        lines = [f"  {s.stored.step.path}: {s.reason}" for s in self.steps if s.state == "stale"]
+        if lines:
+            more = [f"  ... and {len(lines) - _LISTED:,} more"] * (len(lines) > _LISTED)
+            advice = (
+                "Nothing was changed. Add `redo` to replace their results, or use another `out`."
+            )
+            raise BadInput("\n".join(["These steps are stale:", *lines[:_LISTED], *more, advice]))
+
+    def clear_stale(self) -> None:
+        """Delete the results of the stale steps, but keep those that the new job can build on."""
+        stale = [step.stored for step in reversed(self.steps) if step.state == "stale"]
+        for stored in stale:
+            refuse_if_running(stored.store)
+        for stored in stale:
+            record = StepRecord()
+            if prepared := _extension(stored):
+                reopen(prepared, stored.store)
+                record = StepRecord(settings=stored.claim)
+            elif (results := stored.results()) is not None:
+                self.store.delete(f"{stored.step.path}/{results}")
+            save_record(self.store, stored.step, record)
+
+    def _plan(self, stored: StoredStep) -> PlannedStep:
+        has_results = stored.results() is not None
+        reason = self._staleness(stored) if has_results else None
+        state = "stale" if reason else "pending"
+        if not reason and stored.is_impossible() and stored.step.member:
+            return PlannedStep(stored, "impossible", stored.record().reason)
+        if has_results and not reason and step_status(stored).state == "complete":
+            state = "complete"
+        if not stored.step.is_job:
+            if state != "complete":
+                check_view(stored.step, self.workflow)
+            return PlannedStep(stored, state, reason)
+        if has_results and not reason and (manifest := stored.manifest()):
+            job = parse_job(manifest.job)
+            return PlannedStep(stored, state, None, Prepared(job, job.estimate(), manifest))
+        try:
+            return PlannedStep(stored, state, reason, self._prepared(stored, is_new=not reason))
+        except Impossible as proof:
+            if not stored.step.member:
+                raise
+            return PlannedStep(stored, "stale" if reason else "impossible", reason or str(proof))
+
+    def _prepared(self, stored: StoredStep, is_new: bool) -> Prepared:
+        if not stored.step.needs:
+            has_deadline = self.has_deadline or stored.step.until is not None
+            prepared = prepare(stored.job(), stored.store if is_new else None, has_deadline)
+            return self.shorten(stored.step, prepared)
+        job = stored.job().expecting(self._expected)
+        job = job.model_copy(update={"part_rows": job.part_rows or job.default_part_rows()})
+        return Prepared(job, job.estimate(), None)
+
+    def _staleness(self, stored: StoredStep) -> str | None:
+        record, now = stored.record(), stored.claim
+        then = record.settings or {}
+        if keys := [key for key in sorted(now | then) if now.get(key) != then.get(key)]:
+            return "; ".join(
+                f"{key} was {then.get(key, 'not set')} and is now {now.get(key, 'not set')}"
+                for key in (["kind"] if "kind" in keys else keys)
+            )
+        if stale := self._stale.intersection(stored.step.needs):
+            return f"it reads {min(stale)}, which is stale"
+        if record.sources != stored.sources():
+            return f"what it read of {', '.join(stored.step.needs)} has changed since"
+        if stored.step.locations and (manifest := stored.manifest()):
+            try:
+                (job := parse_job(manifest.job)).resolved(job)
+            except GridwrightError as error:  # a finished step does not need its files any more
+                return "its input files have changed" if isinstance(error, InputChanged) else None
+        return None
+
+
+def _extension(stored: StoredStep) -> Prepared | None:
+    """The new job, if it only goes further than the folder's, as a larger corpus does."""
+    if stored.step.is_job and not stored.step.needs:
+        with suppress(GridwrightError):
+            prepared = prepare(stored.job(), stored.store, has_deadline=True)
+            return prepared if prepared.stored else None
+    return None
+
+
+def _rows(prepared: Prepared) -> int:
+    known = prepared.stored.tables[DATA].rows if prepared.stored else None
+    return prepared.estimate.rows if known is None else known

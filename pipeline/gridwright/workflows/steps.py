@@ -1,0 +1,93 @@
+"""One step in its workflow's folder: its job, what it has stored, and what it was made from."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from gridwright.dataset.manifest import Manifest, digest, read_manifest_or_spare
+from gridwright.dataset.workflow import (
+    REFERENCE,
+    Step,
+    StepRecord,
+    Workflow,
+    read_record,
+    save_record,
+    step_store,
+)
+from gridwright.jobs.base import Job
+from gridwright.jobs.registry import parse_job
+from gridwright.storage import Store
+from gridwright.workflows.definition import file_settings
+from gridwright_solvers.errors import BadInput
+
+
+@dataclass(frozen=True)
+class StoredStep:
+    root: Store
+    workflow: Workflow
+    step: Step
+
+    @cached_property
+    def store(self) -> Store:
+        return step_store(self.root, self.step)
+
+    @property
+    def claim(self) -> dict[str, Any]:
+        """All that decides the step's results, apart from the steps that it reads."""
+        settings = {key: value for key, value in self.step.settings.items() if key != "part_rows"}
+        return settings | ({"locations": self.step.locations} if self.step.locations else {})
+
+    def record(self) -> StepRecord:
+        return read_record(self.root, self.step)
+
+    def update(self, **fields: Any) -> None:
+        save_record(self.root, self.step, self.record().model_copy(update=fields))
+
+    def manifest(self) -> Manifest | None:
+        with suppress(BadInput):
+            return read_manifest_or_spare(self.store)[0]
+        return None
+
+    def results(self) -> str | None:
+        """The name, within the step's folder, of what the workflow has stored there."""
+        if (settings := self.record().settings) is None:
+            return None
+        if "dataset" not in settings:
+            return "" if self.store.list() else None
+        file = settings.get("file", "report.html")
+        return file if self.store.exists(file) else None
+
+    def is_impossible(self) -> bool:
+        record = self.record()
+        return record.outcome == "impossible" and record.settings == self.claim
+
+    def needed(self, names: tuple[str, ...] | None = None) -> list["StoredStep"]:
+        """The steps and members that it reads, without those that are proven impossible."""
+        steps = self.workflow.named(self.step.needs if names is None else names)
+        stored = (StoredStep(self.root, self.workflow, step) for step in steps)
+        return [each for each in stored if not each.is_impossible()]
+
+    def sources(self) -> dict[str, str]:
+        manifests = {each.step.path: each.manifest() for each in self.needed()}
+        return {path: digest(found.job) if found else "" for path, found in manifests.items()}
+
+    def job(self) -> Job:
+        """As the file asks for it. A step is read under its name within the workflow's folder."""
+        settings = dict(self.step.settings)
+        for key in settings.keys() & {*file_settings(self.step.kind)}:
+            found: list[tuple[str, str]] = []
+            for name in settings[key]["names"]:
+                if name.startswith(REFERENCE):
+                    needed = self.needed((name.removeprefix(REFERENCE),))
+                    found += [(each.step.path, each.store.root) for each in needed]
+                else:
+                    found.append((name, self.step.locations[name]))
+            if not found:
+                raise BadInput(f"Every member of what `{key}` names is impossible.")
+            settings[key] = dict(zip(("names", "locations"), zip(*found, strict=True), strict=True))
+        return parse_job(settings)
+
+
+def stored_steps(root: Store, workflow: Workflow) -> list[StoredStep]:
+    return [StoredStep(root, workflow, step) for step in workflow.steps]
