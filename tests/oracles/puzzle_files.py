@@ -6,7 +6,8 @@ import random
 import pyarrow as pa
 
 from gridwright.formats.puzzles.recognise import recognise
-from gridwright.formats.puzzles.rows import ReadOptions, Share
+from gridwright.formats.puzzles.rows import ReadOptions, Share, tabulate
+from gridwright.formats.text import encoding_of, plain_blocks
 
 SYMBOLS = "123456789ABCDEFGHIJKLMNOP"
 BOXES = {4: (2, 2), 6: (2, 3), 9: (3, 3), 12: (3, 4), 16: (4, 4), 25: (5, 5)}
@@ -36,10 +37,13 @@ def numbers_of(puzzle):
 def read(saved, shares=1, **options):
     """The parsed rows of a file's bytes or text, with their true line numbers."""
     stream = io.BytesIO(saved.encode() if isinstance(saved, str) else saved)
-    found, lines_before = [], 0
+    asked, found, lines_before = ReadOptions(**options), [], 0
+    encoding = encoding_of(stream, "it", asked.encoding)
+    reader = recognise(io.BytesIO(b"".join(plain_blocks(stream, "it", encoding))), asked)
+    shares = shares if reader.splits else 1
     for number in range(shares):
-        reading = recognise(stream, ReadOptions(**options)).read(Share(number, shares))
-        for table in reading.tables:
+        reading = reader.read(Share(number, shares))
+        for table in tabulate(reading.rows, asked):
             table.validate(full=True)
             found += [row | {"line": row["line"] + lines_before} for row in table.to_pylist()]
         lines_before += reading.lines

@@ -6,8 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from gridwright.formats.puzzles.notation import Malformed, Puzzle, parse_puzzle
-from gridwright.formats.text import read_text
-from gridwright.jobs.sudoku.inputs.argument import LARGEST_FILE, content_of, is_file, read_puzzle
+from gridwright.jobs.sudoku.inputs.argument import GivenPuzzle, content_of, is_file
 from gridwright_solvers.errors import BadInput
 from gridwright_solvers.sudoku.limits import require_classic
 from gridwright_solvers.sudoku.shapes import SYMBOLS, Grids, Shape, cell_name, from_text, to_text
@@ -21,10 +20,10 @@ class PuzzleAnswer(NamedTuple):
     steps: list[str]
 
 
-def answer(argument: str, box: str | None, limit: int | None, explain: bool) -> PuzzleAnswer:
-    puzzle, shape = read_puzzle(argument, box)
+def answer(given: GivenPuzzle, limit: int | None, explain: bool) -> PuzzleAnswer:
     from gridwright_solvers.sudoku.verdicts import STATUSES, UNIQUE, judge
 
+    puzzle, shape, file = given
     grid = from_text(puzzle.text)
     steps: list[str] = []
     if explain:
@@ -40,20 +39,22 @@ def answer(argument: str, box: str | None, limit: int | None, explain: bool) -> 
     }
     if limit:
         fields["solutions"] = min(int(found.counts[0]), limit)
+    if file:
+        fields["files"] = [file]
     if explain and status == UNIQUE:
         steps, rating = explanation(grid)
         fields |= rating
     return PuzzleAnswer(fields, [_drawn(solution, puzzle, shape) for solution in solutions], steps)
 
 
-def answer_latin(argument: str, limit: int | None) -> PuzzleAnswer:
+def answer_latin(argument: str, limit: int | None, encoding: str | None) -> PuzzleAnswer:
     """Complete a partial Latin square."""
     from gridwright_solvers.sudoku.latin import LARGEST_ORDER, complete
     from gridwright_solvers.sudoku.verdicts import STATUSES, statuses_of
 
     text = argument
     if is_file(argument):
-        text = read_text(content_of(argument), argument, LARGEST_FILE)
+        text = content_of(argument, encoding)[0].decode("utf-8-sig", "replace")
     if text.count(",") == (len(rows := text.split()) - 1) * len(rows):  # CSV, with empty cells
         text = ",".join(rows)
     try:

@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+from gridwright.formats.text import EncodingName
 from gridwright.jobs.knight.settings import BoardText
 from gridwright.settings import Settings, option
 from gridwright_solvers.knight.board import Topology
@@ -17,5 +18,8 @@ class TourHints(Settings):
         "T", "Which edges are joined. Default: a dataset's own, or plane."
     )
     form: Literal["board", "coordinates"] | None = option(
-        "F", "What a table of numbers is. Default: told from its content."
+        "F", "What a table of numbers is. Default: told from its content.", alias="--format"
+    )
+    encoding: EncodingName | None = option(
+        "E", "The encoding of a file's text, such as cp1250. Default: told from its content."
     )

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from gridwright.api.arguments import wrong_type
 from gridwright.api.shown_grids import shown
-from gridwright.formats.puzzles.notation import USUAL_SIZES, Malformed, parse_puzzle
+from gridwright.formats.puzzles.notation import USUAL_SIZES, Malformed, is_one_grid, parse_puzzle
 from gridwright.jobs.sudoku.generate.settings import PuzzleChoice
 from gridwright.settings import keywords_of
 from gridwright_solvers.errors import BadInput, Undecided
@@ -101,6 +101,8 @@ def _as_puzzles(puzzles: Any) -> Grids:
     try:
         array = np.atleast_1d(np.asarray(puzzles))
         if array.dtype.kind in "UO" and all(isinstance(text, str) for text in array.flat):
+            if is_one_grid(array) and max(map(len, array.flat)) <= 2:  # a text for each cell
+                array = np.array([" ".join(cell or "." for cell in array.flat)])
             array = np.array([_read(text, row) for row, text in enumerate(array.flat)])
     except BadInput:
         raise
@@ -110,7 +112,7 @@ def _as_puzzles(puzzles: Any) -> Grids:
         return np.empty((0, CLASSIC.cells), np.uint8)
     if array.dtype.kind not in "iu":
         raise BadInput(f"`puzzles` are text or integers, with 0 for a blank, not {array.dtype}.")
-    if array.ndim == 1 or array.shape == (9, 9):
+    if array.ndim == 1 or is_one_grid(array):
         array = array.reshape(1, -1)
     elif array.ndim == 3 and array.shape[1] == array.shape[2]:
         array = array.reshape(len(array), array.shape[1] ** 2)

@@ -15,8 +15,11 @@ from gridwright.api.settings import TourHints
 from gridwright.dataset.columns import DATA
 from gridwright.dataset.manifest import MANIFEST, read_manifest
 from gridwright.dataset.parts import part_name
+from gridwright.formats.text import UTF_8
+from gridwright.formats.tours.columns import Numbers, TourColumns
 from gridwright.formats.tours.files import read_parts, read_tour
-from gridwright.formats.tours.meaning import Hints, ReadTour
+from gridwright.formats.tours.meaning import Hints, ReadTour, interpret
+from gridwright.formats.tours.parquet import MOST_NUMBERS
 from gridwright.jobs.contents import OneTour
 from gridwright.settings import keywords_of
 from gridwright.storage import Store
@@ -25,6 +28,7 @@ from gridwright_solvers.errors import BadInput
 from gridwright_solvers.knight.board import Board, Topology
 from gridwright_solvers.knight.check.foreign import TourFault, judge
 from gridwright_solvers.knight.notation import as_sides
+from gridwright_solvers.knight.tour import Tour
 
 
 class Verdict(NamedTuple):
@@ -54,24 +58,43 @@ class Verdict(NamedTuple):
 
 
 @keywords_of(TourHints)
-def check(tour: str | os.PathLike[str] | IO[bytes] | Iterable[Any], **settings: Any) -> Verdict:
-    """Judge a file, a folder, a binary stream, or an array of a board's rows or of squares.
+def check(
+    tour: Tour | str | os.PathLike[str] | IO[bytes] | Iterable[Any], **settings: Any
+) -> Verdict:
+    """Judge a `Tour`, a file, a folder, a binary stream, or an array of rows or of squares.
 
     Raises `BadInput` if the tour cannot be read.
     """
-    asked = TourHints.parse(settings)
-    hints = Hints(
-        asked.topology or "plane", as_sides(asked.board) if asked.board else None, asked.form
-    )
+    return verdict_on(read(tour, TourHints.parse(settings)))
+
+
+def read(tour: Any, asked: TourHints) -> ReadTour:
+    sides = as_sides(asked.board) if asked.board else None
+    hints = Hints(asked.topology or "plane", sides, asked.form, asked.encoding)
     Board(hints.sides or (1, 1), hints.topology)  # refuses bad hints before the file is blamed
+    if isinstance(tour, Tour):
+        return _read_object(tour, asked.topology, sides)
     if isinstance(tour, str | os.PathLike):
-        reading = _read_location(as_location("tour", tour), hints, asked.topology)
-    elif isinstance(tour, io.IOBase) and not isinstance(tour, io.TextIOBase):
-        reading = read_tour(cast(IO[bytes], tour), "The input", hints)
-    else:
-        reading = read_tour(io.BytesIO(_as_json(tour)), "The array", hints)
-    found = reading.claim.board
-    return Verdict(found.sides, found.topology, reading.form, *judge(reading.claim))
+        return _read_location(as_location("tour", tour), hints, asked.topology)
+    if isinstance(tour, io.IOBase) and not isinstance(tour, io.TextIOBase):
+        return read_tour(cast(IO[bytes], tour), "The input", hints)
+    return read_tour(io.BytesIO(_as_json(tour)), "The array", hints._replace(encoding=UTF_8))
+
+
+def verdict_on(reading: ReadTour) -> Verdict:
+    board = reading.claim.board
+    return Verdict(board.sides, board.topology, reading.form, *judge(reading.claim))
+
+
+def _read_object(tour: Tour, topology: Topology | None, sides: tuple[int, ...] | None) -> ReadTour:
+    count, axes = tour.board.square_count, len(tour.board.sides)
+    if count > (most := MOST_NUMBERS // (axes + 1)):
+        raise BadInput(
+            f"The tour has more than {most:,} squares, which is the limit. Write it with "
+            "`knight tour`, and `gridwright verify` checks it at any size."
+        )
+    squares = Numbers(tour.squares().astype(np.int32), TourColumns(None, ("",) * axes))
+    return interpret(squares, Hints(topology or tour.board.topology, sides or tour.board.sides))
 
 
 def _as_json(tour: Any) -> bytes:

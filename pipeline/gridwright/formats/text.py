@@ -1,7 +1,7 @@
-"""Bytes as people save them, turned into clean text: UTF-8, no byte-order mark, LF line ends.
+"""Bytes as people save them, turned into text. Puzzles, tours and job files all come this way.
 
-Compression and encoding are recognised by content. Everything streams, so that neither a huge
-file nor a small one that unpacks to a huge one is ever held in memory.
+Everything streams, so that neither a huge file nor a small one that unpacks to a huge one is ever
+held in memory. The streams must be seekable.
 """
 
 import bz2
@@ -9,119 +9,117 @@ import codecs
 import gzip
 import io
 import lzma
+import re
 import zlib
-from collections.abc import Callable, Iterable, Iterator
-from typing import IO, Any
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import IO, Annotated, Any
+
+from pydantic import AfterValidator
 
 from gridwright_solvers.errors import BadInput
 
 BLOCK_BYTES = 1 << 20
+SAMPLE_BYTES = 1 << 24
+UTF_8 = "utf-8"
+BINARY = {b"PAR1": "parquet", b"\x93NUM": "npy", b"PK\x03\x04": "zip", b"\xd0\xcf\x11\xe0": "xls"}
+"""The first four bytes of the formats that are not text."""
 
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
 _UNPACKERS: dict[bytes, Callable[[IO[bytes]], Any]] = {
     b"\x1f\x8b": gzip.open,
     b"\xfd7zXZ\x00": lzma.open,
     **{b"BZh%d1AY&SY" % level: bz2.open for level in range(1, 10)},
 }
-_WIDE_MARKS = {  # UTF-32's little-endian mark begins with UTF-16's, so it goes first
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-}
 
 
-def read_text(stream: IO[bytes], name: str, limit: int) -> str:
-    """All of a stream as text. `limit` counts the bytes after unpacking."""
-    text = bytearray()
-    for block in clean_blocks(unpacked_blocks(stream, name)):
-        text += block
-        if len(text) > limit:
-            raise BadInput(f"{name} holds more than {limit:,} bytes of text, which is the limit.")
-    return decode(bytes(text))
+class Unreadable(BadInput):
+    """A file is at fault, which a job may find out only half way through it."""
 
 
-def unpacked_blocks(stream: IO[bytes], name: str) -> Iterator[bytes]:
-    """A stream's bytes, with gzip, bzip2 or xz undone. The stream need not be seekable."""
+def _known_encoding(name: str) -> str:
+    try:
+        return codecs.lookup(io.TextIOWrapper(io.BytesIO(), name).encoding).name
+    except LookupError:
+        raise BadInput(f"there is no encoding {name!r:.40}. Try utf-8, utf-16 or cp1252.") from None
+
+
+EncodingName = Annotated[str, AfterValidator(_known_encoding)]
+
+
+def encoding_of(stream: IO[bytes], name: str, given: str | None = None) -> str | None:
+    """The encoding of a file's text, unless one is `given`. None if the file is not text."""
+    from charset_normalizer import from_bytes  # slow to import
+
+    with unpacked(stream, name) as content:
+        if (start := content.read(1024))[:4] in BINARY:
+            return None
+        if given:
+            return given
+        sample = start if b"\0" in start[:64] else _beyond_ascii(start + content.read(SAMPLE_BYTES))
+    found = from_bytes(sample, cp_isolation=_ENCODINGS, threshold=1.0).best()
+    return codecs.lookup(found.encoding if found else UTF_8).name
+
+
+def _beyond_ascii(content: bytes) -> bytes:
+    """The longest run of bytes on which encodings differ. One stray byte does not outweigh it."""
+    return b"" if content.isascii() else max(re.findall(rb"[\x80-\xff]+", content), key=len)
+
+
+def read_text(stream: IO[bytes], name: str, limit: int, encoding: str | None = None) -> str:
+    """All of a stream as text. `limit` counts the characters after unpacking."""
+    encoding = encoding or encoding_of(stream, name) or UTF_8
+    with unpacked(stream, name) as content:
+        text = _Borrowing(content, encoding, "replace").read(limit + 1)
+    if len(text) > limit:
+        raise BadInput(f"{name} holds more than {limit:,} bytes of text, which is the limit.")
+    return text.removeprefix("\ufeff")
+
+
+def plain_blocks(stream: IO[bytes], name: str, encoding: str | None) -> Iterator[bytes]:
+    """A file unpacked, with its text in UTF-8."""
+    with unpacked(stream, name) as content:
+        if encoding in (None, UTF_8):
+            yield from iter(lambda: content.read(BLOCK_BYTES), b"")
+        else:
+            yield from map(str.encode, text_blocks(content, encoding))
+
+
+def is_plain(stream: IO[bytes], encoding: str | None) -> bool:
+    """Whether `plain_blocks` would change nothing."""
+    return encoding in (None, UTF_8) and _unpacker(stream) is None
+
+
+def text_blocks(stream: IO[bytes], encoding: str | None = "utf-8-sig") -> Iterator[str]:
+    """The text from its start, with LF line ends. Several readings may go on side by side."""
+    stream.seek(0)
+    text = _Borrowing(stream, encoding, "replace")
+    while block := text.read(BLOCK_BYTES >> 4):
+        position = stream.tell()
+        yield block
+        stream.seek(position)
+
+
+@contextmanager
+def unpacked(stream: IO[bytes], name: str) -> Iterator[IO[bytes]]:
+    """A stream from its start, with gzip, bzip2 or xz undone."""
+    unpack = _unpacker(stream)
+    damage = (EOFError, OSError, zlib.error, lzma.LZMAError) if unpack else ()
+    try:
+        yield unpack(stream) if unpack else stream
+    except damage as error:
+        raise Unreadable(f"{name} cannot be unpacked: {error}. Fetch or pack it again.") from None
+    except UnicodeError as error:
+        raise Unreadable(f"{name} cannot be decoded: {error}. Give another `encoding`.") from None
+
+
+def _unpacker(stream: IO[bytes]) -> Callable[[IO[bytes]], Any] | None:
+    stream.seek(0)
     head = stream.read(16)
-    whole = io.BufferedReader(_Rewound(head, stream))
-    unpack = _unpacker(head)
-    if unpack is None:
-        yield from iter(lambda: whole.read(BLOCK_BYTES), b"")
-        return
-    try:
-        with unpack(whole) as unpacked:
-            yield from iter(lambda: unpacked.read(BLOCK_BYTES), b"")
-    except (EOFError, OSError, zlib.error, lzma.LZMAError) as error:
-        raise BadInput(f"{name} cannot be unpacked: {error}. Fetch or pack it again.") from error
-
-
-def clean_blocks(blocks: Iterable[bytes]) -> Iterator[bytes]:
-    """The same text with wide encodings narrowed to UTF-8, and with LF line ends."""
-    held = b""
-    for number, block in enumerate(_narrowed(iter(blocks))):
-        block = held + (block if number else block.removeprefix(codecs.BOM_UTF8))
-        held = b"\r" if block.endswith(b"\r") else b""  # its LF may open the next block
-        yield unix_lines(block.removesuffix(held))
-    if held:
-        yield b"\n"
-
-
-def unix_lines(text: bytes) -> bytes:
-    return text.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in text else text
-
-
-def decode(text: bytes) -> str:
-    """UTF-8 where it is that, else what Windows calls ANSI."""
-    try:
-        return text.decode()
-    except UnicodeDecodeError:
-        return text.decode("cp1252", "replace")
-
-
-def is_packed(head: bytes) -> bool:
-    return _unpacker(head) is not None
-
-
-def wide_encoding(head: bytes) -> str | None:
-    """The name of the encoding if it is UTF-16 or UTF-32, with or without a byte-order mark."""
-    for mark, encoding in _WIDE_MARKS.items():
-        if head.startswith(mark):
-            return encoding
-    even, odd = head[0:512:2], head[1:512:2]
-    for low, high, encoding in ((even, odd, "utf-16-le"), (odd, even, "utf-16-be")):
-        if high.count(0) > len(high) / 2 and 0 not in low:
-            return encoding
-    return None
-
-
-def _unpacker(head: bytes) -> Callable[[IO[bytes]], Any] | None:
+    stream.seek(0)
     return next((unpack for magic, unpack in _UNPACKERS.items() if head.startswith(magic)), None)
 
 
-def _narrowed(blocks: Iterator[bytes]) -> Iterator[bytes]:
-    head = next(blocks, b"")
-    encoding = wide_encoding(head)
-    if encoding is None:
-        yield head
-        yield from blocks
-        return
-    decoder = codecs.getincrementaldecoder(encoding)("replace")
-    yield decoder.decode(head).encode()
-    for block in blocks:
-        yield decoder.decode(block).encode()
-    yield decoder.decode(b"", final=True).encode()
-
-
-class _Rewound(io.RawIOBase):
-    """A stream with the bytes that were already read from it put back in front."""
-
-    def __init__(self, head: bytes, rest: IO[bytes]) -> None:
-        self._head, self._rest = io.BytesIO(head), rest
-
-    def readable(self) -> bool:
-        return True
-
-    def readinto(self, buffer: Any) -> int:
-        block = self._head.read(len(buffer)) or self._rest.read(len(buffer))
-        buffer[: len(block)] = block
-        return len(block)
+class _Borrowing(io.TextIOWrapper):
+    def close(self) -> None:
+        """The stream is the caller's, and stays open."""

@@ -1,11 +1,12 @@
 """Job files: a job's `kind` and its settings, in TOML."""
 
+import io
 import os
 import tomllib
 from pathlib import Path
 from typing import Any
 
-from gridwright.formats.text import clean_blocks, decode
+from gridwright.formats.text import read_text
 from gridwright_solvers.errors import BadInput
 
 LARGEST_JOB_FILE = 1 << 20
@@ -20,8 +21,9 @@ def read_job_file(path: str | Path) -> dict[str, Any]:
         raise BadInput(f"Cannot read the job file {path}: {error.strerror}.") from None
     if len(content) > LARGEST_JOB_FILE:
         raise BadInput(f"{path} is over 1 MiB, too large for a job file.")
+    text = read_text(io.BytesIO(content), str(path), LARGEST_JOB_FILE)
     try:
-        settings = tomllib.loads(decode(b"".join(clean_blocks([content]))))
+        settings = tomllib.loads(text)
     except (ValueError, RecursionError) as error:
         raise BadInput(f"{path} is not valid TOML: {error}. Text goes in quotes.") from None
     return {key.replace("-", "_"): value for key, value in settings.items()}

@@ -3,14 +3,16 @@
 import logging
 import tempfile
 import time
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
 from gridwright.dataset.columns import DATA
-from gridwright.dataset.folder import Dataset
-from gridwright.dataset.manifest import Manifest, read_manifest_or_spare
+from gridwright.dataset.folder import STAGES, Dataset
+from gridwright.dataset.manifest import MANIFEST, Manifest, read_manifest_or_spare
 from gridwright.dataset.runs import RunRecord
+from gridwright.formats.text import Unreadable
 from gridwright.jobs.base import Answer, Job
 from gridwright.jobs.registry import parse_job
 from gridwright.runtime.driver import InProcess, drive_job
@@ -20,7 +22,7 @@ from gridwright.runtime.folder.ownership import begin_run, failure_recorded, ref
 from gridwright.runtime.folder.prepare import Prepared, create_manifest, prepare, reopen
 from gridwright.runtime.progress import OnProgress
 from gridwright.runtime.settings import Backend
-from gridwright.storage import Store
+from gridwright.storage import DRAFTS, Store
 from gridwright_solvers.errors import BadSetting
 
 log = logging.getLogger("gridwright")
@@ -45,13 +47,28 @@ def run(job: Job, store: Store, backend: Backend, on_progress: OnProgress | None
     prepared = prepare(job, store)
     manifest, computed = finished_manifest(prepared, store), 0
     if manifest is None:
-        with backend.connect() as cluster:
+        with _undone_by_bad_files(prepared, store), backend.connect() as cluster:
             written = drive_job(store, take_folder(prepared, store), cluster, on_progress)
         manifest, computed = written.manifest, written.data_parts_computed
     data, seconds = manifest.tables[DATA], time.perf_counter() - started
     return Result(
         store.root, data.rows or 0, data.parts, computed, seconds, manifest.job, manifest.totals
     )
+
+
+@contextmanager
+def _undone_by_bad_files(prepared: Prepared, store: Store) -> Iterator[None]:
+    """Bad input leaves nothing behind. A job has read all its files before it writes a part."""
+    was_there = store.exists("")
+    try:
+        yield
+    except Unreadable:
+        if not prepared.stored and not Dataset.at(store).parts():
+            for name in (MANIFEST, "log", STAGES, DRAFTS):
+                store.delete(name)
+            if not was_there and not store.list():
+                store.delete("")
+        raise
 
 
 def answer(job: Job) -> tuple[Answer, bool]:

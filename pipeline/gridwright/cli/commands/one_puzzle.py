@@ -4,6 +4,9 @@ from typing import Literal
 
 from gridwright.cli.command import command
 from gridwright.cli.output import say, say_json, show, tell
+from gridwright.formats.puzzles.names import FormatName
+from gridwright.formats.text import EncodingName
+from gridwright.jobs.sudoku.inputs.summary import reading_lines
 from gridwright.jobs.sudoku.settings import BoxSettings, SolverSettings
 from gridwright.settings import argument, option, switch
 from gridwright_solvers.errors import BadInput
@@ -18,6 +21,10 @@ class OnePuzzle(BoxSettings):
         "Its cells row by row, a file that holds one puzzle, or - for a pipe.",
         takes_dashes=True,
     )
+    format: FormatName | None = option("F", "What the file is. Default: told from its content.")
+    encoding: EncodingName | None = option(
+        "E", "The encoding of its text, such as cp1250. Default: told from its content."
+    )
 
 
 class SolveSettings(OnePuzzle, SolverSettings):
@@ -28,13 +35,19 @@ class SolveSettings(OnePuzzle, SolverSettings):
 @command
 def solve(asked: SolveSettings, as_json: bool) -> int:
     from gridwright.api.one_puzzle import answer, answer_latin
+    from gridwright.jobs.sudoku.inputs.argument import find_given
 
     if asked.latin and (asked.explain or asked.box):
         raise BadInput("A Latin square has no boxes and no rating. Leave out `box` and `explain`.")
+    if asked.latin and asked.format:
+        raise BadInput("A Latin square is read as plain text. Leave out `format`.")
     if asked.latin:
-        fields, grids, steps = answer_latin(asked.puzzle, asked.limit)
+        fields, grids, steps = answer_latin(asked.puzzle, asked.limit, asked.encoding)
     else:
-        fields, grids, steps = answer(asked.puzzle, asked.box, asked.limit, asked.explain)
+        given = find_given(asked.puzzle, asked.box, asked.format, asked.encoding)
+        fields, grids, steps = answer(given, asked.limit, asked.explain)
+    for line in reading_lines(fields):
+        tell(line)
     status = fields["status"]
     blocks = ["\n".join(steps), *grids]
     if "solutions" in fields:
@@ -61,10 +74,10 @@ class EncodeSettings(OnePuzzle):
 @command
 def encode(asked: EncodeSettings, as_json: bool) -> None:
     from gridwright.formats.encodings import WRITERS, as_one_text
-    from gridwright.jobs.sudoku.inputs.argument import read_puzzle
+    from gridwright.jobs.sudoku.inputs.argument import find_given
     from gridwright_solvers.sudoku.shapes import from_text
 
-    found, shape = read_puzzle(asked.puzzle, asked.box)
+    found, shape, _ = find_given(asked.puzzle, asked.box, asked.format, asked.encoding)
     lines = WRITERS[asked.as_](from_text(found.text), shape)
     if as_json:
         say_json({"as": asked.as_, "size": shape.size, "text": as_one_text(lines, shape)})

@@ -42,13 +42,16 @@ class TourCheckSettings(TourHints):
 
 @command
 def check(asked: TourCheckSettings, as_json: bool) -> int:
-    from gridwright.api.tour_check import check
+    from gridwright.api.tour_check import read, verdict_on
 
     tour = sys.stdin.buffer if asked.file == "-" else asked.file
-    verdict = check(tour, **asked.model_dump(exclude={"file"}))
-    faults = {
+    reading = read(tour, asked)
+    verdict = verdict_on(reading)
+    tell(f"Read {asked.file} as {', '.join(filter(None, [reading.form, reading.encoding]))}.")
+    details = {
+        "encoding": reading.encoding,
         "faults": [fault.message for fault in verdict.faults],
         "first_fault": verdict.faults[0]._asdict() if verdict.faults else None,
     }
-    show(as_json, {"ok": verdict.ok, **verdict._asdict(), **faults}, [str(verdict)])
+    show(as_json, {"ok": verdict.ok, **verdict._asdict(), **details}, [str(verdict)])
     return 0 if verdict.ok else 1

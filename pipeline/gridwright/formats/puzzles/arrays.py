@@ -1,21 +1,20 @@
 """NumPy's .npy and .npz: (n, 81), (n, 9, 9), one grid, or strings. Pickles are never loaded."""
 
-import tokenize
-import zipfile
-import zlib
+import io
+import shutil
+import tempfile
 from collections.abc import Iterator, Mapping
-from math import prod
 from typing import IO, Any
 
 import numpy as np
 import pyarrow as pa
-from numpy.lib import format as npy
 from numpy.typing import NDArray
 
-from gridwright.formats.puzzles.notation import Sizes
+from gridwright.formats.puzzles.notation import Sizes, is_one_grid
 from gridwright.formats.puzzles.parquet import choose_arrays
 from gridwright.formats.puzzles.rows import (
     BATCH_ROWS,
+    Reader,
     Reading,
     ReadOptions,
     Share,
@@ -26,123 +25,88 @@ from gridwright.formats.puzzles.splitting import LONGEST_LINE
 from gridwright.formats.puzzles.tables import SAMPLE_ROWS
 from gridwright_solvers.errors import BadInput
 
-LARGEST_COLUMN_MAJOR = 1 << 28
 _BATCH_BYTES = 1 << 22
-_DAMAGE = (ValueError, EOFError, SyntaxError, tokenize.TokenError, zipfile.BadZipFile, zlib.error)
 
 
-class Arrays:
+def array_reader(streams: Mapping[str, IO[bytes]], options: ReadOptions, is_alone: bool) -> Reader:
     """Arrays of one length, taken as the columns of a table."""
-
-    def __init__(self, streams: Mapping[str, IO[bytes]], options: ReadOptions) -> None:
-        arrays = {name: _Array(stream, options.sizes) for name, stream in streams.items()}
-        length = max(arrays.values(), key=lambda array: array.row_bytes).length
-        arrays = {
-            name: array
-            for name, array in arrays.items()
-            if array.length == length or array.row_bytes >= 16
-        }
-        if any(array.length != length for array in arrays.values()):
-            if options.column not in arrays:
-                raise BadInput(
-                    f"its arrays differ in length: {', '.join(arrays)}. Choose one with `column`."
-                )
-            length = arrays[options.column].length
-            arrays = {name: array for name, array in arrays.items() if array.length == length}
-        self._arrays, self._length, self._options = list(arrays.values()), length, options
-        sample = [array.read(0, min(length, SAMPLE_ROWS)) for array in self._arrays]
-        self._chosen = choose_arrays(list(arrays), sample, options)
-        self.columns = {key: sample[at].type for key, at in self._chosen.others.items()}
-
-    def read(self, share: Share) -> Reading:
-        return Reading(self._tables(share.span(self._length)))
-
-    def _tables(self, rows: range) -> Iterator[pa.Table]:
-        widest = max(array.row_bytes for array in self._arrays)
-        step = min(BATCH_ROWS, _BATCH_BYTES // widest)
-        for start in rows[::step]:
-            yield self._table(start, min(start + step, rows.stop))
-
-    def _table(self, start: int, stop: int) -> pa.Table:
-        lines = np.arange(start + 1, stop + 1)
-        return self._chosen.parse(
-            lines, lambda at: self._arrays[at].read(start, stop), self._options
+    arrays = {name: _rows(_mapped(file), options.sizes, is_alone) for name, file in streams.items()}
+    widths = {
+        name: int(np.prod(array.shape[1:])) * array.itemsize for name, array in arrays.items()
+    }
+    length = len(
+        arrays[options.column if options.column in arrays else max(widths, key=widths.__getitem__)]
+    )
+    if options.column not in arrays and any(
+        len(arrays[n]) != length for n in arrays if widths[n] >= 16
+    ):
+        raise BadInput(
+            f"its arrays differ in length: {', '.join(arrays)}. Choose one with `column`."
         )
+    names = [name for name, array in arrays.items() if len(array) == length]
+    sample = [_column(arrays[name][:SAMPLE_ROWS]) for name in names]
+    chosen = choose_arrays(names, sample, options)
+
+    def table(rows: range) -> pa.Table:
+        lines, span = np.arange(rows.start, rows.stop) + 1, slice(rows.start, rows.stop)
+        return chosen.parse(lines, lambda at: _column(arrays[names[at]][span]), options)
+
+    def tables(share: Share) -> Iterator[pa.Table]:
+        rows, step = share.span(length), min(BATCH_ROWS, _BATCH_BYTES // max(widths.values()))
+        return (table(rows[at : at + step]) for at in range(0, len(rows), step))
+
+    types = {key: sample[at].type for key, at in chosen.others.items()}
+    splits, column = all(map(_path, streams.values())), None if is_alone else chosen.name
+    return Reader("npy", lambda share: Reading(tables(share)), types, column, splits)
 
 
-class _Array:
-    def __init__(self, stream: IO[bytes], sizes: Sizes) -> None:
+def _mapped(stream: IO[bytes]) -> NDArray[Any]:
+    """The array, mapped into memory. What does not lie on this machine's disk is copied there."""
+    with tempfile.NamedTemporaryFile() as copy:
+        if not _path(stream):
+            shutil.copyfileobj(stream, copy)
+            copy.flush()
         try:
-            is_old = npy.read_magic(stream) == (1, 0)
-            read_header = npy.read_array_header_1_0 if is_old else npy.read_array_header_2_0
-            shape, column_major, self._dtype = read_header(stream)
-        except _DAMAGE as error:
-            raise BadInput(f"it is a damaged NumPy file: {error}") from None
-        if self._dtype.kind not in "iufbSU" or min(shape, default=0) < 0:
-            raise BadInput("it holds Python objects or records. Save integers or strings.")
-        self._stream, self._origin = stream, stream.tell()
-        self._whole: NDArray[Any] | None = None
-        if column_major:
-            if prod(shape) * self._dtype.itemsize > LARGEST_COLUMN_MAJOR:
-                raise BadInput("it is in Fortran order and over 256 MB. Save it in C order.")
-            self._whole = self._items(0, prod(shape)).reshape(shape, order="F").ravel()
-        is_one = not shape or self._is_one_grid(shape, sizes)
-        self.length, self._width = (1, prod(shape)) if is_one else (shape[0], prod(shape[1:]))
-        self.row_bytes = self._width * self._dtype.itemsize
-        if not 0 < self.row_bytes <= LONGEST_LINE:
-            raise BadInput(f"an array of shape {shape} does not hold puzzles. Save it as (n, 81).")
+            array: NDArray[Any] = np.load(_path(stream) or copy.name, mmap_mode="r")
+        except Exception as error:  # a damaged header raises whatever Python's parser does
+            if "Python objects" not in str(error):
+                raise BadInput(f"it is a NumPy file that is damaged or cut off: {error}") from None
+            array = np.array(None)
+    if array.dtype.kind not in "iufbSU":
+        raise BadInput("it holds Python objects or records. Save integers or strings.")
+    return array
 
-    def read(self, start: int, stop: int) -> pa.Array:
-        """A value for each row: its one item, or its items with spaces between."""
-        items = self._items(start * self._width, stop * self._width)
-        if items.dtype.kind == "U":
-            encoding = "utf-32-be" if items.dtype.str[0] == ">" else "utf-32-le"
-            texts = (
-                item.decode(encoding, "replace")
-                for item in items.view(f"V{items.itemsize}").tolist()
-            )
-            values = strings(text.rstrip("\0") for text in texts)
-        elif items.dtype.kind == "S":
-            values = strings(item.decode("latin-1") for item in items.tolist())
-        elif self._width > 1 and len(items) and np.isin(items, range(10)).all():
-            return _spaced(items.astype(np.uint8).reshape(-1, self._width))
-        else:
-            native = np.float64 if items.dtype.kind == "f" else items.dtype.newbyteorder("=")
-            values = pa.array(items.astype(native), from_pandas=True)
-        return (
-            values if self._width == 1 else pa.FixedSizeListArray.from_arrays(values, self._width)
+
+def _path(stream: IO[bytes]) -> str | None:
+    file = getattr(stream, "raw", None)
+    return file.name if isinstance(file, io.FileIO) and isinstance(file.name, str) else None
+
+
+def _rows(array: NDArray[Any], sizes: Sizes, is_alone: bool) -> NDArray[Any]:
+    """A row for each puzzle. In an archive, 81 numbers are more likely 81 puzzles' ratings."""
+    is_flat = is_alone and array.dtype.kind not in "SU" and array.shape in [(n * n,) for n in sizes]
+    if not array.ndim or is_flat or is_one_grid(array, sizes):
+        array = array[None]
+    if not 0 < np.prod(array.shape[1:]) * array.itemsize <= LONGEST_LINE:
+        raise BadInput(
+            f"an array of shape {array.shape} does not hold puzzles. Save it as (n, 81)."
         )
-
-    def _is_one_grid(self, shape: tuple[int, ...], sizes: Sizes) -> bool:
-        is_square = len(shape) == 2 and shape[0] == shape[1] and shape[0] in sizes
-        if self._dtype.kind in "SU":
-            return is_square
-        if shape == (16, 16) and 4 in sizes:  # or sixteen 4×4 puzzles
-            return bool((self._items(0, 256) > 4).any())
-        return is_square or (
-            len(shape) == 1
-            and _is_alone(self._stream)
-            and shape[0] in (size * size for size in sizes)
-        )
-
-    def _items(self, start: int, stop: int) -> NDArray[Any]:
-        if self._whole is not None:
-            return self._whole[start:stop]
-        itemsize = self._dtype.itemsize
-        try:
-            self._stream.seek(self._origin + start * itemsize)
-            data = self._stream.read((stop - start) * itemsize)
-            return np.frombuffer(data, self._dtype, stop - start)
-        except _DAMAGE:
-            raise BadInput("it is a NumPy file that is damaged or cut off.") from None
+    return array if array.ndim > 1 else array[:, None]
 
 
-def _is_alone(stream: IO[bytes]) -> bool:
-    """In an archive, 81 numbers are more likely one rating for each of 81 puzzles."""
-    return not isinstance(stream, zipfile.ZipExtFile)
-
-
-def _spaced(digits: NDArray[np.uint8]) -> pa.Array:
-    characters = np.full((len(digits), digits.shape[1] * 2 - 1), ord(" "), np.uint8)
-    characters[:, ::2] = digits + ord("0")
-    return from_characters(characters)
+def _column(rows: NDArray[Any]) -> pa.Array:
+    """A value for each row: its one item, or a list of its items."""
+    items, width = np.asarray(rows).ravel(), int(np.prod(rows.shape[1:]))
+    if items.dtype.kind in "SU":
+        wide = "utf-32-be" if items.dtype.str[0] == ">" else "utf-32-le"
+        encoding = "latin-1" if items.dtype.kind == "S" else wide
+        texts = items.view(f"V{items.itemsize}").tolist()
+        values = strings(text.decode(encoding, "replace").rstrip("\0") for text in texts)
+    elif width > 1 and len(items) and np.isin(items, range(10)).all():
+        characters = np.full((len(rows), width * 2 - 1), ord(" "), np.uint8)
+        characters[:, ::2] = items.reshape(-1, width) + ord("0")
+        return from_characters(characters)
+    else:
+        native = np.float64 if items.dtype.kind == "f" else items.dtype.newbyteorder("=")
+        values = pa.array(items.astype(native), from_pandas=True)
+    return values if width == 1 else pa.FixedSizeListArray.from_arrays(values, width)

@@ -4,15 +4,27 @@ An empty row inside a block is a row of blanks, and one outside is a gap. Which 
 from the blocks being evenly spaced, and failing that, from the placement in which no clues clash.
 """
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import takewhile
-from typing import NamedTuple
+from typing import IO, NamedTuple
 
+from gridwright.formats.fields import Fields, each_record
+from gridwright.formats.puzzles.literals import BRACKET
 from gridwright.formats.puzzles.notation import Sizes, is_blank, is_cell, is_meant_as_puzzle, plain
-from gridwright.formats.puzzles.rows import Entry
-from gridwright.formats.puzzles.tables import Fields
+from gridwright.formats.puzzles.rows import (
+    COMMENT,
+    Entry,
+    Reader,
+    Reading,
+    ReadOptions,
+    with_solutions,
+)
+from gridwright.formats.puzzles.splitting import each_line
+from gridwright.formats.puzzles.variants import mapped_variant
+from gridwright_solvers.errors import BadInput
 from gridwright_solvers.sudoku.shapes import BLANK, SYMBOLS, shape_of_size, units
 
 WIDEST_GAP = 3
@@ -31,6 +43,23 @@ class Frame(NamedTuple):
 class Block(NamedTuple):
     top: int
     left: int
+
+
+def block_reader(stream: IO[bytes], head: Sequence[str], options: ReadOptions) -> Reader | None:
+    """For CSV. None unless its rows are those of blocks, and not of a program's list."""
+    delimiter = max(",;\t", key="".join(head).count)
+    delimited = [line for line in head if line.count(delimiter) > 2]
+    if not delimited or sum(bool(BRACKET.search(line)) for line in delimited) * 5 > len(delimited):
+        return None
+    records = list(each_record(head, delimiter))
+    if not (frame := find_frame(records, options.sizes)):
+        return None
+
+    def read(_: object) -> Reading:
+        entries = each_block(each_record(each_line(stream), delimiter), frame)
+        return Reading(with_solutions(entries, options.sizes))
+
+    return Reader("blocks", read, COMMENT, sample=list(each_block(records, frame)))
 
 
 def find_frame(head: Sequence[Fields], sizes: Sizes, open_ended: bool = False) -> Frame | None:
@@ -175,7 +204,11 @@ class _Section:
             if any(text and is_cell(text) for text in outside):
                 return self._malformed(block.top, f"line {line} has a cell outside the block")
         cells = (cell.replace(" ", "_") or BLANK for cell in self._cells(block))
-        return Entry(self.rows[block.top].line, " ".join(cells), fields={"comment": self.title})
+        if variant := mapped_variant(text := " ".join(cells), f"the map at line {rows[0].line}"):
+            raise BadInput(f"{variant}.")
+        if text.count("0") < 3:  # which stand for an empty row, as `_best` advises
+            text = re.sub(r"\b0\b(?<!\.0)", BLANK, text) if size <= 9 else text
+        return Entry(rows[0].line, text, fields={"comment": self.title})
 
     def _malformed(self, top: int, reason: str) -> Entry:
         return Entry(self.rows[top].line, None, error=reason, fields={"comment": self.title})

@@ -21,8 +21,11 @@ from gridwright.formats.puzzles.notation import (
     is_full,
     is_meant_as_puzzle,
     is_puzzle,
+    seems_to_hold_puzzle,
 )
 from gridwright.formats.puzzles.rows import ReadOptions, UnclearColumn
+from gridwright.formats.puzzles.variants import mapped_variant, may_state_rules, stated_variant
+from gridwright_solvers.errors import BadInput
 from gridwright_solvers.sudoku.shapes import BLANK
 
 Sample = Sequence[Sequence[str]]
@@ -45,6 +48,13 @@ class Columns(NamedTuple):
     keys: tuple[str, ...]
     puzzle: tuple[int, ...]
     solution: tuple[int, ...]
+    rules: tuple[int, ...] = ()
+    """The columns that may say that a puzzle is not a classic one."""
+
+    @property
+    def name(self) -> str:
+        """That of the puzzles' column, or of the first and the last of their squares."""
+        return " to ".join(dict.fromkeys(self.keys[self.puzzle[at]] for at in (0, -1)))
 
     @property
     def others(self) -> dict[str, int]:
@@ -64,6 +74,12 @@ class Columns(NamedTuple):
         puzzles = _text([column(at) for at in self.puzzle])
         solutions = _text([column(at) for at in self.solution]) if self.solution else None
         table = rows.parse_rows(lines, puzzles, solutions, options.sizes)
+        for at in self.rules:
+            stated = as_text(column(at)).dictionary_encode()
+            reasons = (
+                stated_variant(self.keys[at], text) for text in stated.dictionary.to_pylist()
+            )
+            table = rows.refuse(table, rows.strings(reasons).take(stated.indices))
         others = self.others
         return rows.carry(
             table, {key: column(others[key]) for key in options.keep if key in others}
@@ -86,12 +102,15 @@ def choose_columns(names: Sequence[str], sample: Sample, options: ReadOptions) -
     values = [[row[at].strip() for row in sample if at < len(row)] for at in range(width)]
     chosen = None if options.column is None else _position(options.column, keys)
     sizes = options.sizes
-    grids = [
-        at for at in range(width) if any(is_meant_as_puzzle(text, sizes) for text in values[at])
-    ]
+    rules = tuple(at for at, key in enumerate(keys) if may_state_rules(key) and at != chosen)
+    others = [at for at in range(width) if at not in rules]
+    for at in others:
+        if values[at] and (variant := mapped_variant(values[at][0], f"the column {keys[at]!r}")):
+            raise BadInput(f"{variant}.")
+    grids = [at for at in others if any(is_meant_as_puzzle(text, sizes) for text in values[at])]
     squares = _one_column_a_square(keys, values, chosen, sizes)
     if squares and (chosen is not None or len(squares.puzzle) > 16 or not grids):
-        return squares
+        return squares._replace(rules=rules)
     has_short_rows_of_cells = any(len(row) > 3 and all(map(is_cell, row[1:])) for row in sample)
     if has_short_rows_of_cells and not grids and chosen is None:
         return None  # a block under a title that says "Puzzle"
@@ -99,6 +118,8 @@ def choose_columns(names: Sequence[str], sample: Sample, options: ReadOptions) -
     puzzle = _puzzle_column(keys, grids, full) if chosen is None else chosen
     if puzzle is None:
         return None
+    if chosen is None and puzzle in full and not _PUZZLE_NAMES[0].fullmatch(keys[puzzle]):
+        _require_no_prompts(keys, values, puzzle)
     named = [at for at in grids if _SOLUTION_NAME.fullmatch(keys[at])]
     named += [
         at
@@ -110,7 +131,20 @@ def choose_columns(names: Sequence[str], sample: Sample, options: ReadOptions) -
         for at in full
         if puzzle not in full and (not names[at] or _mostly_solves(sample, at, puzzle, sizes))
     ]
-    return Columns(keys, (puzzle,), tuple(at for at in named + fitting if at != puzzle)[:1])
+    return Columns(keys, (puzzle,), tuple(at for at in named + fitting if at != puzzle)[:1], rules)
+
+
+def _require_no_prompts(keys: Sequence[str], values: Sample, full: int) -> None:
+    """The answers of an evaluation must not be judged in place of the puzzles in its prompts."""
+    for key, texts in zip(keys, values, strict=True):
+        is_prompt = key != keys[full] and (names_puzzles(key) or key in ("prompt", "instruction"))
+        for text in texts:
+            if seems_to_hold_puzzle(text) or (is_prompt and sum(map(str.isdigit, text)) > 16):
+                raise UnclearColumn(
+                    f"the column {keys[full]!r} holds only full grids, and the puzzles seem to lie "
+                    f"in the text of {key!r}. Give the puzzles a column of their own, or name the "
+                    "full grids' with `column` to judge those."
+                )
 
 
 def cells_in_a_row(row: Sequence[str], sizes: Sizes) -> bool:
@@ -215,11 +249,22 @@ def _fit_a_small_puzzle(columns: Sequence[Sequence[str]], size: int) -> bool:
 
 def _text(columns: Sequence[pa.Array]) -> pa.Array:
     """One text for each row, from a column of grids or from a column for each square."""
+    if len(columns) == 1 and _is_ragged(columns[0]):  # the brackets tell which row is at fault
+        return rows.strings(map(spelled, columns[0].to_pylist()))
     if len(columns) == 1:
         return as_text(columns[0])
     squares = [as_text(column).fill_null("") for column in columns]
     squares = [pc.if_else(pc.equal(square, ""), BLANK, square) for square in squares]
     return pc.binary_join_element_wise(*squares, " ")
+
+
+def _is_ragged(values: pa.Array) -> bool:
+    is_nested = pa.types.is_nested(getattr(values.type, "value_type", pa.null()))
+    return (
+        is_nested
+        and not _holds_records(values.type)
+        and len(pc.list_value_length(values.flatten()).unique()) > 1
+    )
 
 
 def as_text(values: pa.Array) -> pa.Array:
@@ -234,10 +279,11 @@ def as_text(values: pa.Array) -> pa.Array:
     try:
         return pc.utf8_trim_whitespace(values.cast(pa.string()))
     except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
-        return rows.strings(map(_spelled, values.to_pylist()))
+        return rows.strings(map(spelled, values.to_pylist()))
 
 
-def _spelled(value: object) -> str | None:
+def spelled(value: object) -> str | None:
+    """Any value as text."""
     if isinstance(value, bytes):
         return value.decode(errors="replace")
     if isinstance(value, list | dict):

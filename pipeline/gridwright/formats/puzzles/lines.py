@@ -1,9 +1,8 @@
 """One puzzle on each line, with anything around it: a number, a rating, a comment, its solution."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from itertools import groupby, islice, pairwise, takewhile
 from math import isqrt
 from typing import IO
@@ -27,136 +26,102 @@ from gridwright.formats.puzzles.notation import (
     plain,
     without_numbers,
 )
-from gridwright.formats.puzzles.rows import Entry, Reading, ReadOptions, Share, UnclearColumn
-from gridwright.formats.puzzles.splitting import LONGEST_LINE, TOO_LONG, share_of_lines
+from gridwright.formats.puzzles.programs import from_program
+from gridwright.formats.puzzles.rows import COMMENT, Entry, Reader, Reading, ReadOptions, Share
+from gridwright.formats.puzzles.splitting import LONGEST_LINE, TOO_LONG, each_line, share_of_text
+from gridwright.formats.puzzles.variants import mapped_variant
+from gridwright_solvers.errors import BadInput
+
+SEVERAL = "the line holds several puzzles"
 
 _PUNCTUATION = ",;:|=#/()[]{}\"'`"
 _TO_SPACES = str.maketrans(_PUNCTUATION, " " * len(_PUNCTUATION))
 _REMARK = re.compile(r"\s*(#|//|%|;(?!\S)|```|sep=.?$)")
-_NO_REMARK = re.compile(  # a puzzle's number, or a spreadsheet's error
-    r"\s*#(\d{1,9}[\s,;:)]|N/A|[A-Z/0]+[!?])"
+_NO_REMARK = re.compile(  # a puzzle after its number, or a spreadsheet's error
+    r"\s*#(\d{1,9}[\s,;:)].*([\d._*x?-]\W{0,3}){16}|N/A|(VALUE|REF|NUM|NULL|DIV/0|SPILL)!|NAME\?)"
 )
-_SEVERAL = "the line holds several puzzles"
-_NEARLY_ALL = 0.75
 _STATISTIC = re.compile(r"(Number of [\w /]+|Difficulty): \w+\s*")  # qqwing's
-_TITLE = re.compile(
-    r"\d{1,9}"  # how many puzzles follow
-    r"|\W*([A-Z].{0,80})?([Ss]udoku|[Pp]uzzle|SUDOKU|PUZZLE).{0,80}"
-    r"|\W*(?i:quiz|question|grid|board)\w*\W*"
-)
+_TITLE = re.compile(r"\d{1,9}|\W*([A-Z].{0,80}|(sudoku|puzzle|quiz|question|grid|board).{0,80})")
+_GRID_WORD = re.compile(r"\s*([0-9._*xX-]{16,}|[0-9A-Z.]{100,})\s*")
+_NEARLY_ALL, _SAMPLE = 0.75, 40
 
 
-@dataclass(frozen=True)
-class Lines:
-    stream: IO[bytes]
-    head: Sequence[str]
-    options: ReadOptions
+def line_reader(stream: IO[bytes], head: Sequence[str], options: ReadOptions) -> Reader:
+    sizes = options.sizes
+    sample = list(islice(_entries(enumerate(head, 1), options), _SAMPLE))
+    found = [entry for entry in sample if entry.puzzle]
+    for entry in found[:3]:
+        for grid in filter(None, entry[1:3]):
+            if variant := mapped_variant(grid, f"the map on line {entry.line}"):
+                raise BadInput(f"{variant}.")
+    first = next((entry for entry in sample if entry.puzzle or entry.error == SEVERAL), None)
+    titles = _count_titles(head, first)
+    sample = [entry for entry in sample if entry.line > titles]
+    if _alternates(found, head, sizes):
 
-    def __post_init__(self) -> None:
-        several = [entry.line for entry in self._sample if entry.error == _SEVERAL]
-        if len(several) * 2 > len(self._sample):
-            raise UnclearColumn(
-                f"line {several[0]} has several puzzles. Choose with `column`, by its number."
-            )
+        def read_pairs(_: Share) -> Reading:
+            entries = _entries(islice(enumerate(each_line(stream), 1), titles, None), options)
+            return Reading(rows.with_solutions(entries, sizes, even_wrong=True))
 
-    @property
-    def columns(self) -> Mapping[str, pa.DataType]:
-        return {"comment": pa.string()}
+        return Reader("lines", read_pairs, COMMENT, sample=sample)
 
-    def read(self, share: Share) -> Reading:
-        lines = share_of_lines(self.stream, share)
-        starts = range(0 if share.number else self._title_lines, len(lines), rows.BATCH_ROWS)
-        tables: Iterator[pa.Table] = (
-            self._parse(lines.slice(start, rows.BATCH_ROWS), start + 1) for start in starts
-        )
-        if self._alternates:
-            tables = rows.attach_solutions(tables, even_wrong=True)
-        return Reading(tables, len(lines))
-
-    def _parse(self, lines: pa.Array, first_line: int) -> pa.Table:
-        find_usual = _spaced_lines if self._is_spaced else _usual_lines
-        usual, puzzles, solutions = find_usual(lines, self._usual_cells)
-        table = rows.parse_rows(usual + first_line, puzzles, solutions, self.options.sizes)
-        is_sound = table["size"].to_numpy() == isqrt(self._usual_cells)
-        table = table if is_sound.all() else table.filter(is_sound)
-        rest = pc.binary_length(lines).to_numpy() > 0
-        rest[table["line"].to_numpy() - first_line] = False
-        if rest.any():
-            numbers = np.flatnonzero(rest) + first_line
-            entries = self._entries(numbers.tolist(), lines.filter(rest).to_pylist())
-            others = rows.tabulate(entries, self.options._replace(keep=()))
-            table = pa.concat_tables([table, *others]).sort_by("line")
-        if "comment" not in self.options.keep:
-            return table
-        return rows.carry(
-            table, {"comment": _comments(lines.take(table["line"].to_numpy() - first_line))}
+    def read(share: Share) -> Reading:
+        text, skip = share_of_text(stream, share), 0 if share.number else titles
+        if (count := text.count(b"\n", 0, 1 << 14)) < _SAMPLE and len(text) < 1 << 14:
+            few = islice(enumerate(text.decode().split("\n"), 1), skip, None)
+            return Reading(_entries(few, options), count)
+        lines = pc.split_pattern(pa.array([text], pa.binary()).view(pa.string()), "\n").values[:-1]
+        parse = partial(_in_bulk, [entry.puzzle or "" for entry in found], options)
+        starts = range(skip, len(lines), rows.BATCH_ROWS)
+        return Reading(
+            (parse(lines.slice(at, rows.BATCH_ROWS), at + 1) for at in starts), len(lines)
         )
 
-    def _entries(self, numbers: Sequence[int], lines: Sequence[str]) -> Iterator[Entry]:
-        for number, line in zip(numbers, lines, strict=False):
-            if not is_remark(line):
-                reason = f"there is no puzzle in {excerpt(line.strip())}; start a comment with #"
-                yield find_puzzle(number, line, self.options.sizes) or Entry(
-                    number, None, error=reason
-                )
+    return Reader("lines", read, COMMENT, splits=True, sample=sample)
 
-    @cached_property
-    def _sample(self) -> list[Entry]:
-        entries = islice(self._entries(range(1, len(self.head) + 1), self.head), 40)
-        return [entry for entry in entries if entry.puzzle or entry.error == _SEVERAL]
 
-    @cached_property
-    def _is_spaced(self) -> bool:
-        return any(
-            re.match(r"\W?.[ ,;\t].[ ,;\t]", entry.puzzle or "") for entry in self._sample[:1]
-        )
+def _entries(lines: Iterable[tuple[int, str]], options: ReadOptions) -> Iterator[Entry]:
+    for number, line in lines:
+        if not is_remark(line):
+            reason = "there is no puzzle in {}; start a comment with #"
+            entry = find_puzzle(number, line, options.sizes)
+            entry = entry or Entry(number, None, error=reason.format(excerpt(line.strip())))
+            if "comment" in options.keep:
+                comment = _GRID_WORD.sub(" ", line).strip(' \t,;:|#"') or None
+                entry = entry._replace(fields={"comment": comment})
+            yield entry
 
-    @cached_property
-    def _usual_cells(self) -> int:
-        lengths = [
-            len((entry.puzzle or "").translate(_TO_SPACES).replace(" ", ""))
-            for entry in self._sample
-        ]
-        return max(
-            (size * size for size in self.options.sizes), key=lambda n: (lengths.count(n), n == 81)
-        )
 
-    @cached_property
-    def _alternates(self) -> bool:
-        """Whether each puzzle is followed by its solution. One such pair could be chance."""
-        grids, sizes = [entry.puzzle or "" for entry in self._sample], self.options.sizes
-        pairs = sum(
-            completes(grid, puzzle, sizes) and not is_full(puzzle, sizes)
-            for puzzle, grid in pairwise(grids)
-        )
-        return pairs > max(1, len(grids) / 3)
+def _alternates(found: Sequence[Entry], head: Sequence[str], sizes: Sizes) -> bool:
+    """Whether each puzzle is followed by its solution. One unlabelled pair could be chance."""
+    distinct = [next(run) for _, run in groupby(found, lambda entry: entry.puzzle)]
+    solutions = [
+        head[after.line - 1]
+        for before, after in pairwise(distinct)
+        if completes(after.puzzle or "", before.puzzle or "", sizes)
+    ]
+    is_labelled = all(re.match(r"(?i)\W*(sol|answer|key|out)", line) for line in solutions)
+    return len(solutions) > max(not is_labelled, len(distinct) / 3)
 
-    @cached_property
-    def _title_lines(self) -> int:
-        """Text above the first puzzle is a title if it is set apart, or reads like one."""
-        above = self.head[: self._sample[0].line - 1] if self._sample else self.head
-        if label := self._label:  # a line labelled like the first puzzle's has lost its own
-            above = list(takewhile(lambda line: not without_numbers(line).startswith(label), above))
-        above = [line.strip(' \t,;"') for line in above]
-        apart = max((at for at, text in enumerate(above) if not text and self._sample), default=0)
-        if any(text[:1].islower() and not is_remark(text) for text in above[:apart]):
-            apart = 0
-        titles = takewhile(lambda text: is_remark(text) or _TITLE.fullmatch(text), above[apart:])
-        return apart + len(list(titles))
 
-    @property
-    def _label(self) -> str:
-        """What stands before the first puzzle on its line, such as `Puzzle 1: `."""
-        if not self._sample or not (first := self._sample[0]).puzzle:
-            return ""
-        before, found, _ = self.head[first.line - 1].partition(first.puzzle)
-        return without_numbers(before) if found and any(map(str.isalnum, before)) else ""
+def _count_titles(head: Sequence[str], first: Entry | None) -> int:
+    """Text above the first puzzle is a title if it is set apart, or reads like one."""
+    above = head[: first.line - 1] if first else ()
+    label = head[first.line - 1].partition(first.puzzle)[0] if first and first.puzzle else ""
+    if any(map(str.isalnum, label := without_numbers(label))):  # a line like it has lost its puzzle
+        above = list(takewhile(lambda line: not without_numbers(line).startswith(label), above))
+    above = [line.strip(' \t,;"') for line in above]
+    apart = max((at for at, text in enumerate(above) if not text), default=0)
+    if any(text[:1].islower() for text in above[:apart]):
+        apart = 0
+    titles = takewhile(lambda text: is_remark(text) or _TITLE.fullmatch(text), above[apart:])
+    return apart + len(list(titles))
 
 
 def is_remark(line: str) -> bool:
     """Whether a line is empty or a comment."""
     if _REMARK.match(line):
-        return not _NO_REMARK.match(line)
+        return not _NO_REMARK.match(line[:2000])
     return not line.strip(' \t\xa0\x1a,;"') or _STATISTIC.fullmatch(line) is not None
 
 
@@ -164,7 +129,11 @@ def find_puzzle(number: int, line: str, sizes: Sizes) -> Entry | None:
     """The puzzle on a line, sound or damaged. None if nothing there was meant as one."""
     if len(line) > LONGEST_LINE:
         return Entry(number, None, error=TOO_LONG)
+    if len(line) == 81 and re.fullmatch(r"[0-9.]+|(?=.*   )[1-9 ]+", line):
+        return Entry(number, line.replace(" ", "."))
     line = plain(line[: 2 * LONGEST_PUZZLE]).replace("\ufeff", "")
+    if entry := from_program(number, line):
+        return entry
     if is_scientific(line.strip(' ";')):  # perhaps with a decimal comma
         return Entry(number, line.strip(' ";'))
     before_comment = line.partition("#")[0]
@@ -175,7 +144,7 @@ def find_puzzle(number: int, line: str, sizes: Sizes) -> Entry | None:
         return None
     puzzles = [grid for grid in grids if not is_full(grid, sizes)]
     if sum(is_puzzle(puzzle, sizes) for puzzle in puzzles) > 1:
-        return Entry(number, None, error=_SEVERAL)
+        return Entry(number, None, error=SEVERAL)
     puzzle = (puzzles or grids)[0]
     grids.remove(puzzle)
     return Entry(number, puzzle, grids[0] if grids else None)
@@ -205,7 +174,9 @@ def _separated(line: str, sizes: Sizes) -> list[str]:
     if is_puzzle(line, sizes):
         return [line]
     words = line.translate(_TO_SPACES).split()
-    for run in _longest_runs(words):
+    rows = re.findall(r"[\[({]([^\[\](){}]{7,})[\])}]", line)
+    is_ragged = len(rows) > 3 and len({len(row.translate(_TO_SPACES).split()) for row in rows}) > 1
+    for run in () if is_ragged else _longest_runs(words):
         for grids in ([run], [run[: len(run) // 2], run[len(run) // 2 :]]):
             texts = [" ".join(grid) for grid in grids]
             if all(is_puzzle(text, sizes) for text in texts):
@@ -227,6 +198,31 @@ def _longest_runs(words: Sequence[str]) -> Iterator[list[str]]:
     """Stretches of words that are alike in some way, as the pieces of a grid are."""
     for trait in (len, is_cell, lambda word: word.isdigit() and len(word), str.isdigit):
         yield max((list(run) for _, run in groupby(words, trait)), key=len, default=[])
+
+
+def _in_bulk(sample: Sequence[str], options: ReadOptions, lines: pa.Array, first: int) -> pa.Table:
+    """Parse the lines that are like the sample's all at once, and the others one by one."""
+    lengths = [len(text.translate(_TO_SPACES).replace(" ", "")) for text in sample]
+    cells = max((size**2 for size in options.sizes), key=lambda n: (lengths.count(n), n == 81))
+    is_spaced = sample and re.match(r"\W?.[ ,;\t].[ ,;\t]", sample[0])
+    usual, puzzles, solutions = (_spaced_lines if is_spaced else _usual_lines)(lines, cells)
+    table = rows.parse_rows(usual + first, puzzles, solutions, options.sizes)
+    is_sound = table["size"].to_numpy() == isqrt(cells)
+    table = table if is_sound.all() else table.filter(is_sound)
+    rest = pc.binary_length(lines).to_numpy() > 0
+    rest[table["line"].to_numpy() - first] = False
+    if rest.any():
+        numbered = zip(
+            (np.flatnonzero(rest) + first).tolist(), lines.filter(rest).to_pylist(), strict=True
+        )
+        bare = options._replace(keep=())
+        table = pa.concat_tables([table, *rows.tabulate(_entries(numbered, bare), bare)])
+        table = table.sort_by("line")
+    if "comment" not in options.keep:
+        return table
+    found = lines.take(table["line"].to_numpy() - first)
+    around = pc.utf8_trim(pc.replace_substring_regex(found, _GRID_WORD.pattern, " "), ' \t,;:|#"')
+    return rows.carry(table, {"comment": pc.if_else(pc.equal(around, ""), None, around)})
 
 
 def _usual_lines(lines: pa.Array, cells: int) -> tuple[NDArray[np.intp], pa.Array, pa.Array | None]:
@@ -282,7 +278,7 @@ def _matching(texts: pa.Array, among: NDArray[np.bool_], pattern: str) -> NDArra
 
 
 def _may_be_remark(lines: pa.Array) -> NDArray[np.bool_]:
-    return rows.to_mask(pc.match_substring_regex(lines, r"^\s*[#/%;`]"))
+    return rows.to_mask(pc.match_substring_regex(lines, r"^\s*[#/%;`:]"))
 
 
 def _without_punctuation(lines: pa.Array) -> pa.Array:
@@ -299,10 +295,3 @@ _BYTES_TO_SPACES = bytes.maketrans(_PUNCTUATION.encode(), b" " * len(_PUNCTUATIO
 
 def _has_blank(texts: pa.Array) -> NDArray[np.bool_]:
     return rows.to_mask(pc.match_substring_regex(texts, "[.0_*xX-]"))
-
-
-def _comments(lines: pa.Array) -> pa.Array:
-    """What stands around the puzzle."""
-    rest = pc.replace_substring_regex(lines, r"\s*([0-9._*xX-]{16,}|[0-9A-Z.]{100,})\s*", " ")
-    rest = pc.utf8_trim(rest, ' \t,;:|#"')
-    return pc.if_else(pc.equal(rest, ""), None, rest)

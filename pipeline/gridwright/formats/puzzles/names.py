@@ -1,6 +1,11 @@
-"""The names of an input's columns. Settings use this too, so it imports nothing heavy."""
+"""The names of formats and of columns. Settings use these too, so nothing heavy is imported."""
 
 import re
+from typing import Literal
+
+FormatName = Literal[
+    "lines", "grid", "csv", "blocks", "json", "jsonl", "opensudoku", "parquet", "npy", "xlsx"
+]
 
 
 def column_key(name: str) -> str:

@@ -3,8 +3,9 @@
 import re
 import unicodedata
 from collections.abc import Sequence
+from functools import lru_cache
 from math import isqrt
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from gridwright_solvers.errors import BadInput
 from gridwright_solvers.sudoku.shapes import BLANK, SYMBOLS, alphabets
@@ -17,11 +18,19 @@ BLANKS = ".0_*xX-"
 LONGEST_PUZZLE = 50_000
 """Characters: room for 81×81 numbers with generous separators."""
 
+PENCIL_MARKS = "pencil marks are not judged; give the clues alone, with . for every other cell"
+
 _LOOKALIKES = str.maketrans("–—−·•‘’“”", "---..''\"\"")  # noqa: RUF001
 _SEPARATORS = re.compile(r"""[\s,;|/\[\](){}"']+""")
+_BRACKETED = re.compile(r"[\[({]([^\[\](){}]*)[\])}]")
+_CLEAN = re.compile(r"[1-9.]{81}|[0-9]{81}")
 _SCIENTIFIC = re.compile(r"\d([.,]\d+)?[eE]\+?\d{2,3}")
-_NUMBER = re.compile(r"([0-9]{1,2})(\.0+)?([eE]\+00)?")  # as pandas and NumPy write them too
-_BLANK_WORD = re.compile(r"[._*xX-]{0,2}")
+_NUMBER = re.compile(r"(?:\*\*(?=\d+\*\*))?([0-9]{1,2})(\.0*)?([eE]\+00|\*\*)?")  # or in bold
+_BLANK_WORD = re.compile(
+    r"[._*xX-]{0,2}|-1(\.0*)?([eE]\+00)?|(?i:(np\.)?nan|<?na>?|none|null|nil|nothing|undefined)"
+)
+_CANDIDATES = re.compile(r"u?1?2?3?4?5?6?7?8?9?|[.0]")
+_GRID_IN_PROSE = re.compile(r"""(?:[\d._*?](?:\\n|[\s,;|+\[\]"'-]){0,60}+){60,}""")
 
 
 class Malformed(BadInput):
@@ -39,30 +48,37 @@ class Puzzle(NamedTuple):
     """The characters in which the digits 1 to `size` were written; empty if in numbers."""
 
 
+@lru_cache(maxsize=256)
 def parse_puzzle(text: str, sizes: Sizes = USUAL_SIZES) -> Puzzle:
     """Read digits, letters or separated numbers, with any of the usual blanks."""
+    if 9 in sizes and _CLEAN.fullmatch(text):
+        return Puzzle(text.replace("0", BLANK), 9, SYMBOLS[:9])
     text = plain(text).strip().removeprefix("=").strip("\"' ")  # ="0043" is a spreadsheet's text
     if not text:
         raise Malformed("the puzzle is missing")
     if len(text) > LONGEST_PUZZLE:
-        raise Malformed(f"{excerpt(text)} is far too long to be a puzzle")
+        raise Malformed(f"{excerpt(text)} is past the limit of {LONGEST_PUZZLE:,} characters")
     if is_scientific(text):
         raise Malformed(
             f"a spreadsheet turned the puzzle into the number {text}, and its digits are lost; "
             "format the column as text and import the original again"
         )
-    cells = _cells(text, sizes)
+    cells = _cells(re.sub(r"\+(?=[1-9])", "", text), sizes)  # HoDoKu marks placed digits with +
     size = isqrt(len(cells))
     if size not in sizes or size * size != len(cells):
         raise _wrong_length(text, len(cells), sizes)
     if isinstance(cells, str):
+        _require_even(list(map(len, words_of(text.replace("+", "")))), size)
         return _from_symbols(cells, size)
+    if all(cells):
+        rows = _BRACKETED.findall(text) or re.split("[\n;]", text)
+        _require_even([len(words_of(row)) for row in rows], size)
     return _from_words(cells, size)
 
 
-def is_puzzle(text: str, sizes: Sizes) -> bool:
+def is_puzzle(text: str | None, sizes: Sizes) -> bool:
     try:
-        parse_puzzle(text, sizes)
+        parse_puzzle(text or "", sizes)
     except Malformed:
         return False
     return True
@@ -70,10 +86,7 @@ def is_puzzle(text: str, sizes: Sizes) -> bool:
 
 def is_full(text: str | None, sizes: Sizes) -> bool:
     """Whether the text is a grid with no blanks."""
-    try:
-        return BLANK not in parse_puzzle(text or "", sizes).text
-    except Malformed:
-        return False
+    return is_puzzle(text, sizes) and BLANK not in parse_puzzle(text, sizes).text
 
 
 def completes(grid: str, puzzle: str, sizes: Sizes) -> bool:
@@ -95,25 +108,49 @@ def is_meant_as_puzzle(text: str, sizes: Sizes) -> bool:
     text = text.strip()
     if len(text) < 16:
         return is_scientific(text)
-    usual = sum(map(text.count, BLANKS + "123456789"))
-    return (
-        (usual >= 30 and usual > 0.8 * len(text)) or is_scientific(text) or is_puzzle(text, sizes)
+    usual = sum(map(text.count, BLANKS + "123456789+"))
+    if usual >= 30 and (usual > 0.8 * len(text) or (len(text) == 81 and " " not in text)):
+        return True
+    return is_scientific(text) or is_puzzle(text, sizes)
+
+
+def seems_to_hold_puzzle(text: str) -> bool:
+    """Whether some stretch of a text has a puzzle's share of digits and of blanks."""
+    stretches = _GRID_IN_PROSE.findall(re.sub(r"\b(null|None)\b|\| (?= +\|)", BLANK, text))
+    counts = (re.subn("[0._*?]", "", re.sub(r"\.0+\b", "", found)) for found in stretches)
+    return any(
+        blanks > 20 and blanks * 5 > sum(map(str.isdigit, rest)) > 40 for rest, blanks in counts
     )
+
+
+def are_pencil_marks(words: Sequence[str]) -> bool:
+    """Whether the words are cells of a 9×9 grid, several of which list their candidates."""
+    several = sum(len(word.lstrip("u")) > 1 for word in words)
+    return several * 9 > len(words) and all(map(_CANDIDATES.fullmatch, words))
+
+
+def is_one_grid(array: Any, sizes: Sizes = USUAL_SIZES) -> bool:
+    """Whether an array is the rows of one puzzle. Sixteen 4×4 puzzles have no digit above 4."""
+    if array.ndim != 2 or array.shape[0] != array.shape[1] or len(array) not in sizes:
+        return False
+    return len(array) != 16 or 4 not in sizes or array.dtype.kind in "SUO" or (array > 4).any()
 
 
 def is_scientific(text: str) -> bool:
     return _SCIENTIFIC.fullmatch(text) is not None and int(re.split("[eE]", text)[1]) >= 15
 
 
+@lru_cache(maxsize=1024)
 def is_cell(word: str) -> bool:
     """Whether a word could stand for one square."""
     return bool(
         _BLANK_WORD.fullmatch(word)
         or _NUMBER.fullmatch(word)
-        or (len(word) == 1 and word.isalpha())
+        or (len(word) == 1 and (word.isalpha() or word == "?"))
     )
 
 
+@lru_cache(maxsize=1024)
 def is_blank(word: str) -> bool:
     number = _NUMBER.fullmatch(word)
     return int(number[1]) == 0 if number else _BLANK_WORD.fullmatch(word) is not None
@@ -122,6 +159,10 @@ def is_blank(word: str) -> bool:
 def plain(text: str) -> str:
     """Undo what word processors do: an ellipsis for three dots, long dashes, wide digits."""
     return text if text.isascii() else unicodedata.normalize("NFKC", text).translate(_LOOKALIKES)
+
+
+def words_of(text: str) -> list[str]:
+    return [word for word in _SEPARATORS.split(text) if word]
 
 
 def excerpt(text: str) -> str:
@@ -135,9 +176,20 @@ def _cells(text: str, sizes: Sizes) -> str | list[str]:
             fields = [field.strip(" \n[](){}\"'") for field in text.split(delimiter)]
             if sum(map(is_cell, fields)) > 0.9 * count and (delimiter != " " or all(fields)):
                 return fields
-    words = [word for word in _SEPARATORS.split(text) if word]
+    words = words_of(text)
+    if (len(words) == 81 and are_pencil_marks(words)) or len(_BRACKETED.findall(text)) == 81 < len(
+        words
+    ):
+        raise Malformed(PENCIL_MARKS)
     is_separated = len(words) > 12 and sum(map(is_cell, words)) > 0.9 * len(words)
     return words if is_separated else "".join(words)
+
+
+def _require_even(rows: Sequence[int], size: int) -> None:
+    """A cell too few in one row is not made good by one too many in another."""
+    rows = list(filter(None, rows))
+    if len(rows) == size and (odd := [row for row in range(size) if rows[row] != size]):
+        raise Malformed(f"row {odd[0] + 1} has {rows[odd[0]]} cells, and a row needs {size}")
 
 
 def _from_words(words: Sequence[str], size: int) -> Puzzle:
@@ -166,13 +218,25 @@ def _from_symbols(symbols: str, size: int) -> Puzzle:
         raise Malformed(f"a {size}×{size} puzzle must be written as separated numbers")
     if re.search("[A-Z]", symbols):
         symbols = symbols.replace("x", BLANK)  # among capitals, where X may be a digit
+    if not set(symbols) & set(BLANKS if size <= 9 else "._*-"):  # else it is a lost character
+        symbols = symbols.replace("?", BLANK)
+    if size <= 9 and str(size) not in symbols and _has_zero_as_a_digit(symbols, size):
+        raise Malformed(
+            f"it has both 0 and blanks, and no {size}; if its digits run from 0, add 1 to each"
+        )
     capitals = symbols.upper() if symbols.isascii() else symbols
     alphabet = _alphabet(capitals, size)
     ours = dict.fromkeys(BLANKS, BLANK) | dict(zip(alphabet, SYMBOLS, strict=False))
     if strangers := set(capitals) - ours.keys():
+        if len(strangers) > 2 and re.fullmatch(r"([^\W\d]|[.0*-])+", capitals):
+            raise Malformed("it is written in the letters of a word; put a digit for each letter")
         position = min(map(capitals.index, strangers))
         raise Malformed(_stranger(symbols[position], position, size))
     return Puzzle(capitals.translate(str.maketrans(ours)), size, alphabet)
+
+
+def _has_zero_as_a_digit(symbols: str, size: int) -> bool:
+    return 0 < symbols.count("0") <= size and any(map(symbols.count, BLANKS.replace("0", "")))
 
 
 def _alphabet(symbols: str, size: int) -> str:
@@ -196,6 +260,8 @@ def _stranger(word: str, position: int, size: int) -> str:
 
 
 def _wrong_length(text: str, cells: int, sizes: Sizes) -> Malformed:
+    if cells == 9**3:
+        return Malformed(f"it has nine places for each cell, and {PENCIL_MARKS}")
     if sum(map(text.count, BLANKS + "123456789")) * 3 < cells < 200 or cells < 12:
         return NoPuzzle(f"{excerpt(text)} is not a puzzle")
     size = min(sizes, key=lambda size: abs(size - cells**0.5) * (1 if size == 9 else 2))

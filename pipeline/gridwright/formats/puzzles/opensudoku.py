@@ -1,8 +1,7 @@
 """OpenSudoku's XML: `<game data="..."/>` elements. Entities are refused, never expanded."""
 
-import codecs
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+import re
+from collections.abc import Iterator, Sequence
 from typing import IO, Any
 from xml.sax import ContentHandler, SAXParseException
 
@@ -11,25 +10,37 @@ from defusedxml import DefusedXmlException
 from defusedxml.expatreader import create_parser
 
 from gridwright.formats.puzzles.names import column_key
-from gridwright.formats.puzzles.rows import Entry, Reading, ReadOptions, Share, tabulate
-from gridwright.formats.puzzles.splitting import LONGEST_LINE, text_blocks
+from gridwright.formats.puzzles.rows import Entry, Reader, Reading, ReadOptions
+from gridwright.formats.puzzles.splitting import LONGEST_LINE
+from gridwright.formats.text import text_blocks
 from gridwright_solvers.errors import BadInput
 
 DEEPEST = 16
 
 
-class OpenSudoku:
-    def __init__(self, stream: IO[bytes], options: ReadOptions) -> None:
-        self._stream, self._options = stream, options
-        first = next(_entries(stream), None)
-        if first is None:
-            raise BadInput('it is XML with no <game data="..."/>, so it is not from OpenSudoku.')
-        if first.error:
-            raise BadInput(f"line {first.line}: {first.error}.")
-        self.columns: Mapping[str, pa.DataType] = dict.fromkeys(first.fields, pa.string())
+def opensudoku_reader(
+    stream: IO[bytes], head: Sequence[str], options: ReadOptions
+) -> Reader | None:
+    if not (options.format or "".join(head[:50]).lstrip().startswith("<")):
+        return None
+    first = next(_entries(stream), None)
+    if first is None:
+        raise BadInput('it is XML with no <game data="..."/>, so it is not from OpenSudoku.')
+    if first.error:
+        raise BadInput(f"line {first.line}: {first.error}.")
+    columns = dict.fromkeys(first.fields, pa.string())
+    return Reader("opensudoku", lambda _: Reading(_entries(stream)), columns, "data")
 
-    def read(self, share: Share) -> Reading:
-        return Reading([] if share.number else tabulate(_entries(self._stream), self._options))
+
+def _clues(data: str | None) -> str | None:
+    """The app saves a game as `value|notes|editable|` for each cell. Clues are not editable."""
+    saved = re.fullmatch(r"(?s)version: ?\d+\s+(.*\|)\s*", data or "")
+    fields = list(filter(None, saved[1].split("|"))) if saved else []
+    step, rest = divmod(len(fields), 81)
+    if step < 3 or rest:
+        return data
+    cells = zip(fields[::step], fields[step - 1 :: step], strict=True)
+    return "".join({"0": value, "1": "0"}.get(editable, "?") for value, editable in cells)
 
 
 def _entries(stream: IO[bytes]) -> Iterator[Entry]:
@@ -37,25 +48,20 @@ def _entries(stream: IO[bytes]) -> Iterator[Entry]:
     games = _Games(parser)
     parser.setContentHandler(games)
     try:
-        for text in codecs.iterdecode(text_blocks(stream), "utf-8", "replace"):
+        for text in text_blocks(stream):
             parser.feed(text)
             games.since_a_tag += len(text)
             if games.since_a_tag > 3 * LONGEST_LINE:
-                raise _PastLimit(f"a tag or text is longer than {LONGEST_LINE:,} bytes")
+                raise BadInput(f"a tag or text is longer than {LONGEST_LINE:,} bytes")
             yield from games.take()
         parser.close()
     except SAXParseException as error:
         games.stop(f"the XML is broken ({error.getMessage()}); the rest cannot be read")
     except DefusedXmlException:
         games.stop("the XML declares entities, and the limit is none; remove its DOCTYPE")
-    except _PastLimit as error:
-        games.stop(f"{error.reason}, which is the limit")
+    except BadInput as error:
+        games.stop(f"{error}, which is the limit")
     yield from games.take()
-
-
-@dataclass
-class _PastLimit(Exception):
-    reason: str
 
 
 class _Games(ContentHandler):
@@ -67,10 +73,10 @@ class _Games(ContentHandler):
     def startElement(self, name: str, attrs: Any) -> None:
         self._depth, self.since_a_tag = self._depth + 1, 0
         if self._depth > DEEPEST:
-            raise _PastLimit(f"the XML is nested more than {DEEPEST} deep")
+            raise BadInput(f"the XML is nested more than {DEEPEST} deep")
         if name.rpartition(":")[2].casefold() == "game":
             fields = {column_key(key): value for key, value in attrs.items()}
-            puzzle, solution = fields.pop("data", None), fields.pop("solution", None)
+            puzzle, solution = _clues(fields.pop("data", None)), fields.pop("solution", None)
             self._found.append(Entry(self._parser.getLineNumber(), puzzle, solution, None, fields))
 
     def endElement(self, name: str) -> None:

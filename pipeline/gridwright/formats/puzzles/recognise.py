@@ -2,147 +2,147 @@
 
 import re
 import zipfile
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from itertools import islice, pairwise, takewhile
-from typing import IO, NamedTuple
+import zlib
+from collections.abc import Callable, Sequence
+from itertools import islice
+from typing import IO
 
-import pyarrow as pa
-
-from gridwright.formats.puzzles.arrays import Arrays
-from gridwright.formats.puzzles.blocks import Frame, each_block, find_frame
-from gridwright.formats.puzzles.drawn import each_grid, find_style
-from gridwright.formats.puzzles.json_ import JsonDocument, JsonLines, is_json_lines
-from gridwright.formats.puzzles.lines import Lines, is_remark
-from gridwright.formats.puzzles.opensudoku import OpenSudoku
-from gridwright.formats.puzzles.parquet import Parquet
-from gridwright.formats.puzzles.rows import (
-    Entry,
-    Reader,
-    Reading,
-    ReadOptions,
-    Share,
-    attach_solutions,
-    tabulate,
-)
-from gridwright.formats.puzzles.splitting import LONGEST_LINE, TOO_LONG, each_line, text_blocks
-from gridwright.formats.puzzles.tables import Delimited, each_record, find_table
-from gridwright.formats.text import decode
+from gridwright.formats.puzzles.arrays import array_reader
+from gridwright.formats.puzzles.blocks import block_reader
+from gridwright.formats.puzzles.documents import json_reader
+from gridwright.formats.puzzles.drawn import grid_reader
+from gridwright.formats.puzzles.json_ import json_lines_reader
+from gridwright.formats.puzzles.lines import SEVERAL, is_remark, line_reader
+from gridwright.formats.puzzles.names import FormatName
+from gridwright.formats.puzzles.notation import Sizes, is_full, is_puzzle, seems_to_hold_puzzle
+from gridwright.formats.puzzles.opensudoku import opensudoku_reader
+from gridwright.formats.puzzles.parquet import parquet_reader
+from gridwright.formats.puzzles.rows import Reader, ReadOptions, UnclearColumn
+from gridwright.formats.puzzles.splitting import LONGEST_LINE, TOO_LONG, each_line
+from gridwright.formats.puzzles.tables import csv_reader
+from gridwright.formats.puzzles.variants import titled_variant
+from gridwright.formats.text import BINARY
 from gridwright_solvers.errors import BadInput
 
 HEAD_LINES = 200
 """How many lines, after any comments at the top, decide a file's format."""
 
+TextReader = Callable[[IO[bytes], Sequence[str], ReadOptions], Reader | None]
+"""Given a file and its first lines: a reader, or None if the file is not in this format."""
+
+_DECLARED: dict[FormatName, TextReader] = {
+    "opensudoku": opensudoku_reader,
+    "jsonl": json_lines_reader,
+    "json": json_reader,
+    "csv": csv_reader,
+}
+"""Formats that show what they are by their syntax or their header. The first that fits is taken."""
+_FREE: dict[FormatName, TextReader] = {
+    "blocks": block_reader,
+    "grid": grid_reader,
+    "lines": line_reader,
+}
+"""Formats that are known only by trying them."""
+
 _MOST_LINES = 5000
-_MOST_BLOCKS_OF_A_LINE = 128
-_WIDEST_ROW = 20_000
-_JSON = re.compile(r'\{\s*["}]|\[\s*([\[\]{"]|(\d+|null)\s*,)')
-_ROW_OF_A_PROGRAM = re.compile(r"\[[\d ,]{7,100}\],? *\n")  # cut out without the outer brackets
-_BINARY = re.compile(r"[\x00-\x08\x0e-\x19]")
+_CONTROLS = re.compile(r"[\x00-\x08\x0e-\x19]")
 
 
 def recognise(stream: IO[bytes], options: ReadOptions) -> Reader:
-    """A reader for a seekable stream that is not packed. BadInput if there is none."""
+    """A reader for a seekable stream, unpacked and in UTF-8. BadInput if there is none."""
     stream.seek(0)
-    magic = stream.read(8)
+    kind = BINARY.get(stream.read(4))
     stream.seek(0)
-    if magic.startswith(b"PAR1"):
-        return Parquet(stream, options)
-    if magic.startswith(b"\x93NUMPY"):
-        return Arrays({"puzzle": stream}, options._replace(column=None))
-    if magic.startswith(b"PK\x03\x04"):
-        return _recognise_archive(stream, options)
-    if magic.startswith(b"\xd0\xcf\x11\xe0"):
+    reader = _binary_reader(kind, stream, options) if kind else _text_reader(stream, options)
+    if reader is None or options.format not in (None, reader.format):
+        raise BadInput(
+            f"it holds no puzzles as {options.format}. Leave out `format`, or change it."
+        )
+    return reader
+
+
+def _binary_reader(kind: str, stream: IO[bytes], options: ReadOptions) -> Reader:
+    if kind == "parquet":
+        return parquet_reader(stream, options)
+    if kind == "npy":
+        return array_reader({"puzzle": stream}, options._replace(column=None), is_alone=True)
+    if kind == "xls":
         raise BadInput("it is an old or encrypted Excel workbook. Save it as .xlsx or CSV.")
-    return _recognise_text(stream, options)
-
-
-def _recognise_archive(stream: IO[bytes], options: ReadOptions) -> Reader:
     try:
         archive = zipfile.ZipFile(stream)
         names = archive.namelist()
         if names and all(name.endswith(".npy") for name in names):
-            return Arrays({name[:-4]: archive.open(name) for name in names}, options)
+            return array_reader({n[:-4]: archive.open(n) for n in names}, options, is_alone=False)
     except BadInput:
         raise
-    except (zipfile.BadZipFile, RuntimeError, ValueError, OSError) as error:
+    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, OSError) as error:
         raise BadInput(f"it is a damaged or encrypted zip archive: {error}") from None
     if "xl/workbook.xml" not in names:
         raise BadInput("it is a zip archive. Unzip it, or save a spreadsheet as .xlsx or CSV.")
-    from gridwright.formats.puzzles.workbook import Workbook  # openpyxl is slow to import
+    from gridwright.formats.puzzles.workbook import workbook_reader  # openpyxl is slow to import
 
-    return Workbook(stream, archive, options)
-
-
-def _recognise_text(stream: IO[bytes], options: ReadOptions) -> Reader:
-    blocks = text_blocks(stream)
-    start = next(blocks, b"")
-    if b"\n" not in start:
-        start += next(blocks, b"")
-    lines = [decode(line) for line in start.split(b"\n", _MOST_LINES)[:_MOST_LINES]]
-    remarks = len(list(takewhile(is_remark, lines)))
-    head = lines[: remarks + HEAD_LINES]
-    text = "\n".join(head[remarks:])[:4096].lstrip()
-    if len(_BINARY.findall(text)) * 20 > len(text):
-        raise BadInput("it is not text, nor Parquet, NumPy or Excel.")
-    if text.startswith("<"):
-        return OpenSudoku(stream, options)
-    is_row = _ROW_OF_A_PROGRAM.match(text)
-    if _JSON.match(text) and is_json_lines(head, options.sizes):
-        return JsonLines(stream, head, options)
-    if _JSON.match(text) and not is_row:
-        return JsonDocument(stream, options)
-    if len(head[0]) > LONGEST_LINE and len(head) == 1:
-        if not any(b"\n" in block for block in islice(blocks, _MOST_BLOCKS_OF_A_LINE)):
-            raise BadInput(f"line 1: {TOO_LONG}.")
-        return Lines(stream, head, options)
-    if not is_row and (reader := _recognise_delimited(stream, head, options)):
-        return reader
-    if style := find_style(head, options.sizes):
-        return _Grids(lambda: each_grid(each_line(stream), style, options.sizes), options)
-    return Lines(stream, head, options)
+    return workbook_reader(stream, archive, options)
 
 
-def _recognise_delimited(
-    stream: IO[bytes], head: Sequence[str], options: ReadOptions
-) -> Reader | None:
-    text = "\n".join(head)
-    delimiters = sorted((mark for mark in ",;\t|" if mark in text), key=text.count, reverse=True)
-    for delimiter in [*delimiters, *([" "] if " " in text else [])]:
-        lines = ["" if delimiter == " " and is_remark(line) else line for line in head]
-        records = [row for row in each_record(lines, delimiter) if len(row.fields) <= _WIDEST_ROW]
-        if not _is_delimited(records, delimiter):
-            continue
-        # With no header, it is safer to look for the puzzle on each line than to count fields.
-        if table := find_table(records, options, needs_header=True):
-            splits = all(after.line - before.line == 1 for before, after in pairwise(records))
-            return Delimited(stream, delimiter, table, splits, options)
-        if delimiter in ",;\t" and (frame := find_frame(records, options.sizes)):
-            return _blocks(stream, delimiter, frame, options)
-    return None
+def _text_reader(stream: IO[bytes], options: ReadOptions) -> Reader | None:
+    head = _head(stream)
+    if options.format:
+        given = (_DECLARED | _FREE).get(options.format)
+        return given(stream, head, options) if given else None
+    text = "\n".join(line[:20_000] for line in head)
+    if len(_CONTROLS.findall(text[:4096])) * 20 > len(text[:4096]):
+        raise BadInput(
+            "it is not text, nor Parquet, NumPy or Excel. If it is, give its `encoding`."
+        )
+    declared = (reader for read in _DECLARED.values() if (reader := read(stream, head, options)))
+    reader = next(declared, None) or _best_reading(stream, head, options)
+    grids = [entry.puzzle for entry in reader.sample if is_puzzle(entry.puzzle, options.sizes)]
+    is_full_only = grids and all(is_full(grid, options.sizes) for grid in grids)
+    is_cut = len(head) >= HEAD_LINES or len(grids) >= 30  # so the text goes on past the sample
+    if (
+        is_full_only
+        and not options.column
+        and seems_to_hold_puzzle(text[: 2400 if is_cut else None])
+    ):
+        raise BadInput(
+            "only full grids were found, beside text that seems to hold puzzles. Write each puzzle "
+            f"by itself, or set `format` to {reader.format} to judge the full grids."
+        )
+    return reader
 
 
-def _blocks(stream: IO[bytes], delimiter: str, frame: Frame, options: ReadOptions) -> Reader:
-    return _Grids(lambda: each_block(each_record(each_line(stream), delimiter), frame), options)
+def _best_reading(stream: IO[bytes], head: Sequence[str], options: ReadOptions) -> Reader:
+    """The first reading that accounts for all of the head, or else for most puzzles in it."""
+    if len(head) == 1 and len(head[0]) > LONGEST_LINE:
+        raise BadInput(f"line 1: {TOO_LONG}.")
+    rivals = []
+    for read in _FREE.values():
+        if reader := read(stream, head, options):
+            rivals.append((_merit(reader, options.sizes), reader))
+            if rivals[-1][0][0]:
+                break
+    reader = max(rivals, key=lambda rival: rival[0])[1]
+    if variant := titled_variant(head):
+        raise BadInput(f"{variant}. If its puzzles are classic, set `format` to {reader.format}.")
+    several = [entry.line for entry in reader.sample if entry.error == SEVERAL]
+    if len(several) > sum(entry.puzzle is not None for entry in reader.sample):
+        raise UnclearColumn(
+            f"line {several[0]} has several puzzles. Choose with `column`, by its number."
+        )
+    return reader
 
 
-class _Grids(NamedTuple):
-    """Puzzles that take several lines each. Only a reading from the start can tell them apart."""
-
-    entries: Callable[[], Iterable[Entry]]
-    options: ReadOptions
-
-    @property
-    def columns(self) -> Mapping[str, pa.DataType]:
-        return {"comment": pa.string()}
-
-    def read(self, share: Share) -> Reading:
-        entries = () if share.number else self.entries()
-        return Reading(attach_solutions(tabulate(entries, self.options)))
+def _merit(reader: Reader, sizes: Sizes) -> tuple[bool, int]:
+    sound = [is_puzzle(entry.puzzle, sizes) for entry in reader.sample[:10]]
+    return bool(sound) and all(sound), sum(sound)
 
 
-def _is_delimited(records: Sequence[tuple[int, list[str]]], delimiter: str) -> bool:
-    """Whether the delimiter is on most lines, and not just in a title or within the puzzles."""
-    counts = [len(fields) for _, fields in records if any(fields) and not fields[0].startswith("#")]
-    if delimiter == " ":
-        return len(counts) > 1 and 1 < counts[-1] < 15 and counts[0] == counts[-1]
-    return sum(count > 1 for count in counts) * 2 > len(counts) - 2 and max(counts, default=0) > 1
+def _head(stream: IO[bytes]) -> list[str]:
+    """The first lines, up to a few megabytes."""
+    head, size, content = list[str](), 0, 0
+    for line in islice(each_line(stream), _MOST_LINES):
+        head.append(line)
+        size, content = size + len(line), content + bool(content or not is_remark(line))
+        if content >= HEAD_LINES or size > 4 * LONGEST_LINE:
+            break
+    return head

@@ -1,17 +1,27 @@
 """What every reader takes and gives: a share of a file in, tables of parsed rows out."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cache
-from itertools import islice
+from itertools import groupby, islice
 from types import MappingProxyType
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from gridwright.formats.puzzles.notation import BLANKS, USUAL_SIZES, Malformed, Sizes, parse_puzzle
+from gridwright.formats.puzzles.names import FormatName
+from gridwright.formats.puzzles.notation import (
+    BLANKS,
+    USUAL_SIZES,
+    Malformed,
+    Sizes,
+    completes,
+    is_full,
+    is_puzzle,
+    parse_puzzle,
+)
 from gridwright_solvers.errors import BadInput
 from gridwright_solvers.sudoku.shapes import BLANK, SYMBOLS, Grids, from_text, to_text
 
@@ -40,6 +50,8 @@ class ReadOptions(NamedTuple):
     sizes: Sizes = USUAL_SIZES
     keep: tuple[str, ...] = ()
     """The columns to carry through, named as `column_key` gives them."""
+    format: FormatName | None = None
+    encoding: str | None = None
 
 
 class Share(NamedTuple):
@@ -53,24 +65,8 @@ class Share(NamedTuple):
         return range(*(-(-total * edge // self.of) for edge in (self.number, self.number + 1)))
 
 
-class Reading(NamedTuple):
-    tables: Iterable[pa.Table]
-    lines: int = 0
-    """What to add to the line numbers of the file's later shares."""
-
-
-class Reader(Protocol):
-    """A file that has been recognised. A format that cannot be split is all in share 0."""
-
-    @property
-    def columns(self) -> Mapping[str, pa.DataType]:
-        """The columns that could be carried through."""
-
-    def read(self, share: Share) -> Reading: ...
-
-
 class Entry(NamedTuple):
-    """One puzzle as a file has it, for the formats that are read a puzzle at a time."""
+    """One puzzle as a file has it, where it is read a puzzle at a time."""
 
     line: int
     puzzle: str | None
@@ -79,14 +75,72 @@ class Entry(NamedTuple):
     fields: Mapping[str, str | None] = MappingProxyType({})
 
 
-def tabulate(entries: Iterable[Entry], options: ReadOptions) -> Iterator[pa.Table]:
-    entries = iter(entries)
-    while batch := list(islice(entries, BATCH_ROWS // 16)):
-        lines, *texts, fields = zip(*batch, strict=True)
-        puzzles, solutions, errors = (strings(column) for column in texts)
-        table = parse_rows(np.array(lines), puzzles, solutions, options.sizes)
-        table = replace(table, error=pc.coalesce(errors, table["error"]))
-        yield carry(table, {key: strings(row.get(key) for row in fields) for key in options.keep})
+class Reading(NamedTuple):
+    rows: Iterable[Entry | pa.Table]
+    """Entries, or tables of `SCHEMA` where they were parsed in bulk."""
+    lines: int = 0
+    """What to add to the line numbers of the file's later shares."""
+
+
+class Reader(NamedTuple):
+    """A file that has been recognised."""
+
+    format: FormatName | None
+    read: Callable[[Share], Reading]
+    columns: Mapping[str, pa.DataType] = MappingProxyType({})
+    """The columns that could be carried through."""
+    column: str | None = None
+    """The column that holds the puzzles."""
+    splits: bool = False
+    """Whether it can be read in more than one share."""
+    sample: Sequence[Entry] = ()
+    """What the first lines hold, by which rival readings of a text are judged."""
+
+
+COMMENT = MappingProxyType({"comment": pa.string()})
+
+
+def tabulate(rows: Iterable[Entry | pa.Table], options: ReadOptions) -> Iterator[pa.Table]:
+    """Rows as tables. Arrow is slow to start on anything, so entries are parsed in batches."""
+    for kind, run in groupby(rows, type):
+        while kind is Entry and (batch := list(islice(run, BATCH_ROWS // 16))):
+            lines, *texts, fields = zip(*batch, strict=True)
+            puzzles, solutions, errors = (strings(column) for column in texts)
+            table = refuse(parse_rows(np.array(lines), puzzles, solutions, options.sizes), errors)
+            yield carry(table, {k: strings(row.get(k) for row in fields) for k in options.keep})
+        yield from run
+
+
+def with_solutions(
+    entries: Iterable[Entry], sizes: Sizes, even_wrong: bool = False
+) -> Iterator[Entry]:
+    """Make a full grid that solves the puzzle before it that puzzle's solution, as qqwing means."""
+    held = None
+    for entry in entries:
+        grid = entry.puzzle
+        if held and held.puzzle and grid and held.solution in (None, grid) and is_full(grid, sizes):
+            is_alike = even_wrong and len(grid) == len(held.puzzle)
+            fits = (
+                is_puzzle(held.puzzle, sizes) if is_alike else completes(grid, held.puzzle, sizes)
+            )
+            if fits and not is_full(held.puzzle, sizes):
+                held = held._replace(solution=grid)
+                continue
+        yield from filter(None, [held])
+        held = entry
+    yield from filter(None, [held])
+
+
+def refuse(table: pa.Table, reasons: pa.Array) -> pa.Table:
+    """The table with each row malformed that has a reason."""
+    if reasons.null_count == len(reasons):
+        return table
+    return replace(
+        table,
+        puzzle=pc.if_else(reasons.is_valid(), None, table["puzzle"]),
+        size=pc.if_else(reasons.is_valid(), pa.scalar(0, pa.int8()), table["size"]),
+        error=pc.coalesce(reasons, table["error"]),
+    )
 
 
 def parse_rows(
@@ -150,34 +204,6 @@ _DIGITS = bytes(SYMBOLS.find(chr(code)) + 1 for code in range(256))
 _SYMBOLS = (BLANK + SYMBOLS).ljust(256, "?").encode()
 
 
-def attach_solutions(tables: Iterable[pa.Table], even_wrong: bool = False) -> Iterator[pa.Table]:
-    """Make a full grid that solves the puzzle before it that puzzle's solution, as qqwing means."""
-    held = None  # the last row may have its solution in the next table
-    for table in tables:
-        table = _attach(table if held is None else pa.concat_tables([held, table]), even_wrong)
-        last = max(len(table) - 1, 0)
-        held = table.slice(last)
-        yield table.slice(0, last)
-    if held is not None:
-        yield held
-
-
-def _attach(table: pa.Table, even_wrong: bool) -> pa.Table:
-    puzzles, sizes = table["puzzle"].combine_chunks(), table["size"].to_numpy()
-    has_blank = to_mask(pc.match_substring(puzzles, BLANK))
-    unanswered = to_mask(table["given_solution"].is_null())
-    may_solve = has_blank[:-1] & ~has_blank[1:] & unanswered[:-1] & (sizes[:-1] == sizes[1:])
-    solved = np.flatnonzero(may_solve)
-    agrees = np.zeros(len(solved), bool)
-    for size in np.unique(sizes[solved]).tolist():
-        rows = solved[sizes[solved] == size]
-        clues, grids = to_grids(puzzles.take(rows), size), to_grids(puzzles.take(rows + 1), size)
-        agrees[sizes[solved] == size] = ((clues == 0) | (clues == grids)).all(axis=1)
-    solved = solved[agrees | even_wrong]
-    given = _scatter(table["given_solution"].combine_chunks(), solved, puzzles.take(solved + 1))
-    return replace(table, given_solution=given).take(np.delete(np.arange(len(table)), solved + 1))
-
-
 def carry(table: pa.Table, columns: Mapping[str, pa.Array]) -> pa.Table:
     for key, values in columns.items():
         table = table.append_column(CARRIED + key, values)
@@ -226,6 +252,10 @@ def _translate(
     sound = np.ones(len(symbols), bool)
     if symbols.min() == 0:  # many times quicker than the test of each row
         sound = symbols.min(axis=1) > 0
+    if (zeros := characters == ord("0")).any():  # beside other blanks, a zero may be a digit
+        others = (symbols == ord(BLANK)) != zeros[:, ::stride]
+        if others.any():
+            sound &= ~(zeros.any(axis=1) & others.any(axis=1))
     if stride > 1:
         sound &= (characters[:, 1::stride] == ord(" ")).all(axis=1)
     return sound, symbols if sound.all() else symbols[sound]

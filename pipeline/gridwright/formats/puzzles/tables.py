@@ -1,18 +1,19 @@
 """Tables of text with a puzzle in each row: CSV with any delimiter, and a workbook's sheets."""
 
-import csv
-import re
-from collections import Counter, deque
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from itertools import islice
+import io
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from itertools import islice, pairwise, zip_longest
 from typing import IO, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
+from pyarrow import csv
 
+from gridwright.formats.fields import Fields, each_record
 from gridwright.formats.puzzles import rows
 from gridwright.formats.puzzles.columns import (
     Columns,
@@ -23,17 +24,11 @@ from gridwright.formats.puzzles.columns import (
 from gridwright.formats.puzzles.lines import is_remark
 from gridwright.formats.puzzles.names import column_key
 from gridwright.formats.puzzles.notation import is_cell, is_meant_as_puzzle, without_numbers
-from gridwright.formats.puzzles.rows import Reading, ReadOptions, Share
-from gridwright.formats.puzzles.splitting import LONGEST_LINE, TOO_LONG, each_line, share_of_lines
+from gridwright.formats.puzzles.rows import Reader, Reading, ReadOptions, Share
+from gridwright.formats.puzzles.splitting import each_line, share_of_text
 
 SAMPLE_ROWS = 30
-MOST_LINES_IN_A_ROW = 100
-_BATCH_FIELDS = 1 << 19
-
-
-class Fields(NamedTuple):
-    line: int
-    fields: list[str]
+_BATCH_FIELDS, _WIDEST_ROW = 1 << 19, 20_000
 
 
 class TextTable(NamedTuple):
@@ -49,56 +44,41 @@ class TextTable(NamedTuple):
     def types(self) -> dict[str, pa.DataType]:
         return dict.fromkeys(self.columns.others, pa.string())
 
-    @property
-    def batch_rows(self) -> int:
-        return min(rows.BATCH_ROWS, _BATCH_FIELDS // len(self.columns.keys) + 1)
-
     def read(self, records: Iterable[Fields], options: ReadOptions) -> Iterator[pa.Table]:
-        records = iter(records)
-        while batch := list(islice(records, self.batch_rows)):
+        records, width = iter(records), len(self.columns.keys)
+        while batch := list(islice(records, min(rows.BATCH_ROWS, _BATCH_FIELDS // width + 1))):
             lines, fields = zip(*batch, strict=True)
-            yield self.parse(np.array(lines), pa.array(fields, pa.list_(pa.string())), options)
+            columns = [rows.strings(column) for column in islice(zip_longest(*fields), width)]
+            columns += [pa.nulls(len(batch), pa.string())] * (width - len(columns))
+            yield self.parse(np.array(lines), columns, options, list(map(self._fault, fields)))
 
-    def parse(self, lines: NDArray[np.int64], fields: pa.Array, options: ReadOptions) -> pa.Table:
-        """Parse a batch of rows, each a list of fields, and leave out those that hold no data."""
-        starts, values = fields.offsets.to_numpy(), fields.values
-        counts = np.diff(starts)
-
-        def column(at: int) -> pa.Array:
-            return values.take(pa.array(starts[:-1] + at, mask=counts <= at))
-
-        table = self.columns.parse(lines, column, options)
-        if len(self.columns.puzzle) > 1:
-            table = self._refuse_shifted(table, counts)
+    def parse(
+        self,
+        lines: NDArray[np.int64],
+        columns: Sequence[pa.Array],
+        options: ReadOptions,
+        faults: Sequence[str | None] = (),
+    ) -> pa.Table:
+        """Parse a batch of rows, and leave out those that hold no data."""
+        table = self.columns.parse(lines, columns.__getitem__, options)
+        table = rows.refuse(table, rows.strings(faults))
         doubtful = table["size"].to_numpy() == 0
         if len(self.columns.puzzle) > 1:  # a row of empty cells reads as a puzzle without clues
             doubtful |= rows.to_mask(pc.match_substring_regex(table["puzzle"], r"^\.*$"))
         if not doubtful.any():
             return table
+        texts = (column.filter(doubtful).fill_null("").to_pylist() for column in columns)
         is_data = ~doubtful
-        is_data[doubtful] = [self._is_data(row) for row in fields.filter(doubtful).to_pylist()]
-        too_long = pc.equal(column(0), TOO_LONG).fill_null(False)
-        table = rows.replace(table, error=pc.if_else(too_long, TOO_LONG, table["error"]))
+        is_data[doubtful] = list(map(self._is_data, zip(*texts, strict=True)))
         return table.filter(is_data)
 
-    def _refuse_shifted(self, table: pa.Table, counts: NDArray[np.int32]) -> pa.Table:
+    def _fault(self, fields: Sequence[str]) -> str | None:
         """With a field for each square, one too many or too few moves all the squares after it."""
-        sizes = table["size"].to_numpy()
-        shifted = (counts != self.width) & (sizes > 0)
-        if not shifted.any():
-            return table
-        reasons = rows.strings(
-            f"the row has {count} fields, and the others have {self.width}"
-            for count in counts[shifted]
-        )
-        return rows.replace(
-            table,
-            puzzle=pc.if_else(shifted, None, table["puzzle"]),
-            size=pa.array(np.where(shifted, 0, sizes), pa.int8()),
-            error=pc.replace_with_mask(table["error"].combine_chunks(), shifted, reasons),
-        )
+        if len(self.columns.puzzle) > 1 and len(fields) != self.width:
+            return f"the row has {len(fields)} fields, and the others have {self.width}"
+        return None
 
-    def _is_data(self, fields: list[str]) -> bool:
+    def _is_data(self, fields: Sequence[str]) -> bool:
         """Not an empty row, a comment, a rule, or the header again where files were joined."""
         text = " ".join(fields).strip()
         is_rule = "---" in text and not text.strip("-=:+ ")
@@ -122,8 +102,10 @@ def find_table(
         header = _header(head[:first], head[first] if first < len(head) else None, options)
     if header is None and first == len(head):
         return None
-    if needs_header and not (
-        header or options.column or cells_in_a_row(head[first].fields, options.sizes)
+    if (
+        needs_header
+        and not options.format
+        and not (header or options.column or cells_in_a_row(head[first].fields, options.sizes))
     ):
         return None
     if needs_header and header and len(header.fields) == 1 and not options.column:
@@ -188,6 +170,7 @@ def _header(above: Sequence[Fields], data: Fields | None, options: ReadOptions) 
         and filled(row) >= max(2, filled(data) - 1)
         and not is_remark(" ".join(row.fields))
         and not all(is_cell(field.strip()) for field in row.fields)
+        and any(map(str.isalpha, "".join(row.fields)))
     ]
     return max(wordy, key=filled, default=None)
 
@@ -196,92 +179,82 @@ def _keys(fields: Sequence[str]) -> list[str]:
     return [key for key in map(column_key, fields) if key]
 
 
-@dataclass(frozen=True)
-class Delimited:
+def csv_reader(stream: IO[bytes], head: Sequence[str], options: ReadOptions) -> Reader | None:
+    """None unless the text is a table. With no header, it is safer to search each line."""
+    text = "\n".join(head)
+    delimiters = sorted((mark for mark in ",;\t|" if mark in text), key=text.count, reverse=True)
+    for delimiter in [*delimiters, *" " * (" " in text), *"," * bool(options.format)]:
+        lines = ["" if delimiter == " " and is_remark(line) else line for line in head]
+        records = [row for row in each_record(lines, delimiter) if len(row.fields) <= _WIDEST_ROW]
+        if not (options.format or _is_delimited(records, delimiter)):
+            continue
+        if table := find_table(records, options, needs_header=True):
+            splits = all(after.line - before.line == 1 for before, after in pairwise(records))
+            file = _Delimited(stream, delimiter, table, options)
+            read = file.read_share if splits else file.read_whole
+            return Reader("csv", read, table.types, table.columns.name, splits)
+    return None
+
+
+def _is_delimited(records: Sequence[Fields], delimiter: str) -> bool:
+    """Whether the delimiter is on most lines, and not just in a title or within a list."""
+    filled = [fields for _, fields in records if any(fields) and not fields[0].startswith("#")]
+    counts = list(map(len, filled))
+    opened = (sum(map(row[0].count, "[({")) > sum(map(row[0].count, "])}")) for row in filled)
+    if sum(opened) * 2 >= len(filled):
+        return False
+    if delimiter == " ":
+        return len(counts) > 1 and 1 < counts[-1] < 15 and counts[0] == counts[-1]
+    return sum(count > 1 for count in counts) * 2 > len(counts) - 2 and max(counts) > 1
+
+
+class _Delimited(NamedTuple):
     stream: IO[bytes]
     delimiter: str
     table: TextTable
-    splits: bool
-    """False if fields run over several lines, so that a share could start inside one."""
     options: ReadOptions
 
-    @property
-    def columns(self) -> Mapping[str, pa.DataType]:
-        return self.table.types
+    def read_whole(self, _: Share) -> Reading:
+        """For fields that run over several lines, so that a share could start inside one."""
+        return Reading(self._by_record(each_line(self.stream), self.table.first_line - 1))
 
-    def read(self, share: Share) -> Reading:
-        if self.splits:
-            lines = share_of_lines(self.stream, share)
-            skip = 0 if share.number else self.table.first_line - 1
-            return Reading(self._read_lines(lines.slice(skip), skip + 1), len(lines))
-        if share.number:
-            return Reading([])
-        records = each_record(each_line(self.stream), self.delimiter)
-        data = (record for record in records if record.line >= self.table.first_line)
-        return Reading(self.table.read(data, self.options))
+    def read_share(self, share: Share) -> Reading:
+        text = share_of_text(self.stream, share)
+        count, skip = text.count(b"\n"), 0 if share.number else self.table.first_line - 1
+        if found := self._in_bulk(text, skip, count):
+            return Reading(found, count)
+        return Reading(self._by_record(text.decode().split("\n")[:-1], skip), count)
 
-    def _read_lines(self, lines: pa.Array, first_line: int) -> Iterator[pa.Table]:
-        step = self.table.batch_rows
-        batches = [lines.slice(start, step) for start in range(0, len(lines), step)]
-        if not self._is_plain(lines):
-            texts = (line for batch in batches for line in batch.to_pylist())
-            yield from self.table.read(each_record(texts, self.delimiter, first_line), self.options)
-            return
-        for number, batch in enumerate(batches):
-            if pc.any(pc.match_substring(batch, '"')).as_py():
-                batch = pc.replace_substring(batch, '"', "")
-            numbers = np.arange(len(batch)) + first_line + number * step
-            yield self.table.parse(numbers, pc.split_pattern(batch, self.delimiter), self.options)
+    def _by_record(self, lines: Iterable[str], skip: int) -> Iterator[pa.Table]:
+        records = each_record(islice(lines, skip, None), self.delimiter, skip + 1)
+        return self.table.read(records, self.options)
 
-    def _is_plain(self, lines: pa.Array) -> bool:
-        """Whether every delimiter parts two fields, and every quote is just around one."""
-        if self.delimiter == " " or (pc.max(pc.binary_length(lines)).as_py() or 0) > LONGEST_LINE:
-            return False
-        field = f'("[^"{self.delimiter}]*"|[^"{self.delimiter}]*)'
-        pattern = f"^{field}([{self.delimiter}]{field})*$"
-        quoted = lines.filter(pc.match_substring(lines, '"'))
-        return bool(rows.to_mask(pc.match_substring_regex(quoted, pattern)).all())
-
-
-def each_record(lines: Iterable[str], delimiter: str, first_line: int = 1) -> Iterator[Fields]:
-    """Split lines into fields. A quote that never closes spoils its own line and no other."""
-    source = iter(lines)
-    ahead: deque[str] = deque()
-
-    def continued(line: str) -> Iterator[str]:
-        yield line + "\n"
-        for position in range(MOST_LINES_IN_A_ROW):
-            ahead.extend(
-                islice(source, position + 1 - len(ahead)) if position >= len(ahead) else ()
+    def _in_bulk(self, text: bytes, skip: int, count: int) -> Iterator[pa.Table] | None:
+        """None unless each line is one whole row, since Arrow tells no row's line."""
+        names = [str(at) for at in range(len(self.table.columns.keys))]
+        if (
+            self.delimiter == " "
+            or len(names) != self.table.width
+            or (b'"' in text and b' "' in text)
+        ):
+            return None
+        with suppress(pa.ArrowInvalid):
+            found = csv.read_csv(
+                io.BytesIO(text),
+                csv.ReadOptions(column_names=names, skip_rows=skip, use_threads=False),
+                csv.ParseOptions(
+                    delimiter=self.delimiter, newlines_in_values=True, ignore_empty_lines=False
+                ),
+                csv.ConvertOptions(
+                    column_types=dict.fromkeys(names, pa.string()), check_utf8=False
+                ),
             )
-            if position < len(ahead):
-                yield ahead[position] + "\n"
-
-    number = first_line
-    while (line := ahead.popleft() if ahead else next(source, None)) is not None:
-        taken = 1
-        if len(line) > LONGEST_LINE:
-            fields = [TOO_LONG]
-        elif delimiter == " " or '"' not in line:
-            fields = line.split(None if delimiter == " " else delimiter)
-        else:
-            reader = csv.reader(
-                continued(line), delimiter=delimiter, skipinitialspace=True, strict=True
-            )
-            try:
-                fields, taken = next(reader), reader.line_num
-            except csv.Error:
-                fields = []
-            if not fields or (taken > 1 and _has_swallowed_a_row(fields, delimiter)):
-                fields, taken = [field.strip().strip('"') for field in line.split(delimiter)], 1
-        yield Fields(number, fields)
-        number += taken
-        for _ in range(taken - 1):
-            ahead.popleft()
-
-
-def _has_swallowed_a_row(fields: Sequence[str], delimiter: str) -> bool:
-    """Two stray quotes make one field of the rows between them, puzzles and all."""
-    between = re.escape(delimiter)
-    pattern = rf"{between}[\d._*xX-]{{81}}[{between}\n]|\n[\d._*xX-]{{81}}{between}"
-    return any("\n" in field and re.search(pattern, field) for field in fields)
+            if skip + len(found) == count:
+                return (
+                    self.table.parse(
+                        np.arange(len(batch)) + skip + 1 + at, batch.columns, self.options
+                    )
+                    for at in range(0, len(found), rows.BATCH_ROWS)
+                    for batch in found.slice(at, rows.BATCH_ROWS).combine_chunks().to_batches()
+                )
+        return None

@@ -10,10 +10,11 @@ from typing import IO, Any
 import openpyxl
 import pyarrow as pa
 
+from gridwright.formats.fields import Fields
 from gridwright.formats.puzzles import rows
 from gridwright.formats.puzzles.blocks import Frame, each_block, find_frame
-from gridwright.formats.puzzles.rows import Entry, Reading, ReadOptions, Share
-from gridwright.formats.puzzles.tables import Fields, TextTable, find_table
+from gridwright.formats.puzzles.rows import COMMENT, Entry, Reader, Reading, ReadOptions
+from gridwright.formats.puzzles.tables import TextTable, find_table
 from gridwright_solvers.errors import BadInput
 
 LARGEST_UNPACKED = 1 << 30
@@ -24,59 +25,55 @@ _DIGITS = re.compile(r"\d|[\d.|_ ]{9,}")
 _MOST_ROWS, _MOST_COLUMNS, _HEAD_ROWS = 1 << 20, 2048, 200
 
 
-class Workbook:
-    def __init__(self, stream: IO[bytes], archive: zipfile.ZipFile, options: ReadOptions) -> None:
-        sizes = {member.filename: member.file_size for member in archive.infolist()}
-        shared = sum(size for name, size in sizes.items() if "worksheets/" not in name)
-        if sum(sizes.values()) > LARGEST_UNPACKED or shared > LARGEST_SHARED:
-            raise BadInput("it unpacks to over 1 GB, or 128 MB of text, the limit. Save it as CSV.")
-        try:
-            with warnings.catch_warnings(action="ignore"):  # about styles and extensions
-                book = openpyxl.load_workbook(stream, read_only=True, data_only=True)
-        except Exception as error:  # openpyxl passes on whatever a damaged part raises
-            raise _damaged(error) from None
-        self._options = options
-        layouts = [(sheet, self._layout(sheet)) for sheet in book.worksheets]
-        self._sheets = [(sheet, layout) for sheet, layout in layouts if layout]
-        if all(isinstance(layout, Entry) for _, layout in self._sheets):
-            raise BadInput("no sheet holds puzzles.")
-        self.columns = {"sheet": pa.string()}
-        for _, layout in self._sheets:
-            self.columns |= (
-                layout.types if isinstance(layout, TextTable) else {"comment": pa.string()}
-            )
+def workbook_reader(stream: IO[bytes], archive: zipfile.ZipFile, options: ReadOptions) -> Reader:
+    sizes = {member.filename: member.file_size for member in archive.infolist()}
+    shared = sum(size for name, size in sizes.items() if "worksheets/" not in name)
+    if sum(sizes.values()) > LARGEST_UNPACKED or shared > LARGEST_SHARED:
+        raise BadInput("it unpacks to over 1 GB, or 128 MB of text, the limit. Save it as CSV.")
+    try:
+        is_strict = b"purl.oclc.org/ooxml/spreadsheetml" in archive.read("xl/workbook.xml")
+        with warnings.catch_warnings(action="ignore"):  # about styles and extensions
+            book = None if is_strict else openpyxl.load_workbook(stream, True, data_only=True)
+    except Exception as error:  # openpyxl passes on whatever a damaged part raises
+        raise _damaged(error) from None
+    if book is None:
+        raise BadInput("it is a Strict Open XML workbook. Save it as an Excel Workbook, or as CSV.")
+    sheets = {sheet: layout for sheet in book.worksheets if (layout := _layout(sheet, options))}
+    if all(isinstance(layout, Entry) for layout in sheets.values()):
+        raise BadInput("no sheet holds puzzles.")
+    columns = {"sheet": pa.string()}
+    for layout in sheets.values():
+        columns |= layout.types if isinstance(layout, TextTable) else COMMENT
+    names = {layout.columns.name: 0 for layout in sheets.values() if isinstance(layout, TextTable)}
+    options = options._replace(keep=tuple(key for key in options.keep if key != "sheet"))
+    tables = (
+        rows.carry(table, {"sheet": pa.repeat(sheet.title, len(table))})
+        for sheet, layout in sheets.items()
+        for table in _tables(sheet, layout, options)
+    )
+    return Reader("xlsx", lambda _: Reading(tables), columns, ", ".join(names) or None)
 
-    def read(self, share: Share) -> Reading:
-        return Reading([] if share.number else self._tables())
 
-    def _layout(self, sheet: Any) -> TextTable | Frame | Entry | None:
-        """A sheet of digits that is neither a table nor blocks is one malformed entry."""
-        head = list(islice(_records(sheet), _HEAD_ROWS))
-        width = max((len(record.fields) for record in head), default=0)
-        head = [_padded(record, width) for record in head]
-        sizes = self._options.sizes
-        if layout := find_table(head, self._options) or find_frame(head, sizes, open_ended=True):
-            return layout
-        digits = [field for _, fields in head for field in fields if _DIGITS.fullmatch(field)]
-        reason = f"sheet {sheet.title!r} is neither a table of puzzles nor blocks under one another"
-        return Entry(1, None, error=reason) if sum(map(len, digits)) >= 17 else None
+def _layout(sheet: Any, options: ReadOptions) -> TextTable | Frame | Entry | None:
+    """A sheet of digits that is neither a table nor blocks is one malformed entry."""
+    head = list(islice(_records(sheet), _HEAD_ROWS))
+    width = max((len(record.fields) for record in head), default=0)
+    head = [_padded(record, width) for record in head]
+    if layout := find_table(head, options) or find_frame(head, options.sizes, open_ended=True):
+        return layout
+    digits = [field for _, fields in head for field in fields if _DIGITS.fullmatch(field)]
+    reason = f"sheet {sheet.title!r} is neither a table of puzzles nor blocks under one another"
+    return Entry(1, None, error=reason) if sum(map(len, digits)) >= 17 else None
 
-    def _tables(self) -> Iterator[pa.Table]:
-        options = self._options._replace(
-            keep=tuple(key for key in self._options.keep if key != "sheet")
-        )
-        for sheet, layout in self._sheets:
-            if isinstance(layout, TextTable):
-                data = islice(_records(sheet), layout.first_line - 1, None)
-                tables = layout.read((_padded(record, layout.width) for record in data), options)
-            elif isinstance(layout, Entry):
-                tables = rows.tabulate([layout], options)
-            else:
-                tables = rows.attach_solutions(
-                    rows.tabulate(each_block(_records(sheet), layout), options)
-                )
-            for table in tables:
-                yield rows.carry(table, {"sheet": pa.repeat(sheet.title, len(table))})
+
+def _tables(
+    sheet: Any, layout: TextTable | Frame | Entry, options: ReadOptions
+) -> Iterator[pa.Table]:
+    if isinstance(layout, TextTable):
+        data = islice(_records(sheet), layout.first_line - 1, None)
+        return layout.read((_padded(record, layout.width) for record in data), options)
+    entries = [layout] if isinstance(layout, Entry) else each_block(_records(sheet), layout)
+    return rows.tabulate(rows.with_solutions(entries, options.sizes), options)
 
 
 def _records(sheet: Any) -> Iterator[Fields]:

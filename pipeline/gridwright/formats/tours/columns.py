@@ -6,7 +6,11 @@ from contextlib import suppress
 from itertools import count, takewhile
 from typing import NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
+
 LARGEST = 10**9
+SEVERAL = "it holds several tours, and one is judged at a time; give each a file of its own"
 
 _STEP = ("step", "move", "movenumber", "order", "number", "no", "n", "t", "index")
 _AXES = (
@@ -23,6 +27,13 @@ class TourColumns(NamedTuple):
     @property
     def names(self) -> tuple[str, ...]:
         return self.axes if self.step is None else (self.step, *self.axes)
+
+
+class Numbers(NamedTuple):
+    cells: NDArray[np.int32]  # (rows, columns), or with more axes for a numbered box
+    columns: TourColumns | None = None  # if a header names them
+    heading: tuple[int, ...] = ()  # a short first line, which must be the size
+    layers: int = 1  # how many paragraphs the rows come in
 
 
 def find_columns(names: Sequence[str]) -> TourColumns | None:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from typing import IO
 
-from gridwright.formats.text import read_text
+from gridwright.formats.text import encoding_of, read_text
 from gridwright.formats.tours.meaning import Hints, ReadTour, interpret
 from gridwright.formats.tours.parquet import MAGIC, Opener, read_parquet
 from gridwright.formats.tours.text import parse
@@ -28,11 +28,12 @@ def read_tour(stream: IO[bytes], name: str, hints: Hints) -> ReadTour:
         return read_parts([lambda: nullcontext(stream)], name, hints)
     if magic == _ZIP:
         raise BadInput(f"{name} is a workbook or a zip archive. Save it as CSV, or unpack it.")
-    text = read_text(stream, name, MOST_BYTES)
+    encoding = encoding_of(stream, name, hints.encoding)
+    text = read_text(stream, name, MOST_BYTES, encoding)
     with _blaming(name):
         if "\0" in text.rstrip("\0"):
             raise BadInput("it is neither text nor Parquet")
-        return interpret(parse(text.rstrip("\0\x1a")), hints)
+        return interpret(parse(text.rstrip("\0\x1a")), hints)._replace(encoding=encoding)
 
 
 def read_parts(parts: Sequence[Opener], name: str, hints: Hints) -> ReadTour:

@@ -9,8 +9,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
-from gridwright.formats.tours.columns import LARGEST, find_columns
-from gridwright.formats.tours.text import Numbers
+from gridwright.formats.tours.columns import LARGEST, Numbers, find_columns
 from gridwright_solvers.errors import BadInput
 
 MAGIC = b"PAR1"

@@ -12,7 +12,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from gridwright.dataset.columns import Column, Table
+from gridwright.dataset.columns import DATA, Column, Table
 from gridwright.dataset.folder import Dataset
 from gridwright.formats.puzzles.rows import BATCH_ROWS
 from gridwright.jobs.base import Estimate, Part, Stage, Stages, Summary, chosen_seed, count_parts
@@ -38,8 +38,10 @@ from gridwright.jobs.sudoku.derived.stages import (
     is_usable,
     puzzles_of,
 )
+from gridwright.jobs.sudoku.inputs.compare import InputComparison
 from gridwright.jobs.sudoku.inputs.job import ROWS_WITH_STEPS
-from gridwright.jobs.sudoku.inputs.stages import Parsed, input_stages
+from gridwright.jobs.sudoku.inputs.stages import Parsed
+from gridwright.jobs.sudoku.inputs.summary import reading_lines
 from gridwright_solvers.sudoku.equivalence.canonical import canonical
 
 ID = Column("id", pa.int64(), "origin × copies, plus the form's number from 0")
@@ -63,6 +65,15 @@ class AugmentJob(AugmentSettings, DerivedJob):
         """A part holds all the forms of its originals."""
         return max(1, (self.part_rows or self.default_part_rows()) // self.copies)
 
+    @property
+    def comparison(self) -> InputComparison:
+        tables, step = (self.table, DROPPED_TABLE), self.originals_a_part
+        return InputComparison(self.inputs, self.options, tables, ORIGIN.name, step, self.copies_of)
+
+    def copies_of(self, originals: pa.Table, table: str, rows: pa.Table) -> dict[str, pa.Array]:
+        copies = super().copies_of(originals, table, rows)
+        return self.disguised(copies, numbers_of(rows, ID.name)) if table == DATA else copies
+
     def resolved(self, stored: Self | None) -> Self:
         seed = chosen_seed(self.seed, stored.seed if stored else None)
         return super().resolved(stored).model_copy(update={"seed": seed})
@@ -77,15 +88,18 @@ class AugmentJob(AugmentSettings, DerivedJob):
         return self.inputs.is_counted and self.inputs.puzzles * self.copies <= 100_000
 
     def stages(self, dataset: Dataset) -> Stages:
-        parsed = yield from input_stages(self.inputs, "input", self.options)
+        parsed, told = yield from self.read_input(dataset)
         parts = count_parts(parsed.count, self.originals_a_part)
         yield Stage("augment", parts, partial(self._write_forms, parsed), self.table)
         found = yield Stage("record", parts, partial(self._write_dropped, parsed), DROPPED_TABLE)
-        return {"puzzles": parsed.count, UNUSABLE: found["rows"], "seed": self.seed}
+        return told | {"puzzles": parsed.count, UNUSABLE: found["rows"], "seed": self.seed}
 
     def describe(self, totals: Summary) -> list[str]:
         used = totals["puzzles"] - totals[UNUSABLE]
-        lines = [f"Seed {self.seed}. Originals: {used:,}. Forms of each: {self.copies:,}."]
+        lines = [
+            *reading_lines(totals),
+            f"Seed {self.seed}. Originals: {used:,}. Forms of each: {self.copies:,}.",
+        ]
         if totals[UNUSABLE]:
             lines.append(f"Dropped as malformed or not 9×9: {totals[UNUSABLE]:,}.")
         return lines

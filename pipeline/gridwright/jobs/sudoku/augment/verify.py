@@ -9,19 +9,18 @@ import pyarrow as pa
 from gridwright.dataset.columns import DATA
 from gridwright.dataset.folder import Dataset
 from gridwright.jobs.base import Fault, Part, Stage, Summary, VerifyStages
-from gridwright.jobs.sudoku.augment.stages import DROPPED_TABLE, ID, AugmentJob
+from gridwright.jobs.sudoku.augment.stages import ID, AugmentJob
 from gridwright.jobs.sudoku.columns import ORIGIN, PUZZLE, STEPS, differs, is_grid_text, numbers_of
 from gridwright.jobs.sudoku.derived.stages import (
     DROPPED,
     UNUSABLE,
 )
 from gridwright.jobs.sudoku.derived.verify import (
-    copies_of,
     form_faults,
     id_faults,
     stored_columns,
 )
-from gridwright.jobs.sudoku.inputs.compare import InputComparison, faults_where
+from gridwright.jobs.sudoku.inputs.compare import faults_where
 
 
 def verify_part(
@@ -47,10 +46,7 @@ def verify_part(
 def verify_whole(job: AugmentJob, dataset: Dataset) -> VerifyStages:
     originals, step = dataset.manifest().totals["puzzles"], job.originals_a_part
     found = yield Stage.of_rows("verify-ids", None, originals, step, partial(_check_origins, job))
-    comparison = InputComparison(
-        job, (job.table, DROPPED_TABLE), ORIGIN.name, step, partial(_copies, job)
-    )
-    faults = id_faults(found["incomplete"]) + (yield from comparison.faults(dataset))
+    faults = id_faults(found["incomplete"]) + (yield from job.comparison.faults(dataset))
     return faults + [
         Fault(
             f"The column {column.name} tells of the originals, not of their disguises, as in the "
@@ -64,13 +60,6 @@ def verify_whole(job: AugmentJob, dataset: Dataset) -> VerifyStages:
 
 def row_totals(job: AugmentJob, table: str, rows: pa.RecordBatch) -> Summary:
     return {UNUSABLE: len(rows) * (table == DROPPED)}
-
-
-def _copies(
-    job: AugmentJob, originals: pa.Table, table: str, rows: pa.Table
-) -> dict[str, pa.Array]:
-    copies = copies_of(job, originals, table)
-    return job.disguised(copies, numbers_of(rows, ID.name)) if table == DATA else copies
 
 
 def _sibling_faults(job: AugmentJob, rows: pa.Table) -> Iterator[str]:

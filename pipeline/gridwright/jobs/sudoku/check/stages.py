@@ -15,8 +15,10 @@ from gridwright.jobs.base import Answer, Estimate, Part, Stage, Stages, Summary,
 from gridwright.jobs.sudoku.check.settings import CheckSettings
 from gridwright.jobs.sudoku.check.verdicts import MALFORMED, verdict_columns, verdict_table
 from gridwright.jobs.sudoku.columns import STEPS, tally
+from gridwright.jobs.sudoku.inputs.compare import InputComparison
 from gridwright.jobs.sudoku.inputs.job import ROWS_WITH_STEPS, InputJob
-from gridwright.jobs.sudoku.inputs.stages import Parsed, input_stages
+from gridwright.jobs.sudoku.inputs.stages import Parsed
+from gridwright.jobs.sudoku.inputs.summary import reading_lines
 from gridwright.jobs.sudoku.inputs.survey import require_classic_inputs, survey
 from gridwright.jobs.sudoku.ratings import EXPLAINED_PART_ROWS, RATED_PART_ROWS, explanation
 from gridwright.jobs.totals import Totals
@@ -39,7 +41,13 @@ class CheckJob(CheckSettings, InputJob):
 
     @property
     def reading(self) -> ReadOptions:
-        return ReadOptions(self.column, (parse_shape(self.box).size,) if self.box else USUAL_SIZES)
+        sizes = (parse_shape(self.box).size,) if self.box else USUAL_SIZES
+        return super().reading._replace(sizes=sizes)
+
+    @property
+    def comparison(self) -> InputComparison:
+        tables, copies = (self.table,), partial(_copies, self)
+        return InputComparison(self.inputs, self.options, tables, "id", self.part_rows, copies)
 
     def resolved(self, stored: Self | None) -> Self:
         inputs = survey(self.inputs, stored.inputs if stored else None, self.reading)
@@ -63,15 +71,15 @@ class CheckJob(CheckSettings, InputJob):
         return self.inputs.is_counted
 
     def stages(self, dataset: Dataset) -> Stages:
-        parsed = yield from input_stages(self.inputs, "input", self.options)
+        parsed, told = yield from self.read_input(dataset)
         run = partial(_check, self, parsed)
         found = yield Stage.of_rows("check", self.table, parsed.count, self.part_rows, run)
         counted = [*STATUSES, *["minimal"] * self.minimal, "wrong_solutions"]
-        return {"puzzles": parsed.count} | {name: found.get(name, 0) for name in counted}
+        return {"puzzles": parsed.count} | {name: found.get(name, 0) for name in counted} | told
 
     def describe(self, totals: Summary) -> list[str]:
         counts = ", ".join(f"{totals[status]:,} {status}" for status in STATUSES)
-        lines = [f"{counted(totals['puzzles'], 'puzzle')}: {counts}."]
+        lines = [*reading_lines(totals), f"{counted(totals['puzzles'], 'puzzle')}: {counts}."]
         if self.minimal and totals["unique"]:
             lines.append(f"Minimal: {totals['minimal']:,} of the unique ones.")
         if totals["wrong_solutions"]:
@@ -115,6 +123,11 @@ def _check(job: CheckJob, parsed: Parsed, part: Part) -> Summary:
         part.write(table)
         counts.add(part.number, verdict_totals(table))
     return counts.result()
+
+
+def _copies(job: CheckJob, originals: pa.Table, table: str, rows: pa.Table) -> dict[str, pa.Array]:
+    copies = {name: originals[name] for name in ("source", "line", "puzzle", "given_solution")}
+    return copies | {column.name: originals[key] for key, column in job.carried.items()}
 
 
 def verdict_totals(rows: pa.Table | pa.RecordBatch) -> Summary:

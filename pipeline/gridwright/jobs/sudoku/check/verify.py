@@ -5,7 +5,6 @@ again, and for a sample by exact cover too, which shares nothing with the 9×9 k
 """
 
 from collections.abc import Iterator
-from functools import partial
 
 import numpy as np
 import pyarrow as pa
@@ -18,7 +17,7 @@ from gridwright.jobs.base import Part, Summary, VerifyStages
 from gridwright.jobs.sudoku.check.stages import CheckJob, verdict_totals
 from gridwright.jobs.sudoku.check.verdicts import MALFORMED, cell_names, shape_of, verdict_table
 from gridwright.jobs.sudoku.columns import differs
-from gridwright.jobs.sudoku.inputs.compare import InputComparison, carried_step_faults
+from gridwright.jobs.sudoku.inputs.compare import carried_step_faults
 from gridwright_solvers.sudoku.any_size import cover_search
 from gridwright_solvers.sudoku.reasons import solves
 from gridwright_solvers.sudoku.shapes import CLASSIC, Grids, Shape
@@ -46,22 +45,15 @@ def verify_part(
                 yield f"the ids from {ids[0]} to {ids[-1]} are not in order"
             for row, fault in verdict_faults(stored, job):
                 yield f"id {ids[row]}: {fault}"
-            yield from carried_step_faults(job, stored)
+            yield from carried_step_faults(job.carried, stored)
 
 
 def verify_whole(job: CheckJob, dataset: Dataset) -> VerifyStages:
-    return InputComparison(job, (job.table,), "id", job.part_rows, partial(_copies, job)).faults(
-        dataset
-    )
+    return job.comparison.faults(dataset)
 
 
 def row_totals(job: CheckJob, table: str, rows: pa.RecordBatch) -> Summary:
     return verdict_totals(rows) | {"puzzles": len(rows)}
-
-
-def _copies(job: CheckJob, originals: pa.Table, table: str, rows: pa.Table) -> dict[str, pa.Array]:
-    copies = {name: originals[name] for name in ("source", "line", "puzzle", "given_solution")}
-    return copies | {column.name: originals[key] for key, column in job.carried.items()}
 
 
 def verdict_faults(stored: pa.Table, job: CheckJob) -> Faults:

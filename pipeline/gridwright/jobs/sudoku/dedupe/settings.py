@@ -5,10 +5,15 @@ from typing import Annotated, Any, ClassVar, Self
 
 from pydantic import AfterValidator, BeforeValidator, model_validator
 
+from gridwright.formats.puzzles.names import FormatName
+from gridwright.formats.text import EncodingName
 from gridwright.jobs.contents import PuzzleRows
 from gridwright.jobs.sudoku.inputs.settings import ColumnName, InputSettings, NamedInputs
 from gridwright.settings import Whole, option
 from gridwright_solvers.errors import BadInput
+
+READING = ("column", "format", "encoding")
+"""The settings for reading the inputs. Each has a twin for `against`."""
 
 _SPLIT_EXAMPLE = "such as train=0.8,validation=0.1,test=0.1"
 
@@ -52,6 +57,8 @@ class DedupeSettings(InputSettings):
     against_column: ColumnName | None = option(
         "NAME", "The column that holds the puzzles to compare against."
     )
+    against_format: FormatName | None = option("F", "What the files to compare against are.")
+    against_encoding: EncodingName | None = option("E", "The encoding of their text.")
     split: Split = option(
         "SHARES", "Add the column split, by shares that add up to 1: train=0.9,test=0.1.", ()
     )
@@ -62,8 +69,9 @@ class DedupeSettings(InputSettings):
     def _nothing_is_idle(self) -> Self:
         if self.seed and not self.split:
             raise BadInput("`seed` only decides the splits. Add `split`, or leave it out.")
-        if self.against_column and not self.against:
-            raise BadInput("`against_column` needs `against`. For the inputs, use `column`.")
+        for name in READING:
+            if getattr(self, f"against_{name}") and not self.against:
+                raise BadInput(f"`against_{name}` needs `against`. For the inputs, use `{name}`.")
         return self
 
     @property

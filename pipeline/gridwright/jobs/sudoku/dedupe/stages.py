@@ -24,7 +24,7 @@ from gridwright.jobs.sudoku.columns import (
     tally,
 )
 from gridwright.jobs.sudoku.dedupe.first_seen import AGAINST, NOWHERE, FirstSeen, FormSource
-from gridwright.jobs.sudoku.dedupe.settings import DedupeSettings
+from gridwright.jobs.sudoku.dedupe.settings import READING, DedupeSettings
 from gridwright.jobs.sudoku.derived.stages import (
     AUTOMORPHISMS,
     DROPPED,
@@ -38,7 +38,9 @@ from gridwright.jobs.sudoku.derived.stages import (
     errors_of,
     puzzles_of,
 )
+from gridwright.jobs.sudoku.inputs.compare import InputComparison, require_same_count
 from gridwright.jobs.sudoku.inputs.stages import input_stages
+from gridwright.jobs.sudoku.inputs.summary import reading_lines
 from gridwright_solvers.errors import BadInput, respell
 from gridwright_solvers.sudoku.equivalence.canonical import canonical
 from gridwright_solvers.sudoku.equivalence.packed_forms import split_of
@@ -74,6 +76,13 @@ class DedupeJob(DedupeSettings, DerivedJob):
         always = (ID, SOURCE, LINE, PUZZLE, UNCHECKED_SOLUTION, CLUES, CANONICAL, AUTOMORPHISMS)
         return (*always, SPLIT) if self.split else always
 
+    @property
+    def comparison(self) -> InputComparison:
+        tables = (self.table, DROPPED_TABLE)
+        return InputComparison(
+            self.inputs, self.options, tables, ID.name, self.part_rows, self.copies_of
+        )
+
     def resolved(self, stored: Self | None) -> Self:
         job = super().resolved(stored)
         if self.against is None:
@@ -82,8 +91,9 @@ class DedupeJob(DedupeSettings, DerivedJob):
             against = self.surveyed(
                 self.against, stored.against if stored else None, self.against_options
             )
-        except BadInput as reason:  # the readers know of one such setting only
-            raise BadInput(respell(str(reason), {"column": "`against_column`"})) from None
+        except BadInput as reason:  # the readers know of the inputs' settings only
+            twins = {name: f"`against_{name}`" for name in READING}
+            raise BadInput(respell(str(reason), twins)) from None
         return job.model_copy(update={"against": against})
 
     def estimate(self) -> Estimate:
@@ -100,13 +110,15 @@ class DedupeJob(DedupeSettings, DerivedJob):
         return self.inputs.locations + (self.against.locations if self.against else ())
 
     def stages(self, dataset: Dataset) -> Stages:
-        parsed = yield from input_stages(self.inputs, "input", self.options)
+        parsed, totals = yield from self.read_input(dataset)
         other = None
         if self.against:
-            other = yield from input_stages(self.against, "against", self.against_options)
+            other, told = yield from input_stages(self.against, "against", self.against_options)
+            require_same_count(self.against, other, dataset)
+            totals |= {f"against_{key}": files for key, files in told.items()}
         forms = parsed.count + (other.count if other else 0)
         inputs, against = FormSource.of(parsed, 0, self.part_rows, forms), None
-        totals: Summary = {"puzzles": parsed.count}
+        totals["puzzles"] = parsed.count
         if other:
             against = FormSource.of(other, AGAINST, AGAINST_PART_ROWS, forms)
             ignored = (yield against.stage())["unusable"]
@@ -123,7 +135,10 @@ class DedupeJob(DedupeSettings, DerivedJob):
 
     def describe(self, totals: Summary) -> list[str]:
         puzzles = totals["puzzles"]
-        lines = [f"Kept {totals['kept']:,} of {puzzles:,}. Duplicates: {totals[DUPLICATE]:,}."]
+        lines = [
+            *reading_lines(totals),
+            f"Kept {totals['kept']:,} of {puzzles:,}. Duplicates: {totals[DUPLICATE]:,}.",
+        ]
         if self.against:
             lines.append(
                 f"Overlap: {totals[OVERLAP]:,} ({totals[OVERLAP] / max(puzzles, 1):.2%}) "
@@ -140,7 +155,9 @@ class DedupeJob(DedupeSettings, DerivedJob):
 
     @property
     def against_options(self) -> ReadOptions:
-        return ReadOptions(self.against_column)
+        return ReadOptions(
+            self.against_column, format=self.against_format, encoding=self.against_encoding
+        )
 
     def splits_of(self, forms: Grids) -> pa.Array:
         names, shares = zip(*self.split, strict=True)

@@ -18,7 +18,6 @@ from gridwright.jobs.sudoku.columns import CANONICAL, ID, SPLIT, is_grid_text, n
 from gridwright.jobs.sudoku.dedupe.first_seen import AGAINST, NOWHERE, FormSource
 from gridwright.jobs.sudoku.dedupe.stages import (
     AGAINST_PART_ROWS,
-    DROPPED_TABLE,
     DUPLICATE,
     EQUIVALENT_ID,
     OVERLAP,
@@ -31,13 +30,12 @@ from gridwright.jobs.sudoku.derived.stages import (
     puzzles_of,
 )
 from gridwright.jobs.sudoku.derived.verify import (
-    copies_of,
     form_faults,
     id_faults,
     stored_columns,
 )
 from gridwright.jobs.sudoku.forms import form_exchange, receive_forms, send_forms
-from gridwright.jobs.sudoku.inputs.compare import InputComparison, faults_where
+from gridwright.jobs.sudoku.inputs.compare import faults_where
 from gridwright.jobs.sudoku.inputs.stages import input_stages
 from gridwright.jobs.sudoku.inputs.survey import can_be_read_again
 from gridwright_solvers.sudoku.equivalence.packed_forms import (
@@ -60,10 +58,7 @@ def verify_part(
 
 def verify_whole(job: DedupeJob, dataset: Dataset) -> VerifyStages:
     faults = yield from _equivalence_faults(job, dataset)
-    comparison = InputComparison(
-        job, (job.table, DROPPED_TABLE), ID.name, job.part_rows, partial(_copies, job)
-    )
-    return faults + (yield from comparison.faults(dataset))
+    return faults + (yield from job.comparison.faults(dataset))
 
 
 def row_totals(job: DedupeJob, table: str, rows: pa.RecordBatch) -> Summary:
@@ -72,10 +67,6 @@ def row_totals(job: DedupeJob, table: str, rows: pa.RecordBatch) -> Summary:
         return {"puzzles": len(rows), "kept": len(rows)} | splits
     reasons = tally(rows[REASON.name])
     return {"puzzles": len(rows)} | {why: reasons[why] for why in (DUPLICATE, OVERLAP, UNUSABLE)}
-
-
-def _copies(job: DedupeJob, originals: pa.Table, table: str, rows: pa.Table) -> dict[str, pa.Array]:
-    return copies_of(job, originals, table)
 
 
 def _kept_faults(job: DedupeJob, part: Part, rows: Iterable[pa.RecordBatch]) -> Iterator[str]:
@@ -117,7 +108,7 @@ def _equivalence_faults(job: DedupeJob, dataset: Dataset) -> VerifyStages:
     if against and not can_be_read_again(against):
         log.info("The files of `against` are gone or have changed, so the overlap is not checked.")
     elif against:
-        parsed = yield from input_stages(against, "against", job.against_options)
+        parsed, _ = yield from input_stages(against, "against", job.against_options)
         source = FormSource.of(parsed, AGAINST, AGAINST_PART_ROWS, forms)
         yield source.stage()
         others = source.forms

@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from gridwright.dataset.columns import Column
+from gridwright.dataset.columns import DATA, Column
 from gridwright.dataset.folder import Dataset
 from gridwright.formats.puzzles.rows import ReadOptions, to_grids, to_texts
 from gridwright.jobs.base import Answer, Summary
@@ -62,6 +62,14 @@ class DerivedJob(InputJob):
             (f"{row['puzzle']} {row.get('split') or ''}".rstrip() for row in rows),
             [*errors, *self.describe(totals)],
         )
+
+    def copies_of(self, originals: pa.Table, table: str, rows: pa.Table) -> dict[str, pa.Array]:
+        """What a table's rows copy from the parsed rows of the input."""
+        copies = {column.name: originals[column.name] for column in (SOURCE, LINE, PUZZLE)}
+        if table == DATA:
+            copies[UNCHECKED_SOLUTION.name] = originals["given_solution"]
+            copies |= {column.name: originals[key] for key, column in self.carried.items()}
+        return copies
 
     def columns_of(self, rows: pa.Table, puzzles: Grids, forms: Grids) -> dict[str, pa.Array]:
         """The columns that both jobs write, from parsed rows and the puzzles made of them."""

@@ -11,24 +11,12 @@ from gridwright.jobs.sudoku.columns import CANONICAL, CLUES, PUZZLE, is_grid_tex
 from gridwright.jobs.sudoku.derived.stages import (
     AUTOMORPHISMS,
     DROPPED,
-    LINE,
-    SOURCE,
-    UNCHECKED_SOLUTION,
     DerivedJob,
     puzzles_of,
 )
 from gridwright.jobs.sudoku.inputs.compare import carried_step_faults, faults_where
 from gridwright_solvers.sudoku.equivalence.canonical import canonical
 from gridwright_solvers.sudoku.equivalence.disguise import disguise
-
-
-def copies_of(job: DerivedJob, originals: pa.Table, table: str) -> dict[str, pa.Array]:
-    """What a table's rows copy from the parsed rows of the input."""
-    copies = {column.name: originals[column.name] for column in (SOURCE, LINE, PUZZLE)}
-    if table == DATA:
-        copies[UNCHECKED_SOLUTION.name] = originals["given_solution"]
-        copies |= {column.name: originals[key] for key, column in job.carried.items()}
-    return copies
 
 
 def form_faults(job: DerivedJob, rows: pa.RecordBatch) -> Iterator[str]:
@@ -45,7 +33,7 @@ def form_faults(job: DerivedJob, rows: pa.RecordBatch) -> Iterator[str]:
         if column.name in rows.column_names:
             is_wrong = numbers_of(rows, column.name) != right
             yield from faults_where(rows, is_wrong, f"the {column.name} are miscounted")
-    yield from carried_step_faults(job, rows)
+    yield from carried_step_faults(job.carried, rows)
 
 
 def id_faults(parts: list[int]) -> list[Fault]:

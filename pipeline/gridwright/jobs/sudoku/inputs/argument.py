@@ -5,7 +5,9 @@ import re
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
+from gridwright.formats.puzzles.names import FormatName
 from gridwright.formats.puzzles.notation import (
     USUAL_SIZES,
     Malformed,
@@ -14,25 +16,51 @@ from gridwright.formats.puzzles.notation import (
     Sizes,
     parse_puzzle,
 )
+from gridwright.formats.text import encoding_of, plain_blocks
 from gridwright_solvers.errors import BadInput
 from gridwright_solvers.sudoku.shapes import Shape, parse_shape, shape_of_size
 
 LARGEST_FILE = 1 << 22
 
 
+class GivenPuzzle(NamedTuple):
+    puzzle: Puzzle
+    shape: Shape
+    file: dict[str, str | int | None] | None = None
+    """How its file was read, as in a job's totals."""
+
+
 def read_puzzle(argument: str, box: str | None = None) -> tuple[Puzzle, Shape]:
+    return find_given(argument, box)[:2]
+
+
+def find_given(
+    argument: str, box: str | None, format: FormatName | None = None, encoding: str | None = None
+) -> GivenPuzzle:
     """The puzzle that an argument is, or that the file or pipe which it names holds."""
     shape = parse_shape(box) if box else None
-    sizes = (shape.size,) if shape else USUAL_SIZES
+    sizes, file = (shape.size,) if shape else USUAL_SIZES, None
     try:
         puzzle = parse_puzzle(argument, sizes)
     except Malformed as reason:
-        if "\n" not in argument and not is_file(argument):
-            if re.search(r"\w\.[a-w]\w{2,9}$", argument):
-                raise BadInput(f"There is no file {argument}. Give a puzzle, or a file.") from None
+        if is_file(argument):
+            content, encoding = content_of(argument, encoding)
+            puzzle, how = _only_puzzle(content, argument, sizes, format)
+            file = {
+                "source": argument,
+                "format": how[0],
+                "encoding": encoding,
+                "column": how[1],
+                "count": 1,
+            }
+        elif re.search(r"\n|=.*[\[({]|^:", argument):  # lines, a program's, or HoDoKu's
+            content = argument.encode(errors="replace")
+            puzzle, _ = _only_puzzle(content, "The argument", sizes, format)
+        elif re.search(r"\w\.[a-w]\w{2,9}$", argument):
+            raise BadInput(f"There is no file {argument}. Give a puzzle, or a file.") from None
+        else:
             raise _refusal(reason) from None
-        puzzle = _only_puzzle(argument, sizes)
-    return puzzle, shape or shape_of_size(puzzle.size)
+    return GivenPuzzle(puzzle, shape or shape_of_size(puzzle.size), file)
 
 
 def is_file(argument: str) -> bool:
@@ -52,39 +80,42 @@ def _refusal(reason: Malformed) -> BadInput:
     return BadInput(f"Cannot read the puzzle: {reason}.")
 
 
-def content_of(name: str) -> io.BytesIO:
+def content_of(name: str, encoding: str | None) -> tuple[bytes, str | None]:
+    """A small file, unpacked and in UTF-8, and the encoding that it had."""
     from gridwright.jobs.sudoku.inputs.files import list_files, locate_input, open_file
-    from gridwright.jobs.sudoku.inputs.stages import plain_blocks
 
-    file, content = list_files([name], [locate_input(name)])[0], bytearray()
-    with open_file(file) as stream:
-        for block in plain_blocks(stream, file) or [stream.read(LARGEST_FILE + 1)]:
+    content = bytearray()
+    with open_file(list_files([name], [locate_input(name)])[0]) as stream:
+        encoding = encoding_of(stream, name, encoding)
+        for block in plain_blocks(stream, name, encoding):
             content += block
             if len(content) > LARGEST_FILE:
                 raise BadInput(f"{name} is too large for one puzzle. Use `sudoku check`.")
-    return io.BytesIO(content)
+    return bytes(content), encoding
 
 
-def _only_puzzle(argument: str, sizes: Sizes) -> Puzzle:
+def _only_puzzle(
+    content: bytes, name: str, sizes: Sizes, format: FormatName | None
+) -> tuple[Puzzle, tuple[str | None, str | None]]:
+    """The puzzle, with the format and the column in which it was found."""
     from gridwright.formats.puzzles.recognise import recognise
-    from gridwright.formats.puzzles.rows import ReadOptions, Share
+    from gridwright.formats.puzzles.rows import ReadOptions, Share, tabulate
 
-    is_text = "\n" in argument
-    name = "The argument" if is_text else argument
-    content = io.BytesIO(argument.encode(errors="replace")) if is_text else content_of(argument)
+    options = ReadOptions(sizes=sizes, format=format)
     try:
-        tables = recognise(content, ReadOptions(sizes=sizes)).read(Share()).tables
+        reader = recognise(io.BytesIO(content), options)
+        tables = tabulate(reader.read(Share()).rows, options)
         found = list(islice((row for table in tables for row in table[:2].to_pylist()), 2))
     except BadInput as reason:
         raise BadInput(f"{name}: {reason}") from None
     with suppress(Malformed):  # read directly, a puzzle keeps its own letters and may be wrapped
-        whole = parse_puzzle(content.getvalue()[:30_000].decode("utf-8-sig", "replace"), sizes)
+        whole = parse_puzzle(content[:30_000].decode("utf-8-sig", "replace"), sizes)
         if all(row["puzzle"] in (None, whole.text) for row in found):
-            return whole
+            return whole, (reader.format, reader.column)
     if not found:
         raise BadInput(f"{name} holds no puzzle.")
     if error := next((row for row in found if row["error"]), None):
         raise BadInput(f"{name}, line {error['line']}: {error['error']}.")
     if len(found) > 1:
         raise BadInput(f"{name} holds more than one puzzle. Use `sudoku check`.")
-    return parse_puzzle(found[0]["puzzle"], sizes)
+    return parse_puzzle(found[0]["puzzle"], sizes), (reader.format, reader.column)

@@ -1,7 +1,11 @@
-"""Verifying what a job copied from its input, by reading that input again."""
+"""Comparing what a job copied from its input with that input, read again.
+
+The first release misread some files. Its rows from such a file are never passed as sound, and never
+joined by rows of today's readers.
+"""
 
 import logging
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator, Mapping
 from contextlib import suppress
 from functools import partial
 from itertools import islice
@@ -11,23 +15,30 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from gridwright.dataset.columns import Table
+from gridwright.dataset.columns import Column, Table
 from gridwright.dataset.folder import Dataset
 from gridwright.dataset.parts import part_name
-from gridwright.formats.puzzles.rows import BATCH_ROWS, to_grids
+from gridwright.formats.puzzles.rows import BATCH_ROWS, ReadOptions, to_grids
 from gridwright.jobs.base import FAULTS_A_PART, Fault, Part, Stage, Summary, VerifyStages
 from gridwright.jobs.sudoku.columns import PUZZLE, STEPS, differs, is_grid_text, numbers_of
-from gridwright.jobs.sudoku.inputs.job import InputJob
+from gridwright.jobs.sudoku.inputs.settings import Inputs
 from gridwright.jobs.sudoku.inputs.stages import Parsed, input_stages
-from gridwright.jobs.sudoku.inputs.survey import can_be_read_again
+from gridwright.jobs.sudoku.inputs.survey import can_be_read_again, survey
 from gridwright.jobs.sudoku.ratings import step_faults
+from gridwright_solvers.errors import BadInput
 from gridwright_solvers.sudoku.shapes import CLASSIC
 
 log = logging.getLogger("gridwright")
 
+_MISREAD = (
+    "The first release, which made this dataset, did not read its input as it is read now ({}). "
+    "Run the job again into another folder."
+)
+
 
 class InputComparison(NamedTuple):
-    job: InputJob
+    inputs: Inputs
+    options: ReadOptions
     tables: tuple[Table, ...]
     place: str
     """The column that holds a row's place in the input."""
@@ -36,20 +47,41 @@ class InputComparison(NamedTuple):
     """Given parsed rows, a table's name and its rows for them: what some of its columns must be."""
 
     def faults(self, dataset: Dataset) -> VerifyStages:
-        if not can_be_read_again(self.job.inputs):
+        if not can_be_read_again(self.inputs):
             log.info("The input is gone or has changed, so what was copied from it is not checked.")
             return []
-        parsed = yield from input_stages(self.job.inputs, "input", self.job.options)
-        compare = partial(self._compare, parsed)
-        found = yield Stage.of_rows(
-            "verify-input", None, parsed.count, self.originals_a_part, compare
-        )
+        if is_first_release := self.inputs.ours is None:
+            try:
+                survey(self.inputs.model_copy(update={"stamp": ""}), None, self.options)
+            except BadInput as refusal:
+                return [Fault(_MISREAD.format(refusal), can_be_repaired=False)]
+        parsed, _ = yield from input_stages(self.inputs, "input", self.options)
+        found = yield self._stage("verify-input", parsed)
         faults = [Fault(*fault) for fault in found["faults"]]
         if (claim := dataset.manifest().totals.get("puzzles")) != parsed.count:
             faults.append(
                 Fault(f"The input has {parsed.count:,} puzzles, and the manifest says {claim}.")
             )
+        if faults and is_first_release:
+            return [Fault(_MISREAD.format(faults[0].message), can_be_repaired=False)]
         return faults
+
+    def require_same_reading(
+        self, parsed: Parsed, dataset: Dataset
+    ) -> Generator[Stage, Summary, None]:
+        """Refuse to go on from parts of the first release, unless they would be written so today."""
+        if self.inputs.ours is None and (parts := dataset.parts()):
+            require_same_count(self.inputs, parsed, dataset)
+            stage = self._stage("compare-input", parsed)
+            faults = (yield stage)["faults"] or [["it found more puzzles"]] * (
+                parts[-1] >= stage.parts
+            )
+            if faults:
+                raise BadInput(_MISREAD.format(faults[0][0]))
+
+    def _stage(self, name: str, parsed: Parsed) -> Stage:
+        compare = partial(self._compare, parsed)
+        return Stage.of_rows(name, None, parsed.count, self.originals_a_part, compare)
 
     def _compare(self, parsed: Parsed, part: Part) -> Summary:
         faults = [
@@ -64,6 +96,8 @@ class InputComparison(NamedTuple):
             part.checkpoint()
             places = numbers_of(rows, self.place)
             is_placed = (part.span.start <= places) & (places < part.span.stop)
+            if self.inputs.ours is None and not is_placed.all():
+                yield "it has rows that the input lacks"
             rows, places = rows.filter(is_placed), places[is_placed]  # the rest are reported
             if not len(rows):
                 continue
@@ -75,9 +109,23 @@ class InputComparison(NamedTuple):
                 yield from faults_where(rows, is_wrong, f"`{name}` is not that of the input")
 
 
-def carried_step_faults(job: InputJob, rows: pa.Table | pa.RecordBatch) -> Iterator[str]:
+def require_same_count(inputs: Inputs, parsed: Parsed, dataset: Dataset) -> None:
+    if (
+        inputs.ours is None
+        and inputs.is_counted
+        and inputs.puzzles != parsed.count
+        and dataset.parts()
+    ):
+        raise BadInput(
+            _MISREAD.format(f"it found {inputs.puzzles:,} puzzles, not {parsed.count:,}")
+        )
+
+
+def carried_step_faults(
+    carried: Mapping[str, Column], rows: pa.Table | pa.RecordBatch
+) -> Iterator[str]:
     """Steps that were carried must solve the puzzle beside them. This needs no input."""
-    if STEPS in job.carried.values() and STEPS.name in rows.column_names:
+    if STEPS in carried.values() and STEPS.name in rows.column_names:
         rows = rows.filter(is_grid_text(rows[PUZZLE.name]))
         is_wrong = step_faults(rows[STEPS.name], to_grids(rows[PUZZLE.name], CLASSIC.size))
         yield from faults_where(rows, is_wrong, "a step contradicts its solution")

@@ -1,16 +1,19 @@
 """What the jobs share that read other people's puzzles."""
 
 from abc import abstractmethod
+from collections.abc import Generator
 from typing import ClassVar
 
 from gridwright.dataset.columns import DATA, Column, Table
 from gridwright.dataset.folder import Dataset
 from gridwright.formats.puzzles.rows import ReadOptions
-from gridwright.jobs.base import Job
+from gridwright.jobs.base import Job, Stage, Summary
 from gridwright.jobs.sudoku.columns import OURS, STEPS
 from gridwright.jobs.sudoku.inputs.carried import carried_columns, with_namesakes
+from gridwright.jobs.sudoku.inputs.compare import InputComparison
 from gridwright.jobs.sudoku.inputs.files import require_pipes, store_pipes
 from gridwright.jobs.sudoku.inputs.settings import InputSettings
+from gridwright.jobs.sudoku.inputs.stages import Parsed, input_stages
 
 ROWS_WITH_STEPS = 5_000
 """The most rows to hold at a time where they carry steps, which take 10 kB each in memory."""
@@ -25,6 +28,11 @@ class InputJob(InputSettings, Job):
         """The columns of `data/` that are not carried over from the input."""
 
     @property
+    @abstractmethod
+    def comparison(self) -> InputComparison:
+        """How stored rows are compared with the input."""
+
+    @property
     def unasked(self) -> list[str]:
         """The columns that are carried without being asked for."""
         return [] if self.inputs.ours is None else [c.name for c in OURS.values() if c.travels]
@@ -32,7 +40,7 @@ class InputJob(InputSettings, Job):
     @property
     def reading(self) -> ReadOptions:
         """How the files are read, apart from what is carried."""
-        return ReadOptions(self.column)
+        return ReadOptions(self.column, format=self.format, encoding=self.encoding)
 
     @property
     def options(self) -> ReadOptions:
@@ -56,6 +64,12 @@ class InputJob(InputSettings, Job):
     def locations(self) -> tuple[str, ...]:
         """Where all that the job reads lies."""
         return self.inputs.locations
+
+    def read_input(self, dataset: Dataset) -> Generator[Stage, Summary, tuple[Parsed, Summary]]:
+        """The job's first stages. They give the parsed rows, and totals that tell how."""
+        parsed, told = yield from input_stages(self.inputs, "input", self.options)
+        yield from self.comparison.require_same_reading(parsed, dataset)
+        return parsed, told
 
     def store_inputs(self, dataset: Dataset) -> None:
         store_pipes(self.locations, dataset.scratch)

@@ -4,7 +4,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field
 
-from gridwright.formats.puzzles.names import column_key
+from gridwright.formats.puzzles.names import FormatName, column_key
+from gridwright.formats.text import EncodingName
 from gridwright.jobs.settings import JobSettings
 from gridwright.settings import Settings, argument, option
 from gridwright_solvers.errors import BadInput
@@ -64,6 +65,10 @@ class InputSettings(JobSettings):
     )
     column: ColumnName | None = option(
         "NAME", "The column that holds the puzzles: a name, or a number from 1."
+    )
+    format: FormatName | None = option("F", "What the files are. Default: told from their content.")
+    encoding: EncodingName | None = option(
+        "E", "The encoding of their text, such as cp1250. Default: told from their content."
     )
     keep: Annotated[tuple[str, ...], BeforeValidator(_column_keys)] = option(
         "NAME",

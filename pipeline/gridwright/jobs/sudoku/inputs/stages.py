@@ -1,20 +1,19 @@
 """The stages that turn files into numbered rows.
 
     list      the files, in groups of a task's worth
-    unpack    gzip and UTF-16, which cannot be entered in the middle
-    read      each share of each file, into pieces of parsed rows
+    unpack    a large file's encoding; and gzip and UTF-16, which cannot be entered in the middle
+    read      each share of a large file, or a group of small ones, into pieces of parsed rows
 
 After them the count of every piece is known. That fixes ids and line numbers, and `Parsed.read`
 gives any range of ids to any worker.
 """
 
 import io
-from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, nullcontext
+from collections.abc import Generator, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
-from itertools import chain
-from types import MappingProxyType
+from tempfile import SpooledTemporaryFile
 from typing import IO, Any, NamedTuple
 
 import numpy as np
@@ -24,31 +23,23 @@ from numpy.typing import NDArray
 
 from gridwright.dataset.folder import Dataset
 from gridwright.dataset.scratch import Scratch
-from gridwright.formats import text
 from gridwright.formats.puzzles import rows
 from gridwright.formats.puzzles.columns import as_text
-from gridwright.formats.puzzles.recognise import recognise
-from gridwright.formats.puzzles.rows import (
-    CARRIED,
-    Entry,
-    Reader,
-    Reading,
-    ReadOptions,
-    Share,
-    UnclearColumn,
-)
+from gridwright.formats.puzzles.rows import CARRIED, Entry, Reader, ReadOptions, Share
+from gridwright.formats.text import Unreadable, encoding_of, is_plain
 from gridwright.jobs.base import Part, Stage, Summary
 from gridwright.jobs.sudoku.inputs.carried import TYPES, carried_keys, own_columns
 from gridwright.jobs.sudoku.inputs.files import File, list_files, open_file, require_same
+from gridwright.jobs.sudoku.inputs.opening import open_reader, plain_blocks
 from gridwright.jobs.sudoku.inputs.settings import Inputs
 from gridwright.jobs.sudoku.inputs.spool import open_spool, spool
-from gridwright_solvers.errors import BadInput
+from gridwright.jobs.sudoku.inputs.summary import MOST_RECORDED, merged
 
 SHARE_BYTES = 1 << 24
-LARGEST_SWELLING = 2000
-BINARY = (b"PAR1", b"PK\x03\x04", b"\x93NUMPY")
 
-_GROUP_FILES = 256
+_SOURCE = "<source>"
+"""The key under which a row carries its file's name. No column has it."""
+_GROUP_FILES = 1024
 _PIECE_BYTES, _SLICE_ROWS = 1 << 24, 1 << 12
 
 
@@ -88,8 +79,8 @@ class Parsed:
 
 def input_stages(
     inputs: Inputs, name: str, options: ReadOptions
-) -> Generator[Stage, Summary, Parsed]:
-    """Parse the inputs. `name` ends the name of each stage, since a job may have two inputs."""
+) -> Generator[Stage, Summary, tuple[Parsed, Summary]]:
+    """Parse the inputs, and tell how they were read. A job may have two, each with its `name`."""
     carried = [(CARRIED + key, TYPES[inputs.columns[key]]) for key in options.keep]
     schema = pa.schema([("source", pa.string()), *rows.SCHEMA, *carried])
     return _InputStages(name, options, schema, inputs.ours).run(inputs)
@@ -102,17 +93,23 @@ class _InputStages:
     schema: pa.Schema
     ours: tuple[str, ...] | None
 
-    def run(self, inputs: Inputs) -> Generator[Stage, Summary, Parsed]:
+    def run(self, inputs: Inputs) -> Generator[Stage, Summary, tuple[Parsed, Summary]]:
         listed = yield Stage(f"list-{self.name}", 1, partial(self._list, inputs))
         unpacked = yield Stage(f"unpack-{self.name}", listed["groups"], self._unpack)
         firsts = np.cumsum([0, *unpacked["shares"]])  # the first part of each group
-        read, drops = partial(self._read, firsts), (f"unpack-{self.name}",)
+        are_many = listed["files"] > MOST_RECORDED
+        read, drops = partial(self._read, firsts, are_many), (f"unpack-{self.name}",)
         found = yield Stage(f"read-{self.name}", int(firsts[-1]), read, drops=drops)
         lines_before = np.cumsum([0, *found["lines"]])[:-1]
         lines_before -= np.repeat(lines_before[firsts[:-1]], np.diff(firsts))  # files start anew
         part, number, count = np.array(found["pieces"], np.int64).reshape(-1, 3).T
         pieces = np.stack([part, number, lines_before[part]], axis=1)
-        return Parsed(f"read-{self.name}", np.cumsum([0, *count]), pieces)
+        told = {
+            "files": merged(found["files"]) if are_many else found["files"],
+            "undecodable": list(dict.fromkeys(found["undecodable"]))[:MOST_RECORDED],
+        }
+        told = {key: files for key, files in told.items() if files and self.ours is not None}
+        return Parsed(f"read-{self.name}", np.cumsum([0, *count]), pieces), told
 
     def _list(self, inputs: Inputs, part: Part) -> Summary:
         files = list_files(inputs.names, inputs.locations)
@@ -120,171 +117,146 @@ class _InputStages:
         groups = list(_groups(files))
         for number, group in enumerate(groups):
             part.dataset.scratch.save_json(f"list-{self.name}/{number}", group)
-        return {"groups": len(groups)}
+        return {"groups": len(groups), "files": len(files)}
 
     def _unpack(self, part: Part) -> Summary:
-        scratch, sizes = part.dataset.scratch, []
-        for position, file in enumerate(self._group(scratch, part.number)):
-            with open_file(file, scratch) as stream:
-                blocks, size = plain_blocks(stream, file), file.size
-                if blocks is not None:
-                    folder = f"unpack-{self.name}/{part.number}-{position}"
-                    size = spool(_checked(blocks, part), scratch, folder)
-            sizes.append(size)
-        return {"shares": [_count_shares(sizes[0]) if len(sizes) == 1 else 1]}
+        scratch, folder = part.dataset.scratch, f"unpack-{self.name}/{part.number}"
+        file, *others = self._group(scratch, part.number)
+        if others:
+            return {"shares": [1]}
+        with open_file(file, scratch) as stream:
+            encoding = encoding_of(stream, file.source, self.options.encoding)
+            scratch.save_json(f"{folder}/encoding", encoding)
+            if not is_plain(stream, encoding):
+                spool(_checked(plain_blocks(stream, file, encoding), part), scratch, folder)
+        with self._open(scratch, file, folder) as (stream, _):
+            return {"shares": [_count_shares(stream, open_reader(stream, file, self.options))]}
 
-    def _read(self, firsts: NDArray[np.int64], part: Part) -> Summary:
+    def _read(self, firsts: NDArray[np.int64], are_many: bool, part: Part) -> Summary:
         """One share of a large file, or all of a group of small ones."""
-        group = int(np.searchsorted(firsts, part.number, side="right")) - 1
-        files, lines = self._group(part.dataset.scratch, group), [0]
+        scratch, group = (
+            part.dataset.scratch,
+            int(np.searchsorted(firsts, part.number, "right")) - 1,
+        )
+        files, lines, told = self._group(scratch, group), [0], []
+        folder = f"unpack-{self.name}/{group}" if len(files) == 1 else None
 
-        def tables() -> Iterator[pa.Table]:
-            for position, file in enumerate(files):
-                with self._open(part.dataset.scratch, file, f"{group}-{position}") as stream:
-                    shares = _count_shares(stream.seek(0, io.SEEK_END))
-                    mine = [part.number - int(firsts[group])] if len(files) == 1 else range(shares)
-                    lines[0], keys = 0, self._keys(stream, file)
-                    options = self.options._replace(keep=tuple(keys))
-                    for number in mine:
-                        reading = read_share(stream, file, options, Share(number, shares))
-                        yield from (
-                            self._conform(table, file, lines[0], keys) for table in reading.tables
-                        )
+        def found() -> Iterator[Entry | pa.Table]:
+            for file in files:
+                with self._open(scratch, file, folder) as (stream, encoding):
+                    reader, keys = self._reader(stream, file)
+                    source, lines[0] = file.source.encode(errors="replace").decode(), 0
+                    if part.number == firsts[group]:
+                        how = {"format": reader.format, "encoding": reader.format and encoding}
+                        told.append({"source": source, **how, "column": reader.column, "count": 1})
+                    shares = _count_shares(stream, reader)
+                    for number in [int(part.number - firsts[group])] if folder else range(shares):
+                        reading = reader.read(Share(number, shares))
+                        yield from (_placed(row, source, lines[0], keys) for row in reading.rows)
                         lines[0] += reading.lines
 
-        counts = []
-        for number, piece in enumerate(_pieces(_checked(tables(), part))):
-            _save(part.dataset.scratch, f"read-{self.name}/{part.number}-{number}", piece)
+        # The entries of many small files are parsed as one batch.
+        tables = rows.tabulate(found(), self.options._replace(keep=(*self.options.keep, _SOURCE)))
+        counts, undecodable = [], list[str]()
+        for number, piece in enumerate(_pieces(map(self._conform, _checked(tables, part)))):
+            _save(scratch, f"read-{self.name}/{part.number}-{number}", piece)
             counts.append([part.number, number, len(piece)])
-        return {"pieces": counts, "lines": lines}
+            undecodable += _undecodable(piece)
+        told = merged(told) if are_many else told
+        return {"pieces": counts, "lines": lines, "files": told, "undecodable": undecodable}
 
     def _group(self, scratch: Scratch, number: int) -> Sequence[File]:
         return [File(*file) for file in scratch.load_json(f"list-{self.name}/{number}")]
 
     @contextmanager
-    def _open(self, scratch: Scratch, file: File, key: str) -> Iterator[IO[bytes]]:
+    def _open(
+        self, scratch: Scratch, file: File, folder: str | None
+    ) -> Iterator[tuple[IO[bytes], str | None]]:
+        """A file unpacked and in UTF-8, and its own encoding. `_unpack` left both in `folder`."""
         with open_file(file, scratch) as stream:
             if stream.seek(0, io.SEEK_END) != file.size:
-                raise BadInput(f"{file.source} changed while it was being read.")
-            is_plain = plain_blocks(stream, file) is None
-            unpacked = open_spool(scratch, f"unpack-{self.name}/{key}")
-            with nullcontext(stream) if is_plain else unpacked as plain:
-                yield plain
+                raise Unreadable(f"{file.source} changed while it was being read.")
+            given = scratch.load_json(f"{folder}/encoding") if folder else self.options.encoding
+            encoding = encoding_of(stream, file.source, given)
+            if is_plain(stream, encoding):
+                yield stream, encoding
+            elif folder:
+                with open_spool(scratch, folder) as spooled:
+                    yield spooled, encoding
+            else:
+                with SpooledTemporaryFile(SHARE_BYTES) as copy:
+                    for block in plain_blocks(stream, file, encoding):
+                        copy.write(block)
+                    yield copy, encoding
 
-    def _keys(self, stream: IO[bytes], file: File) -> dict[str, str]:
-        """The file's columns that are carried, each with its key in the job."""
-        if self.ours is None or not self.options.keep:
-            return {key: key for key in self.options.keep}
-        names = open_reader(stream, file, self.options).columns
-        own = own_columns(stream) if names else set()
+    def _reader(self, stream: IO[bytes], file: File) -> tuple[Reader, dict[str, str]]:
+        """A reader, and the file's columns that it carries, each with its key in the job."""
+        reader, keys = open_reader(stream, file, self.options), {k: k for k in self.options.keep}
+        if self.ours is None or not keys:
+            return reader, keys
+        own = own_columns(stream) if reader.columns else set()
         if unseen := sorted((own - set(self.ours)) & set(self.options.keep)):
-            raise BadInput(
+            raise Unreadable(
                 f"{file.source} has Gridwright's own column {unseen[0]!r}, and the files before it "
                 "have another of that name. Name it first, and start afresh with another `out`."
             )
-        keys = carried_keys(names, own, self.ours)
-        return {name: key for name, key in keys.items() if key in self.options.keep}
+        keys = carried_keys(reader.columns, own, self.ours)
+        keys = {name: key for name, key in keys.items() if key in self.options.keep}
+        if not set(keys) <= set(self.options.keep):
+            reader = open_reader(stream, file, self.options._replace(keep=tuple(keys)))
+        return reader, keys
 
-    def _conform(
-        self, table: pa.Table, file: File, lines_before: int, keys: dict[str, str]
-    ) -> pa.Table:
-        names = {name: name for name in rows.SCHEMA.names}
-        names |= {CARRIED + name: CARRIED + key for name, key in keys.items()}
-        present = [name for name in table.column_names if name in names]
-        table = table.select(present).rename_columns([names[name] for name in present])
-        source = file.source.encode(errors="replace").decode()
-        table = rows.replace(table, line=pc.add(table["line"], lines_before))
-        table = table.append_column("source", pa.repeat(source, len(table)))
+    def _conform(self, table: pa.Table) -> pa.Table:
         columns = []
         for field in self.schema:
-            if field.name not in table.column_names:
-                columns.append(pa.nulls(len(table), field.type))
-            elif table[field.name].type == field.type:
-                columns.append(table[field.name])
-            else:
-                columns.append(_cast(table[field.name].combine_chunks(), field, file))
+            name = CARRIED + _SOURCE if field.name == "source" else field.name
+            values = table[name] if name in table.column_names else pa.nulls(len(table), field.type)
+            try:
+                is_text = field.type == pa.string() != values.type
+                columns.append(
+                    as_text(values.combine_chunks()) if is_text else values.cast(field.type)
+                )
+            except pa.ArrowException:
+                raise Unreadable(
+                    f"{table[CARRIED + _SOURCE][0]}: the column {name.removeprefix(CARRIED)!r} "
+                    f"is not {field.type}, as in earlier files."
+                ) from None
         return pa.table(columns, schema=self.schema)
 
 
-def plain_blocks(stream: IO[bytes], file: File) -> Iterator[bytes] | None:
-    """The file unpacked and in UTF-8. None if it is so already."""
-    stream.seek(0)
-    head = stream.read(512)
-    stream.seek(0)
-    if not text.is_packed(head) and (head.startswith(BINARY) or not text.wide_encoding(head)):
-        return None
-
-    def blocks() -> Iterator[bytes]:
-        unpacked, total = text.unpacked_blocks(stream, file.source), 0
-        first = next(unpacked, b"")
-        whole = chain([first], unpacked)
-        for block in whole if first.startswith(BINARY) else text.clean_blocks(whole):
-            if (total := total + len(block)) > max(1 << 30, LARGEST_SWELLING * file.size):
-                raise BadInput(
-                    f"{file.source} unpacks to over {LARGEST_SWELLING:,} times its size, "
-                    "which is the limit. If that is right, unpack it first."
-                )
-            yield block
-
-    return blocks()
+def _placed(row: Entry | pa.Table, source: str, before: int, keys: dict[str, str]) -> Any:
+    """A reader's entry or table, with its file, its lines in that file and the job's keys."""
+    if isinstance(row, Entry):
+        fields = {key: row.fields.get(name) for name, key in keys.items()} | {_SOURCE: source}
+        return Entry(row.line + before, *row[1:4], fields)
+    names = row.column_names
+    carried = {key: row[CARRIED + name] for name, key in keys.items() if CARRIED + name in names}
+    table = rows.replace(row.select(rows.SCHEMA.names), line=pc.add(row["line"], before))
+    return rows.carry(table, carried | {_SOURCE: pa.repeat(source, len(table))})
 
 
-def read_share(stream: IO[bytes], file: File, options: ReadOptions, share: Share) -> Reading:
-    reading = open_reader(stream, file, options).read(share)
-    return reading._replace(tables=_naming(reading.tables, file))
-
-
-def open_reader(stream: IO[bytes], file: File, options: ReadOptions) -> Reader:
-    try:
-        return recognise(stream, options)
-    except BadInput as reason:
-        if file.is_named or isinstance(reason, UnclearColumn):
-            raise BadInput(f"{file.source}: {reason}") from None
-        return _Unreadable(str(reason).rstrip("."), options)
-
-
-class _Unreadable(NamedTuple):
-    """A stray file in a folder, which becomes one malformed row."""
-
-    reason: str
-    options: ReadOptions
-    columns: Mapping[str, pa.DataType] = MappingProxyType({})
-
-    def read(self, share: Share) -> Reading:
-        entries = [] if share.number else [Entry(1, None, error=self.reason)]
-        return Reading(rows.tabulate(entries, self.options))
-
-
-def _naming(tables: Iterable[pa.Table], file: File) -> Iterator[pa.Table]:
-    try:
-        yield from tables
-    except BadInput as reason:
-        raise BadInput(f"{file.source}: {reason}") from None
-
-
-def _cast(values: pa.Array, field: pa.Field, file: File) -> pa.Array:
-    try:
-        return as_text(values) if field.type == pa.string() else values.cast(field.type)
-    except pa.ArrowException:
-        key = field.name.removeprefix(CARRIED)
-        raise BadInput(
-            f"{file.source}: the column {key!r} is not {field.type}, as in earlier files."
-        ) from None
+def _undecodable(table: pa.Table) -> Iterator[str]:
+    """The files in whose carried text a byte has been replaced."""
+    for name, values in zip(table.column_names, table.columns, strict=True):
+        if name.startswith(CARRIED) and values.type == pa.string():
+            yield from (
+                table["source"].filter(pc.match_substring(values, "\ufffd")).unique().to_pylist()
+            )
 
 
 def _groups(files: Iterable[File]) -> Iterator[list[File]]:
-    group: list[File] = []
+    group, size = list[File](), 0
     for file in files:
-        size = file.size + sum(other.size for other in group)
+        size += file.size
         if group and (size > SHARE_BYTES // 4 or len(group) == _GROUP_FILES):
             yield group
-            group = []
+            group, size = [], file.size
         group.append(file)
     yield group
 
 
-def _count_shares(size: int) -> int:
-    return max(1, -(-size // SHARE_BYTES))
+def _count_shares(stream: IO[bytes], reader: Reader) -> int:
+    return max(1, -(-stream.seek(0, io.SEEK_END) // SHARE_BYTES)) if reader.splits else 1
 
 
 def _pieces(tables: Iterable[pa.Table]) -> Iterator[pa.Table]:

@@ -2,14 +2,16 @@
 
 import io
 import logging
+import posixpath
 from collections.abc import Mapping, Sequence
-from pathlib import PurePosixPath
 from typing import IO, NamedTuple
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from gridwright.formats.puzzles.rows import ReadOptions, Share
+from gridwright.formats.puzzles.notation import is_puzzle, parse_puzzle
+from gridwright.formats.puzzles.rows import Entry, ReadOptions, Share
+from gridwright.formats.text import encoding_of, is_plain
 from gridwright.jobs.sudoku.inputs.carried import TYPES, carried_keys, own_columns
 from gridwright.jobs.sudoku.inputs.files import (
     PIPE,
@@ -20,13 +22,8 @@ from gridwright.jobs.sudoku.inputs.files import (
     require_same,
     stamp_of,
 )
+from gridwright.jobs.sudoku.inputs.opening import open_reader, plain_blocks
 from gridwright.jobs.sudoku.inputs.settings import Inputs, TypeName
-from gridwright.jobs.sudoku.inputs.stages import (
-    BINARY,
-    open_reader,
-    plain_blocks,
-    read_share,
-)
 from gridwright_solvers.errors import BadInput
 from gridwright_solvers.sudoku.limits import require_classic
 from gridwright_solvers.sudoku.shapes import CLASSIC
@@ -36,7 +33,7 @@ log = logging.getLogger("gridwright")
 FEW_PUZZLES, FEW_BYTES = 10_000, 1 << 22
 """Input within both is counted before the job starts."""
 
-_SURVEYED_FILES = 100
+_SURVEYED_FILES = _SURVEYED_ENTRIES = 100
 _LINE_BYTES = 82
 
 
@@ -90,38 +87,41 @@ def _survey(files: Sequence[File], options: ReadOptions) -> _Survey:
     count = 0
     sizes: set[int] = set()
     headers: list[_Header] = []
-    kinds: set[tuple[PurePosixPath, str]] = set()
+    kinds: set[tuple[str, str]] = set()
 
     def is_few() -> bool:
-        return count <= FEW_PUZZLES and unpacked <= FEW_BYTES
+        return max(count, len(files)) <= FEW_PUZZLES and unpacked <= FEW_BYTES
 
     for position, file in enumerate(files):
-        path = PurePosixPath(file.location)
-        kind = path.parent, path.suffix
+        kind = posixpath.dirname(file.location), posixpath.splitext(file.location)[1]
         if position >= _SURVEYED_FILES and not is_few() and kind in kinds:
             continue
         kinds.add(kind)
         with open_file(file) as whole:
-            stream, swelling = _unpacked_start(whole, file)
+            stream, swelling = _unpacked_start(whole, file, options.encoding)
             unpacked += swelling
             if stream is None:
                 continue
-            if types := open_reader(stream, file, options).columns:
+            reader = open_reader(stream, file, options)
+            if types := reader.columns:
                 headers.append(_Header(file.source, types, own_columns(stream) & {*types}))
             if sizes and not is_few():
                 continue
-            share = Share(0, 1 if is_few() else max(1, stream.seek(0, io.SEEK_END) >> 16))
+            shares = stream.seek(0, io.SEEK_END) >> 16 if reader.splits and not is_few() else 1
             before = count
-            for table in read_share(stream, file, options, share).tables:
-                count += len(table)
-                sizes |= set(pc.unique(table["size"]).to_pylist()) - {0}
-                if not is_few():
+            for found in reader.read(Share(0, max(shares, 1))).rows:
+                if not isinstance(found, Entry):
+                    sizes |= set(pc.unique(found["size"]).to_pylist()) - {0}
+                elif not found.error and is_puzzle(found.puzzle, options.sizes):
+                    sizes.add(parse_puzzle(found.puzzle, options.sizes).size)
+                count += 1 if isinstance(found, Entry) else len(found)
+                if not is_few() and count > before + _SURVEYED_ENTRIES:
                     break
             if count == before and is_few() and len(files) > 1:
                 log.info("There are no puzzles in %s.", file.source)
     if is_few() and not count:
         raise BadInput(f"There are no puzzles in {files[0].source}{', ...' * (len(files) > 1)}.")
-    estimate = count if is_few() else max(count, unpacked // _LINE_BYTES)
+    estimate = count if is_few() else max(count, len(files), unpacked // _LINE_BYTES)
     return _Survey(size, estimate, is_few(), tuple(sorted(sizes)), *_columns(headers))
 
 
@@ -140,17 +140,18 @@ def _columns(headers: Sequence[_Header]) -> tuple[dict[str, TypeName], tuple[str
     return columns, ours
 
 
-def _unpacked_start(stream: IO[bytes], file: File) -> tuple[IO[bytes] | None, int]:
+def _unpacked_start(
+    stream: IO[bytes], file: File, encoding: str | None
+) -> tuple[IO[bytes] | None, int]:
     """Enough of a file to recognise it, if that is quick to get, and about how much it swells."""
-    blocks = plain_blocks(stream, file)
-    if blocks is None:
+    if is_plain(stream, encoding := encoding_of(stream, file.source, encoding)):
         return stream, 0
     start = bytearray()
-    for block in blocks:
+    for block in plain_blocks(stream, file, encoding):
         start += block
         if len(start) > FEW_BYTES:
             swelling = max(FEW_BYTES, len(start) * file.size // max(stream.tell(), 1) - file.size)
-            return None if start.startswith(BINARY) else io.BytesIO(start), swelling
+            return io.BytesIO(start) if encoding else None, swelling
     return io.BytesIO(start), len(start) - file.size
 
 

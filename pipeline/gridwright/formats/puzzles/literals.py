@@ -1,0 +1,58 @@
+"""Bracketed lists as programs write them, cut into the rows of their grids.
+
+Python, NumPy, C, Java, Rust, MATLAB, Prolog and Mathematica differ only in what stands around the
+innermost brackets. Inside them is a row, or a whole grid, or rows parted by lines or semicolons.
+"""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+
+from gridwright.formats.puzzles.notation import is_cell, words_of
+
+Line = tuple[int, str]
+"""A line's number and its text, or some of it."""
+
+BRACKET = re.compile(r"([\[\](){}])")
+
+_WRAPPED_NUMBER = re.compile(r"\b[A-Za-z][\w.]*\((-?\d\d?(?:\.0*)?|nan)\)")  # np.int64(5), Some(5)
+_CONTINUATION = re.compile(r"(?<=[,;])\s*(\.\.\.|\\)\s*$")
+_PARTING = re.compile(r""";|(?<=["'])\s*,(?=\s*["'][^"']{4})""")
+_CALL = re.compile(r"[\s,;&]*(new )?([A-Za-z][\w.:<>]*[! ]?)?\s*")  # as before `vec![` or `c(`
+_MOST_HELD = 7000
+
+
+def unbracketed(lines: Iterable[Line], is_row: Callable[[str], bool]) -> Iterator[Line]:
+    """The lines, with each row of a list on one of its own, and an empty one around each grid."""
+    held: list[Line] | None = None  # since the last bracket, if that was an opening one
+    for number, line in lines:
+        has_brackets = BRACKET.search(line) is not None
+        if has_brackets or held is not None:
+            line = _CONTINUATION.sub("", _WRAPPED_NUMBER.sub(r"\1", line))
+        pieces = BRACKET.split(line) if has_brackets else [line]
+        if len(pieces) > 5 and is_row(line):  # with brackets around its cells or its boxes
+            pieces = [line]
+        for text, bracket in zip(pieces[::2], [*pieces[1::2], ""], strict=True):
+            opens, closes = bracket in ("[", "(", "{"), bracket in ("]", ")", "}")
+            is_code = has_brackets and _CALL.fullmatch(text) and not is_row(text)
+            found = [] if is_code and not (closes and held) else [(number, text)]
+            if held is not None:
+                held += found
+                if not bracket and len(held) < _MOST_HELD:
+                    continue
+                found = list(_rows(held)) if closes else [*held, (number, "")]
+            elif closes:
+                found.append((number, ""))
+            yield from found
+            held = [] if opens else None
+    yield from held or ()
+
+
+def _rows(held: list[Line]) -> Iterator[Line]:
+    """What one pair of brackets holds. Lines that are not rows were wrapped to fit a page."""
+    parts = [(at, part) for at, text in held for part in _PARTING.split(text) if part.strip(" ,|")]
+    cells = [word for _, part in parts for word in words_of(part)]
+    has_rows = len(parts) > 3 and len(parts) == round(len(cells) ** 0.5)
+    if has_rows or not all(map(is_cell, cells)):
+        yield from parts
+    elif len(cells) > 3:  # fewer are an index or a size
+        yield parts[0][0], " ".join(cells)

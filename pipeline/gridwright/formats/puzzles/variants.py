@@ -1,0 +1,82 @@
+"""Signs of rules that are not judged. With its rules left out, a variant is another puzzle."""
+
+import re
+from collections.abc import Iterable, Sequence
+from math import isqrt
+
+from gridwright.formats.puzzles.names import column_key
+
+_VARIANTS = {
+    "killer cages": r"killer|cages?|sums",
+    "jigsaw regions": r"jigsaw|irregular|squiggly|nonomino|regions|region.?(map|ids?)",
+    "diagonals": r"(anti.?)?diagonals?|x.?sudoku|sudoku.?x",
+    "overlapping grids": r"samurai|twin|twodoku|gattai|overlap(ping|s)|butterfly|top.?left",
+    "extra constraints": r"windoku|hyper|thermo(meter)?s?|arrows?|kropki|sandwich|disjoint|"
+    r"anti.?(knight|king)|non.?consecutive|inequalit(y|ies)|greater.?than|even.?odd|odd.?even",
+}
+_ANY = "|".join(_VARIANTS.values())
+_RULE_KEY = re.compile(rf"(is_|has_)?(killer_?)?({_ANY})")
+_KIND_KEY = re.compile(r"((sudoku|puzzle|game)_?)?(variants?|type|kind|mode|rules?|constraints)")
+_DETAILS_KEY = re.compile(r"meta(data)?|info|config|options|settings")
+_NOTHING = re.compile(r"(?i)\W*(|0|0\.0|no|none|null|nan|n/?a|false)\W*")
+_CLASSIC = re.compile(r"(?i)classic|standard|normal|regular|vanilla|basic|^sudoku$|^.?[\dx× ]*$")
+_TITLE = re.compile(
+    rf"(?i)\W*(({_ANY})[ -]?sudoku|sudoku.?x\b|x.?sudoku|(variant|rules?|type)\W+({_ANY})\b|cages?\b)"
+)
+_CAGE_SUM = re.compile(r"(?i)\s*([a-z]{1,2} *[=:] *\d\d?|\d\d?\W+(r\dc\d\W*){2,})\s*")
+
+
+def unjudged(variant: str, sign: str) -> str:
+    return f"{sign} tells of a variant with {variant}, and only classic Sudoku is judged"
+
+
+def may_state_rules(key: str) -> bool:
+    return any(pattern.fullmatch(key) for pattern in (_RULE_KEY, _KIND_KEY, _DETAILS_KEY))
+
+
+def stated_variant(name: str, value: str | None) -> str | None:
+    """Why a puzzle is not judged beside a field such as `"cages": [...]` or `"type": "killer"`."""
+    key = column_key(name)
+    if not value or _NOTHING.fullmatch(value):
+        return None
+    if _RULE_KEY.fullmatch(key):
+        return unjudged(_named(key) or "other rules", f"the field {key!r}")
+    if _KIND_KEY.fullmatch(key):
+        is_other = "variant" in key and not _CLASSIC.search(value)
+        if variant := _named(value) or ("other rules" if is_other else None):
+            return unjudged(variant, f"the {key} {value[:40]!r}")
+    if not (_KIND_KEY.fullmatch(key) or _DETAILS_KEY.fullmatch(key)):
+        return None
+    fields = re.findall(r'"(\w+)": ?("[^"]*"|[^,}]*)', value)
+    return next(filter(None, (stated_variant(key, text.strip('"')) for key, text in fields)), None)
+
+
+def titled_variant(lines: Iterable[str]) -> str | None:
+    """The same for a text with a title such as `Killer Sudoku`, or with a list of sums."""
+    sums = 0
+    for number, line in enumerate(lines, 1):
+        sums += bool(_CAGE_SUM.fullmatch(line[:200]))
+        if sums > 4 or _TITLE.match(line[:200]):
+            return unjudged(_named(line) or "killer cages", f"line {number}, {line[:40]!r},")
+    return None
+
+
+def mapped_variant(text: str, sign: str) -> str | None:
+    """The same for a map of areas: a grid in which, unlike in a Sudoku, neighbours are alike."""
+    cells: Sequence[str] = re.findall(r"[\w.*?-]+", text)
+    cells = cells if isqrt(len(cells)) ** 2 == len(cells) > 25 else "".join(cells)
+    size, areas = isqrt(len(cells)), set(cells)
+    if size * size != len(cells) or len(areas) < max(size, 6) or not all(map(str.isalnum, areas)):
+        return None
+    across, down = (sum(map(str.__eq__, cells, cells[step:])) for step in (1, size))
+    is_even = max(map(cells.count, areas)) <= size
+    if is_even and across >= size and across + down > size * size / 2:
+        return unjudged("jigsaw regions" if len(areas) == size else "killer cages", sign)
+    return None
+
+
+def _named(text: str) -> str | None:
+    text = re.sub(r'"\w+": ?(false|null|0|\[\])', "", text.casefold()).replace("_", " ")
+    return next(
+        (name for name, words in _VARIANTS.items() if re.search(rf"\b({words})\b", text)), None
+    )

@@ -1,0 +1,88 @@
+"""Tours in JSON objects, at any depth, and numbered boxes. Plain arrays read like any text."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from gridwright.formats.tours.columns import SEVERAL, Numbers, find_columns, whole_number
+from gridwright_solvers.errors import BadInput
+
+MOST_CHARACTERS = 32 << 20
+_SHORTEST_TOUR = 12
+
+
+def from_json(text: str) -> Numbers | str:
+    """The document's one tour: as numbers, or as the text of an array that has yet to be read."""
+    if len(text) > MOST_CHARACTERS:
+        raise BadInput(f"JSON objects are read up to {MOST_CHARACTERS >> 20} MB; use CSV")
+    if re.search(r"\}\s*+\{", text):  # JSON Lines
+        text = "[" + re.sub(r"\}(?=\s*+\{)", "},", text) + "]"
+    try:
+        found = list(_lists(json.loads(text)))
+        if not found:
+            raise ValueError("holds no list of rows or of squares")
+        tour = max(found, key=lambda value: len(str(value)))
+        if any(other != tour and _kind(other) == _kind(tour) for other in found if _is_long(other)):
+            raise BadInput(SEVERAL)
+        return _numbers(tour)
+    except json.JSONDecodeError as error:
+        raise BadInput(f"its JSON is malformed at line {error.lineno}: {error.msg}") from None
+    except BadInput:
+        raise
+    except (ValueError, RecursionError) as error:
+        raise BadInput(f"its JSON {error}") from None
+
+
+def _lists(value: Any) -> Iterator[list[Any]]:
+    """Every list that could be a tour. Named columns become a list of records."""
+    match value:
+        case dict() if columns := find_columns([key for key in value if type(value[key]) is list]):
+            rows = zip(*(value[name] for name in columns.names), strict=True)
+            yield [dict(zip(columns.names, row, strict=True)) for row in rows]
+        case [dict(first), *_] if find_columns([k for k in first if type(first[k]) is not list]):
+            yield value
+        case [[list(square), *_] as path, *_] if (
+            len(square) == 2 and len(path) >= _SHORTEST_TOUR and _recur(path)
+        ):
+            yield from value
+        case dict() | [dict(), *_] | [[dict(), *_], *_] | [[[list(), *_], *_]]:
+            for item in value.values() if isinstance(value, dict) else value:
+                yield from _lists(item)
+        case [[list(), *_] as board] if len(board) > 2:
+            yield board
+        case [_, *_]:
+            yield value
+
+
+def _recur(rows: list[Any]) -> bool:
+    """Coordinates do, and the numbers of a box do not."""
+    numbers = re.findall(r"\d+", str(rows))
+    return len(set(numbers)) * 4 < len(numbers) * 3
+
+
+def _is_long(value: list[Any]) -> bool:
+    """Not a size or a square, nor a list of moves, which has negative numbers."""
+    numbers = re.findall(r"(?<!\d)-?\d+", str(value))
+    return len(numbers) >= _SHORTEST_TOUR and not any(number[0] == "-" for number in numbers)
+
+
+def _kind(value: list[Any]) -> tuple[type, bool]:
+    """One tour may be given in two ways, such as a path and a numbered board."""
+    return type(value[0]), isinstance(value[0], list) and len(value[0]) == 2
+
+
+def _numbers(tour: list[Any]) -> Numbers | str:
+    columns = find_columns(list(tour[0])) if isinstance(tour[0], dict) else None
+    if columns:
+        records = (record if isinstance(record, dict) else {} for record in tour)
+        tour = [[record.get(name) for name in columns.names] for record in records]
+    elif not (isinstance(tour[0], list) and tour[0] and isinstance(tour[0][0], list)):
+        return json.dumps(tour, ensure_ascii=False)
+    cells = np.array(tour, dtype=object)
+    if cells.size == 0 or any(isinstance(cell, list) for cell in cells.flat):
+        raise ValueError("has lists that are empty or differ in length")
+    numbers = [whole_number(str(cell)) for cell in cells.flat]
+    return Numbers(np.array(numbers, np.int32).reshape(cells.shape), columns)
