@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Callable, Sequence
+from decimal import Decimal
 from itertools import count, groupby
 from typing import NamedTuple
 
@@ -11,21 +12,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from gridwright.formats.puzzles import rows
+from gridwright.formats.puzzles import notation, rows
 from gridwright.formats.puzzles.names import column_key
-from gridwright.formats.puzzles.notation import (
-    Sizes,
-    completes,
-    is_blank,
-    is_cell,
-    is_full,
-    is_meant_as_puzzle,
-    is_puzzle,
-    seems_to_hold_puzzle,
-)
+from gridwright.formats.puzzles.notation import Sizes, is_cell, is_meant_as_puzzle
 from gridwright.formats.puzzles.rows import ReadOptions, UnclearColumn
-from gridwright.formats.puzzles.variants import mapped_variant, may_state_rules, stated_variant
-from gridwright_solvers.errors import BadInput
+from gridwright.formats.puzzles.variants import may_state_rules, require_no_map, stated_variant
 from gridwright_solvers.sudoku.shapes import BLANK
 
 Sample = Sequence[Sequence[str]]
@@ -35,10 +26,7 @@ _PUZZLE_NAMES = (  # the surer ones first
     re.compile(r"puzzles?|quiz(zes)?|questions?"),
     re.compile(r"sudokus?|problems?|grids?|boards?|missions?|inputs?|givens|unsolved"),
 )
-_SOLUTION_NAME = re.compile(
-    r"(?!other_)(\w+_)?(solutions?|answers?|solved|labels?|targets?)(_\w+)?"
-)
-_SURELY_SOLUTION = re.compile(r"solutions?|answers?")
+_SOLUTION_NAME = re.compile(r"(?!other_)(\w+_)?((solution|answer|label|target)s?|solved)(_\w+)?")
 _LOST_OR_DAMAGED = re.compile(r"|[\d., ]{14,}")
 
 
@@ -75,15 +63,11 @@ class Columns(NamedTuple):
         solutions = _text([column(at) for at in self.solution]) if self.solution else None
         table = rows.parse_rows(lines, puzzles, solutions, options.sizes)
         for at in self.rules:
-            stated = as_text(column(at)).dictionary_encode()
-            reasons = (
-                stated_variant(self.keys[at], text) for text in stated.dictionary.to_pylist()
-            )
-            table = rows.refuse(table, rows.strings(reasons).take(stated.indices))
-        others = self.others
-        return rows.carry(
-            table, {key: column(others[key]) for key in options.keep if key in others}
-        )
+            stated, key = as_text(column(at)).dictionary_encode(), self.keys[at]
+            reasons = rows.strings(stated_variant(key, t) for t in stated.dictionary.to_pylist())
+            table = rows.refuse(table, reasons.take(stated.indices))
+        kept = {key: column(at) for key, at in self.others.items() if key in options.keep}
+        return rows.carry(table, kept)
 
 
 def names_puzzles(name: str) -> bool:
@@ -91,7 +75,7 @@ def names_puzzles(name: str) -> bool:
 
 
 def names_solutions(name: str) -> bool:
-    return _SURELY_SOLUTION.fullmatch(name.casefold()) is not None
+    return name.casefold() in ("solution", "solutions", "answer", "answers")
 
 
 def choose_columns(names: Sequence[str], sample: Sample, options: ReadOptions) -> Columns | None:
@@ -105,8 +89,7 @@ def choose_columns(names: Sequence[str], sample: Sample, options: ReadOptions) -
     rules = tuple(at for at, key in enumerate(keys) if may_state_rules(key) and at != chosen)
     others = [at for at in range(width) if at not in rules]
     for at in others:
-        if values[at] and (variant := mapped_variant(values[at][0], f"the column {keys[at]!r}")):
-            raise BadInput(f"{variant}.")
+        require_no_map("".join(values[at][:1]), f"the column {keys[at]!r}")
     grids = [at for at in others if any(is_meant_as_puzzle(text, sizes) for text in values[at])]
     squares = _one_column_a_square(keys, values, chosen, sizes)
     if squares and (chosen is not None or len(squares.puzzle) > 16 or not grids):
@@ -121,36 +104,23 @@ def choose_columns(names: Sequence[str], sample: Sample, options: ReadOptions) -
     if chosen is None and puzzle in full and not _PUZZLE_NAMES[0].fullmatch(keys[puzzle]):
         _require_no_prompts(keys, values, puzzle)
     named = [at for at in grids if _SOLUTION_NAME.fullmatch(keys[at])]
-    named += [
-        at
-        for at, key in enumerate(keys)
-        if names_solutions(key) and all(map(_LOST_OR_DAMAGED.fullmatch, values[at]))
-    ]
-    fitting = [
-        at
-        for at in full
-        if puzzle not in full and (not names[at] or _mostly_solves(sample, at, puzzle, sizes))
-    ]
-    return Columns(keys, (puzzle,), tuple(at for at in named + fitting if at != puzzle)[:1], rules)
+    lost = [at for at in others if all(map(_LOST_OR_DAMAGED.fullmatch, values[at]))]
+    named += [at for at in lost if names_solutions(keys[at])]
+    if puzzle not in full:
+        named += [at for at in full if not names[at] or _mostly_solves(sample, at, puzzle, sizes)]
+    return Columns(keys, (puzzle,), tuple(at for at in named if at != puzzle)[:1], rules)
 
 
 def _require_no_prompts(keys: Sequence[str], values: Sample, full: int) -> None:
     """The answers of an evaluation must not be judged in place of the puzzles in its prompts."""
     for key, texts in zip(keys, values, strict=True):
         is_prompt = key != keys[full] and (names_puzzles(key) or key in ("prompt", "instruction"))
-        for text in texts:
-            if seems_to_hold_puzzle(text) or (is_prompt and sum(map(str.isdigit, text)) > 16):
-                raise UnclearColumn(
-                    f"the column {keys[full]!r} holds only full grids, and the puzzles seem to lie "
-                    f"in the text of {key!r}. Give the puzzles a column of their own, or name the "
-                    "full grids' with `column` to judge those."
-                )
-
-
-def cells_in_a_row(row: Sequence[str], sizes: Sizes) -> bool:
-    """Whether a row could be a whole puzzle with one cell for each square."""
-    filled = [cell.strip() for cell in row if cell.strip()]
-    return len(row) >= min(sizes) ** 2 and sum(map(is_cell, filled)) * 2 > len(filled)
+        has_clues = is_prompt and any(sum(map(str.isdigit, text)) > 16 for text in texts)
+        if has_clues or any(map(notation.seems_to_hold_puzzle, texts)):
+            raise UnclearColumn(
+                f"{keys[full]!r} holds only full grids, and the puzzles seem to lie in the text of "
+                f"{key!r}. Give them a column of their own, or name the full grids' with `column`."
+            )
 
 
 def _position(column: str, keys: Sequence[str]) -> int:
@@ -172,21 +142,19 @@ def _puzzle_column(keys: Sequence[str], grids: Sequence[int], full: Sequence[int
         if len(candidates) == 1:
             return candidates[0]
         if candidates:
-            choices = _listed([keys[at] for at in candidates])
-            raise UnclearColumn(
-                f"several columns hold puzzles: {choices}. Choose one with `column`."
-            )
+            found = _listed([keys[at] for at in candidates])
+            raise UnclearColumn(f"several columns hold puzzles: {found}. Choose one with `column`.")
     return None
 
 
 def _mostly_full(values: Sequence[str], sizes: Sizes) -> bool:
-    sound = [text for text in values if is_puzzle(text, sizes)]
-    return sum(is_full(text, sizes) for text in sound) * 2 > len(sound)
+    sound = [text for text in values if notation.is_puzzle(text, sizes)]
+    return sum(notation.is_full(text, sizes) for text in sound) * 2 > len(sound)
 
 
 def _mostly_solves(sample: Sample, solution: int, puzzle: int, sizes: Sizes) -> bool:
     given = [row for row in sample if len(row) > max(solution, puzzle) and row[solution].strip()]
-    return sum(completes(row[solution], row[puzzle], sizes) for row in given) * 2 > len(given)
+    return sum(notation.completes(r[solution], r[puzzle], sizes) for r in given) * 2 > len(given)
 
 
 def _one_column_a_square(
@@ -204,25 +172,24 @@ def _one_column_a_square(
     cells = size * size
     alike = [list(group) for _, group in groupby(run, lambda at: re.sub(r"\d+", "", keys[at]))]
     longest = max(map(len, alike))
-    if first is None and cells * 0.9 < longest < cells:
-        raise UnclearColumn(
-            f"{longest} columns are named alike, and a puzzle has {cells} cells. "
-            "Restore the missing ones, or name the first cell's with `column`."
-        )
     if first is None and longest >= cells:  # c1 to c81, beside `id`
-        run = run[run.index(next(group for group in alike if len(group) >= cells)[0]) :]
-        run = run[: sum(len(group) for group in alike if len(group) >= cells)]
+        run = [at for group in alike if len(group) >= cells for at in group]
     while len(run) > cells and not any(values[run[-1]]):
         run.pop()
-    if first is None and len(run) % cells == 1 and _counts_up(values[run[0]]):
+    counts = [list(map(str, range(start, len(values[run[0]]) + start))) for start in (0, 1)]
+    if first is None and len(run) % cells == 1 and values[run[0]] in counts:
         run.pop(0)
-    if size <= 6 and not _fit_a_small_puzzle([values[at] for at in run[:cells]], size):
-        return None
-    if first is None and len(run) not in (cells, 2 * cells):
-        raise UnclearColumn(
-            f"{len(run)} columns in a row hold single cells, and a puzzle has {cells}. "
-            "Name the first of them with `column`."
+    digits = [cell for at in run[:cells] for cell in values[at] if not notation.is_blank(cell)]
+    small = sum(digit.removesuffix(".0") in list("123456"[:size]) for digit in digits)
+    if size <= 6 and small <= 0.8 * len(digits):
+        return None  # sixteen columns are a 4×4 puzzle in each row, or the rows of a 16×16 one
+    if first is None and (cells * 0.9 < longest < cells or len(run) not in (cells, 2 * cells)):
+        seen = (
+            f"{longest} columns are named alike"
+            if longest < cells
+            else f"{len(run)} columns hold single cells"
         )
+        raise UnclearColumn(f"{seen}, and a puzzle has {cells}. Name its first with `column`.")
     solution = run[cells:] if len(run) == 2 * cells else []
     return Columns(keys, _in_order(run[:cells], keys), _in_order(solution, keys))
 
@@ -236,42 +203,24 @@ def _in_order(squares: Sequence[int], keys: Sequence[str]) -> tuple[int, ...]:
     return tuple(sorted(squares, key=numbers.__getitem__) if is_numbered else squares)
 
 
-def _counts_up(values: Sequence[str]) -> bool:
-    return any(list(values) == [str(first + n) for n in range(len(values))] for first in (0, 1))
-
-
-def _fit_a_small_puzzle(columns: Sequence[Sequence[str]], size: int) -> bool:
-    """Sixteen columns are a 4×4 puzzle in each row, or else the rows of a 16×16 one."""
-    digits = [cell for column in columns for cell in column if not is_blank(cell)]
-    small = {str(digit) for digit in range(1, size + 1)}
-    return sum(digit.removesuffix(".0") in small for digit in digits) > 0.8 * len(digits)
-
-
 def _text(columns: Sequence[pa.Array]) -> pa.Array:
     """One text for each row, from a column of grids or from a column for each square."""
-    if len(columns) == 1 and _is_ragged(columns[0]):  # the brackets tell which row is at fault
-        return rows.strings(map(spelled, columns[0].to_pylist()))
     if len(columns) == 1:
-        return as_text(columns[0])
+        values, items = columns[0], getattr(columns[0].type, "value_type", None)
+        has_rows = hasattr(items, "value_type") and not pa.types.is_dictionary(values.type)
+        is_ragged = has_rows and len(pc.list_value_length(values.flatten()).unique()) > 1
+        return rows.strings(map(spelled, values.to_pylist())) if is_ragged else as_text(values)
     squares = [as_text(column).fill_null("") for column in columns]
     squares = [pc.if_else(pc.equal(square, ""), BLANK, square) for square in squares]
     return pc.binary_join_element_wise(*squares, " ")
-
-
-def _is_ragged(values: pa.Array) -> bool:
-    is_nested = pa.types.is_nested(getattr(values.type, "value_type", pa.null()))
-    return (
-        is_nested
-        and not _holds_records(values.type)
-        and len(pc.list_value_length(values.flatten()).unique()) > 1
-    )
 
 
 def as_text(values: pa.Array) -> pa.Array:
     """Any column as strings. Lists, however nested, become their items with spaces between."""
     if pa.types.is_dictionary(values.type):
         return as_text(values.dictionary_decode())
-    if hasattr(values.type, "value_type") and not _holds_records(values.type):
+    items = getattr(values.type, "value_type", None)
+    if items is not None and not (pa.types.is_map(values.type) or pa.types.is_struct(items)):
         lengths = pc.list_value_length(values).fill_null(0).to_numpy()
         offsets = pa.array(np.concatenate([[0], np.cumsum(lengths)]), pa.int32())
         items = as_text(values.flatten()).fill_null(BLANK)
@@ -286,13 +235,13 @@ def spelled(value: object) -> str | None:
     """Any value as text."""
     if isinstance(value, bytes):
         return value.decode(errors="replace")
-    if isinstance(value, list | dict):
-        return json.dumps(value, ensure_ascii=False, default=str)
-    return None if value is None else str(value)
+    if isinstance(value, list | dict | bool):
+        return json.dumps(value, ensure_ascii=False, default=_as_json)
+    return None if value is None else str(_as_json(value))
 
 
-def _holds_records(kind: pa.DataType) -> bool:
-    return bool(pa.types.is_map(kind) or pa.types.is_struct(kind.value_type))
+def _as_json(value: object) -> float | str:
+    return float(value) if isinstance(value, Decimal) else str(value)
 
 
 def _listed(keys: Sequence[str]) -> str:

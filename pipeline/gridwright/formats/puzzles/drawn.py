@@ -5,47 +5,30 @@ is missing or too many, nobody can tell which grid it belongs to, so none of the
 """
 
 import re
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
+from statistics import mode
 from string import ascii_uppercase
 from typing import IO, NamedTuple
 
+from gridwright.formats.puzzles import notation, variants
 from gridwright.formats.puzzles.lines import find_puzzle, is_remark
-from gridwright.formats.puzzles.literals import BRACKET, Line, unbracketed
-from gridwright.formats.puzzles.notation import (
-    BLANKS,
-    PENCIL_MARKS,
-    Sizes,
-    are_pencil_marks,
-    is_blank,
-    is_cell,
-    is_puzzle,
-    plain,
-)
-from gridwright.formats.puzzles.rows import (
-    COMMENT,
-    Entry,
-    Reader,
-    Reading,
-    ReadOptions,
-    with_solutions,
-)
+from gridwright.formats.puzzles.literals import ASIDE, Line, unbracketed
+from gridwright.formats.puzzles.notation import Sizes, is_blank, is_cell, is_puzzle
+from gridwright.formats.puzzles.rows import Entry, Reader, ReadOptions, entry_reader
 from gridwright.formats.puzzles.splitting import each_line
-from gridwright.formats.puzzles.variants import mapped_variant, unjudged
-from gridwright_solvers.errors import BadInput
 from gridwright_solvers.sudoku.shapes import BLANK, SYMBOLS, shape_of_size
 
 _UPRIGHTS = str.maketrans("!¦│┃║┆┊╎&", "|" * 9)
-_BETWEEN_CELLS = re.compile(r"""[\s|,;:\[\](){}"'`]+""")
-_COMPACT_ROW = re.compile(r"[0-9.]{9}")
-_ASIDE = re.compile(r"/\*.*?\*/|(//|%|#(?=[^#]*$|.*[a-z])).*|\\\\.*")
-_LABEL = re.compile(r"(?i)^\W*(row ?|r)\d\d?\b[:.=)]?")
+_WORDS = re.compile(r"""[^\s|,;:\[\](){}"'`]+""")
+_LABEL = re.compile(r"(?i)^\W*(row ?|r)\d\d?\b[:.=)*]*|^\d[.)] (?=\S{9}\s*$)")
 _SECTION = re.compile(r"\s*\[([A-Za-z ]+)\]\s*")
 _SAVED_GAME = re.compile(r"(?i).*(state|mark|colou?r|candidate|move|undo|option|setting).*")
-_WORD = re.compile(r"[A-Za-z][a-wyz]{2}|^\d{4}-\d\d-\d\d$")
+_TITLE = re.compile(r"[A-Za-z][a-wyz]{2}|^\d{4}-\d\d-\d\d$")
 _LETTERS = re.compile(r"[A-Z]*\.[A-Z.]*|(?=(.*(.)\2){2})[A-Za-z]+")  # of a word, or of cages
 _DRAWING = re.compile(r"[\W_]+")
+_NUMBERS = [str(number) for number in range(100)]
+_SERIES = _NUMBERS, _NUMBERS[1:], SYMBOLS, ascii_uppercase, ascii_uppercase.replace("I", "")
 _HELD_ROWS, _LONGEST_ROW = 100_000, 1000
 
 
@@ -57,53 +40,42 @@ class Row(NamedTuple):
 
 def grid_reader(stream: IO[bytes], head: Sequence[str], options: ReadOptions) -> Reader | None:
     """None unless the text has a grid or a list. Puzzles on one line may stand among them."""
-    sizes = options.sizes
-    sample = list(each_grid(head, sizes))
-    has_list = any(re.search(r"=.*[\[({]|^\W*[\[({]\W*$", line[:200]) for line in head)
-    if not (has_list or options.format or any("comment" in entry.fields for entry in sample)):
+    sample, every = list(each_grid(head, options.sizes)), each_line(stream)
+    has_list = any(re.search(r"=.*[\[({]|^\W*[\[({]\W*$|^\[[^]]*$", line[:200]) for line in head)
+    if not (has_list or options.format or any(entry.fields for entry in sample)):
         return None
-
-    def read(_: object) -> Reading:
-        return Reading(with_solutions(each_grid(each_line(stream), sizes), sizes))
-
-    return Reader("grid", read, COMMENT, sample=sample)
+    return entry_reader("grid", sample, each_grid(every, options.sizes), options)
 
 
 def each_grid(lines: Iterable[str], sizes: Sizes) -> Iterator[Entry]:
     """An empty line may part two grids or two bands, so short paragraphs are read together."""
-    for is_short, run in groupby(_paragraphs(lines, sizes), _is_short):
-        if is_short:
-            yield from _grids([row for rows in run for row in rows if isinstance(row, Row)], sizes)
-            continue
-        for found in run:
+
+    def is_short(found: list[Row] | Entry) -> bool:
+        return isinstance(found, list) and 0 < len(found) < len(found[-1].cells) - 2
+
+    for are_short, run in groupby(_paragraphs(lines, sizes), is_short):
+        joined = (row for rows in run for row in rows if isinstance(row, Row))
+        for found in [list(joined)] if are_short else filter(None, run):
             yield from [found] if isinstance(found, Entry) else _grids(found, sizes)
-
-
-def _is_short(found: list[Row] | Entry) -> bool:
-    return isinstance(found, list) and 0 < len(found) < len(found[-1].cells) - 2
 
 
 def _paragraphs(lines: Iterable[str], sizes: Sizes) -> Iterator[list[Row] | Entry]:
     """The rows that stand together, and the puzzles on one line. Any other text gives no rows."""
-    rows: list[Row] = []
-    title = None
-    for number, line in unbracketed(
-        _content(lines), lambda text: len(_cells(text, sizes)) in sizes
-    ):
+    rows, title = list[Row](), None
+    for at, line in unbracketed(_content(lines), lambda text: len(_cells(text, sizes)) in sizes):
         if cells := _cells(line, sizes):
-            rows.append(Row(number, cells, title))
+            rows.append(Row(at, cells, title))
             title = None
-            if len(rows) > _HELD_ROWS and len(rows) % len(cells) == 0:
-                yield rows
-                rows = []
-        elif not line.strip():
-            yield from [rows] * bool(rows)
-            rows = []
-        elif not _DRAWING.fullmatch(line) or is_puzzle(line, sizes):
-            entry = find_puzzle(number, line, sizes)
-            yield from [*[rows] * bool(rows), entry or []]
-            rows, title = [], None if entry else line.strip(" \t,;=")
-    yield from [rows] * bool(rows)
+            if len(rows) < _HELD_ROWS or len(rows) % len(cells):
+                continue
+        elif line.strip() and _DRAWING.fullmatch(line) and not is_puzzle(line, sizes):
+            continue
+        yield from filter(None, [rows])
+        rows = []
+        if line.strip() and not cells:
+            yield (entry := find_puzzle(at, line, sizes)) or []
+            title = None if entry else line.strip(" \t,;=")
+    yield from filter(None, [rows])
 
 
 def _content(lines: Iterable[str]) -> Iterator[Line]:
@@ -114,141 +86,122 @@ def _content(lines: Iterable[str]) -> Iterator[Line]:
             has_sections |= section[1].casefold() == "puzzle"
             skipping = has_sections and _SAVED_GAME.fullmatch(section[1]) is not None
         if not skipping and not (line.strip(' \t,;"') and is_remark(line)):
-            is_code = BRACKET.search(line) and not section
-            yield number, _ASIDE.sub("", line) if is_code else line
+            yield number, line
 
 
 def _cells(line: str, sizes: Sizes) -> Sequence[str]:
     """The cells of a line that looks like one row of a grid, even a damaged one."""
-    if _COMPACT_ROW.fullmatch(line):
+    if len(line) == 9 and not line.strip("0123456789."):
         return line
-    line = _LABEL.sub("", _ASIDE.sub("", plain(line[:_LONGEST_ROW]))).translate(_UPRIGHTS).strip()
-    if ("+" in line or "=" in line) and _DRAWING.fullmatch(line):
+    line = ASIDE.sub("", notation.plain(line[:_LONGEST_ROW])).translate(_UPRIGHTS)
+    if _DRAWING.fullmatch(line := _LABEL.sub("", line).strip()) and ("+" in line or "=" in line):
         return ()
     if boxed := _boxed_cells(line, sizes):
         return boxed
-    words = [word for word in _BETWEEN_CELLS.split(line) if word]
-    cells = "".join(words)
+    cells, most = "".join(words := _WORDS.findall(line)), max(sizes) + 3
+    others = [word for word in words if not is_cell(word)]
     in_pairs = len(cells) in sizes and len(cells) == 2 * len(words) <= 8
-    if len(words) > 3 and not in_pairs and sum(not is_cell(word) for word in words) <= 1:
-        is_title = len(words) < 9 and any(_WORD.match(w) and not is_cell(w) for w in words)
-        return words if len(words) <= max(sizes) + 3 and not is_title else ()
-    if len(words) == 9 and are_pencil_marks(words):
+    if len(words) > 3 and len(others) <= 1 and not in_pairs:
+        return (
+            ()
+            if len(words) > most or (len(words) < 9 and any(map(_TITLE.match, others)))
+            else words
+        )
+    if len(words) == 9 and notation.are_pencil_marks(words):
         return words
-    if not 3 <= len(cells) <= max(sizes) + 3:
-        return ()
     size = min(sizes, key=lambda size: abs(size - len(cells)))
     # Puzzles in small letters spell words by chance, but their rows are whole and evenly spaced.
     is_regular = len(cells) == size and len(set(map(len, words))) == 1
     if is_regular and size >= 9 and _LETTERS.fullmatch(cells):
         return cells
-    if _WORD.search(line) and not (is_regular and (size >= 16 or any(map(is_blank, cells)))):
-        return ()
-    strangers = sum(cell.upper() not in f"{BLANKS}?#{SYMBOLS[: size + 9]}" for cell in cells)
-    return cells if strangers <= min(1 + size // 9, len(cells) // 4) else ()
+    is_title = _TITLE.search(line) and not (
+        is_regular and (size >= 16 or any(map(is_blank, cells)))
+    )
+    strangers = sum(c.upper() not in f"{notation.BLANKS}?#{SYMBOLS[: size + 9]}" for c in cells)
+    is_row = 3 <= len(cells) <= most and strangers <= min(1 + size // 9, len(cells) // 4)
+    return cells if is_row and not is_title else ()
 
 
 def _boxed_cells(line: str, sizes: Sizes) -> list[str] | None:
     """Between uprights, a blank may be just a space. LaTeX's `sudoku` ends a row with a dot."""
-    if not (inside := re.fullmatch(r"\|(.*)\|\.?", line)):
-        return None
-    boxes = [box.strip() or BLANK for box in inside[1].split("|") if box]
-    if {len(boxes), len(boxes) - 1} & {*sizes} and all(map(is_cell, boxes)):
-        return boxes
-    boxes = [box for box in inside[1].split("|") if box]
+    inside = re.fullmatch(r"\|(.*)\|\.?", line)
+    boxes = list(filter(None, inside[1].split("|"))) if inside else []
+    cells = [box.strip() or BLANK for box in boxes]
+    if {len(cells), len(cells) - 1} & {*sizes} and all(map(is_cell, cells)):
+        return cells
     cells = [cell.strip() or BLANK for box in boxes for cell in box[1::2]]
     is_spaced = all(len(box) % 2 and not box[::2].strip() for box in boxes)
     return cells if is_spaced and len(cells) in sizes else None
 
 
 def _grids(rows: list[Row], sizes: Sizes) -> Iterator[Entry]:
-    title = rows[0].title if rows else None
     clued = [row for row in rows if any(map(str.isalnum, row.cells))] or rows
-    if not clued:
-        return
-    width = Counter(len(row.cells) for row in clued).most_common(1)[0][0]
-    if width == 16 and sum(is_puzzle(_text([row]), sizes) for row in clued) * 2 > len(clued):
-        yield from (Entry(row.line, _text([row])) for row in rows)  # each is a whole 4×4 puzzle
+    width, title = mode(len(row.cells) for row in clued), rows[0].title
+    if width == 16 and sum(is_puzzle(" ".join(row.cells), sizes) for row in clued) * 2 > len(clued):
+        yield from (Entry(row.line, " ".join(row.cells)) for row in rows)  # whole 4×4 puzzles
         return
     size = next((size for size in (width, width - 1, width - 2) if size in sizes), width)
-    blanks = {BLANK, *(cell for row in clued for cell in row.cells if is_blank(cell))}
-    rows = [row for row in rows if not _is_rule(row, width, blanks)]
-    fitting = (found for found in _readings(rows, size) if len(found) % size == 0)
-    if size in sizes and (found := next(filter(None, fitting), None)):
-        for start in range(0, len(found), size):
-            grid = _grid(found[start : start + size], size)
-            yield grid._replace(fields={"comment": found[start].title or title})
-            title = None
-    elif len(rows) > 2 or (rows and size >= 9 and width in sizes):  # fewer are a number or a date
+    # Dashes alone are a row of blanks, and not a rule, only where the grid writes its blanks so.
+    blanks = {BLANK, *filter(is_blank, {cell for row in clued for cell in row.cells}), "?"}
+    rows = [row for row in rows if not _is_rule(row.cells, width, blanks)]
+    readings = _readings(rows, size) if size in sizes else ()
+    found = next((found for found in readings if found and len(found) % size == 0), [])
+    for start in range(0, len(found), size):
+        title = found[start].title if start else title
+        yield _grid(found[start : start + size], size)._replace(fields={"comment": title})
+    if not found and (len(rows) > 2 or (rows and width >= 9 and width in sizes)):  # else a number
         yield Entry(rows[0].line, None, None, _misfit(rows, width, size, sizes), {"comment": title})
 
 
-def _is_rule(row: Row, width: int, blanks: set[str]) -> bool:
-    """Dashes alone are a row of blanks only where the grid writes its blanks so."""
-    marks = set(row.cells)
-    is_row = marks == {BLANK} or (
-        len(row.cells) == width and len(marks) == 1 and marks <= {*blanks, "?"}
-    )
-    return not is_row and not any(map(str.isalnum, marks)) and not marks & {"-1", "np.nan"}
+def _is_rule(cells: Sequence[str], width: int, blanks: set[str]) -> bool:
+    is_row = set(cells) <= blanks and len(set(cells)) == 1 and (len(cells) == width or "." in cells)
+    return not is_row and not any(map(str.isalnum, "".join(cells)))
 
 
 def _readings(rows: list[Row], size: int) -> Iterator[list[Row]]:
-    """The rows; then without what may be a title, labels of columns, or rules between bands."""
+    """The rows; then without titles; then without labels of columns, or rules between bands."""
     yield rows
     yield (rows := [row for row in rows if abs(len(row.cells) - size) <= 2])
-    for period in size + 1, size + 2, len(rows):
-        ends = (0, size + 1) if period == size + 2 else (0,)
-        for places in ends, (size,):
-            labels = [row for at, row in enumerate(rows) if at % max(period, 1) in places]
-            if all(_counts(row.cells[-size:]) or set(row.cells) == {BLANK} for row in labels):
-                yield [row for row in rows if row not in labels]
+    labels = (size + 1, {0}), (size + 1, {size}), (size + 2, {0, size + 1}), (len(rows) + 1, {0})
     band = shape_of_size(size).box_rows
-    for first in band, 0:  # between the bands, or around them too
-        if all(all(map(is_blank, row.cells)) for row in rows[first :: band + 1]):
-            yield [row for at, row in enumerate(rows) if at % (band + 1) != first]
+    for period, places in (*labels, (band + 1, {band}), (band + 1, {0})):
+        spare = [row.cells for at, row in enumerate(rows) if at % period in places]
+        if all(are_labels(cells[-size:], size) or all(map(is_blank, cells)) for cells in spare):
+            yield [row for at, row in enumerate(rows) if at % period not in places]
 
 
-def _counts(labels: Sequence[str]) -> bool:
+def are_labels(texts: Sequence[str], size: int) -> bool:
     """Whether they are 1, 2, 3 and so on, or 0, 1, 2, or A, B, C, forwards or backwards."""
-    series = (map(str, range(100)), map(str, range(1, 100)), SYMBOLS, ascii_uppercase)
-    orders = [list(order)[: len(labels)] for order in (*series, ascii_uppercase.replace("I", ""))]
-    labels = [label.upper().rstrip(".") for label in labels]
-    return labels in orders or labels[::-1] in orders
+    labels = [text.upper().strip(".*") for text in texts]
+    return any(list(series[:size]) in (labels, labels[::-1]) for series in _SERIES)
 
 
 def _grid(rows: Sequence[Row], size: int) -> Entry:
-    line = rows[0].line
     for side, rest in (0, slice(1, None)), (-1, slice(-1)):
-        if all(len(row.cells) > size for row in rows) and _counts([r.cells[side] for r in rows]):
+        if are_labels([row.cells[side] for row in rows if len(row.cells) > size], size):
             rows = [row._replace(cells=row.cells[rest]) for row in rows]
-    for row in rows:
-        if len(row.cells) != size:
-            reason = f"line {row.line} has {len(row.cells)} cells, and a row needs {size}"
-            return Entry(line, None, error=reason)
-    if variant := mapped_variant(text := _text(rows), f"the map at line {line}"):
-        raise BadInput(f"{variant}.")
+    for row in (row for row in rows if len(row.cells) != size):
+        reason = f"line {row.line} has {len(row.cells)} cells, and a row needs {size}"
+        return Entry(rows[0].line, None, error=reason)
+    return grid_entry(rows[0].line, [cell for row in rows for cell in row.cells])
+
+
+def grid_entry(line: int, cells: Sequence[str]) -> Entry:
+    text = joined if len(joined := "".join(cells)) == len(cells) else " ".join(cells)
+    variants.require_no_map(text, f"the map at line {line}")
     return Entry(line, text)
-
-
-def _text(rows: Sequence[Row]) -> str:
-    cells = [cell for row in rows for cell in row.cells]
-    return text if len(text := "".join(cells)) == len(cells) else " ".join(cells)
 
 
 def _misfit(rows: Sequence[Row], width: int, size: int, sizes: Sizes) -> str:
     lines, cells = f"lines {rows[0].line} to {rows[-1].line}", [c for r in rows for c in r.cells]
-    if width == 9 and are_pencil_marks(cells):
-        return PENCIL_MARKS
+    if width == 9 and notation.are_pencil_marks(cells):
+        return notation.PENCIL_MARKS
     if not all(map(is_cell, cells)):
         return f"{lines} are not rows of digits and blanks"
-    if (
-        any(len(row.cells) in (15, 21) for row in rows)
-        and len(set(cells)) < 12
-        and size not in (16, 4, 6)
-    ):
-        raise BadInput(f"{unjudged('overlapping grids', f'the shape of {lines}')}.")
+    if sum(len(row.cells) in (15, 21) for row in rows) > 2 and len(set(cells)) < 12:
+        variants.refuse(variants.unjudged("overlapping grids", f"the shape of {lines}"))
     if size not in sizes or len(rows) == width != size:
-        return f"{lines} have {width} cells each; if it is {width}×{width}, give --box, its boxes' shape"
+        return f"{lines} have {width} cells each; for {width}×{width}, give the boxes with --box"
     if len(rows) < size:
         return f"the grid has {len(rows)} of its {size} rows"
     return f"{lines} hold {len(rows)} rows, which do not make whole grids of {size}"

@@ -9,15 +9,9 @@ from typing import IO, Any
 
 import pyarrow as pa
 
-from gridwright.formats.puzzles.columns import Columns, choose_columns, names_puzzles
+from gridwright.formats.puzzles.columns import Columns, choose_columns, names_puzzles, spelled
 from gridwright.formats.puzzles.lines import is_remark
-from gridwright.formats.puzzles.notation import (
-    LONGEST_PUZZLE,
-    Sizes,
-    excerpt,
-    is_full,
-    is_meant_as_puzzle,
-)
+from gridwright.formats.puzzles.notation import Sizes, excerpt, is_full, is_meant_as_puzzle
 from gridwright.formats.puzzles.rows import Entry, Reader, Reading, ReadOptions, Share
 from gridwright.formats.puzzles.splitting import LONGEST_LINE, TOO_LONG, share_of_text
 from gridwright.formats.puzzles.variants import stated_variant
@@ -44,6 +38,9 @@ class Records:
         self.column = ", ".join(dict.fromkeys(c.name for c in self.chosen.values())) or None
 
     def entry(self, line: int, value: Any) -> Entry:
+        if isinstance(value, list) and len(value) in (9, 81) and str(value).count("{") >= 81:
+            reason = "it has an object for each cell; write a puzzle as a string or as numbers"
+            return Entry(line, None, error=reason)
         if not isinstance(value, dict):
             return Entry(line, *(_pair(value, self.options.sizes) or (as_puzzle(value), None)))
         try:
@@ -51,13 +48,17 @@ class Records:
         except BadInput as reason:
             return Entry(line, None, error=str(reason))
         if columns is None:
-            return Entry(line, None, error=f"there is no puzzle in {excerpt(json.dumps(value))}")
+            return Entry(
+                line,
+                None,
+                error=f"there is no puzzle in {excerpt(json.dumps(value, default=float))}",
+            )
         items = list(value.values())
         puzzle = as_puzzle([items[at] for at in columns.puzzle])
         solution = as_puzzle([items[at] for at in columns.solution])
         variant = variant_in((columns.keys[at], items[at]) for at in columns.rules)
         others = columns.others if self.options.keep else {}
-        fields = {key: _carried(items[others[key]]) for key in self.options.keep if key in others}
+        fields = {key: spelled(items[others[key]]) for key in self.options.keep if key in others}
         return Entry(line, puzzle, solution, variant, fields)
 
     def _choose(self, objects: Sequence[dict[str, Any]]) -> Columns | None:
@@ -65,9 +66,7 @@ class Records:
         return choose_columns(list(objects[0]), sample, self.options)
 
 
-def json_lines_reader(
-    stream: IO[bytes], head: Sequence[str], options: ReadOptions
-) -> Reader | None:
+def jsonl_reader(stream: IO[bytes], head: Sequence[str], options: ReadOptions) -> Reader | None:
     """None unless most lines are a puzzle in JSON."""
     lines, values = [line for line in head if not is_remark(line)][:SAMPLE], []
     if not options.format and not (lines and re.fullmatch(r"\s*[\[{].*([\]}]|\},)\s*", lines[0])):
@@ -85,12 +84,9 @@ def json_lines_reader(
             return Entry(number, None, error=TOO_LONG)
         try:
             return records.entry(number, json.loads(line.rstrip(", \t")))
-        except ValueError as reason:
-            return Entry(
-                number, None, error=f"the line is not JSON: {getattr(reason, 'msg', reason)}"
-            )
-        except RecursionError:
-            return Entry(number, None, error=TOO_DEEP)
+        except (ValueError, RecursionError) as error:
+            reason = f"the line is not JSON: {getattr(error, 'msg', 'a value is too large')}"
+            return Entry(number, None, error=reason)
 
     def read(share: Share) -> Reading:
         lines = share_of_text(stream, share).decode().split("\n")[:-1]
@@ -102,7 +98,7 @@ def json_lines_reader(
 
 
 def variant_in(fields: Iterable[tuple[str, Any]]) -> str | None:
-    return next(filter(None, (stated_variant(key, _carried(item)) for key, item in fields)), None)
+    return next(filter(None, (stated_variant(key, spelled(item)) for key, item in fields)), None)
 
 
 def is_record(value: Any, sizes: Sizes) -> bool:
@@ -136,11 +132,7 @@ def _pair(value: Any, sizes: Sizes) -> tuple[str | None, str | None] | None:
 def _is_grid(value: Any, sizes: Sizes) -> bool:
     if isinstance(value, str):
         return is_meant_as_puzzle(value, sizes)
-    if (
-        not isinstance(value, list)
-        or not 3 <= len(value) <= LONGEST_PUZZLE
-        or dict in map(type, value)
-    ):
+    if not isinstance(value, list) or not 3 <= len(value) <= 50_000 or dict in map(type, value):
         return False
     if all(not isinstance(item, list | str) or len(item) <= 2 for item in value):
         return len(value) >= min(sizes) ** 2
@@ -158,15 +150,9 @@ def _is_grid(value: Any, sizes: Sizes) -> bool:
 def as_puzzle(value: Any) -> str | None:
     """A puzzle's text. An array becomes its items with spaces between, if its rows are even."""
     if not isinstance(value, list):
-        return _carried(value)
+        return spelled(value)
     if len(value) <= 1:
         return as_puzzle(value[0]) if value else None
     if type(value[0]) is list and len({len(row) for row in value if type(row) is list}) > 1:
-        return json.dumps(value)
-    return " ".join(
-        [str(item) if type(item) is int else as_puzzle(item) or BLANK for item in value]
-    )
-
-
-def _carried(value: Any) -> str | None:
-    return value if isinstance(value, str | None) else json.dumps(value, ensure_ascii=False)
+        return spelled(value)
+    return " ".join([str(v) if type(v) is int else as_puzzle(v) or BLANK for v in value])

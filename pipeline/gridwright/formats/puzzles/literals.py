@@ -12,10 +12,12 @@ from gridwright.formats.puzzles.notation import is_cell, words_of
 Line = tuple[int, str]
 """A line's number and its text, or some of it."""
 
-BRACKET = re.compile(r"([\[\](){}])")
+ASIDE = re.compile(r"/\*.*?\*/|(//|%|#(?=[^#]*$|.*[a-z])).*|\\\\.*|(?<=[,;])\s*(\.\.\.|\\)\s*$")
+"""A comment, or a mark that ends or continues a row. Several # may be blanks."""
 
+_BRACKET = re.compile(r"([\[\](){}])")
+_EMPTY = re.compile(r"""(?<!\w)(["']) ?\1(?=\s*[,\])}])""")
 _WRAPPED_NUMBER = re.compile(r"\b[A-Za-z][\w.]*\((-?\d\d?(?:\.0*)?|nan)\)")  # np.int64(5), Some(5)
-_CONTINUATION = re.compile(r"(?<=[,;])\s*(\.\.\.|\\)\s*$")
 _PARTING = re.compile(r""";|(?<=["'])\s*,(?=\s*["'][^"']{4})""")
 _CALL = re.compile(r"[\s,;&]*(new )?([A-Za-z][\w.:<>]*[! ]?)?\s*")  # as before `vec![` or `c(`
 _MOST_HELD = 7000
@@ -25,11 +27,10 @@ def unbracketed(lines: Iterable[Line], is_row: Callable[[str], bool]) -> Iterato
     """The lines, with each row of a list on one of its own, and an empty one around each grid."""
     held: list[Line] | None = None  # since the last bracket, if that was an opening one
     for number, line in lines:
-        has_brackets = BRACKET.search(line) is not None
-        if has_brackets or held is not None:
-            line = _CONTINUATION.sub("", _WRAPPED_NUMBER.sub(r"\1", line))
-        pieces = BRACKET.split(line) if has_brackets else [line]
-        if len(pieces) > 5 and is_row(line):  # with brackets around its cells or its boxes
+        if (has_brackets := _BRACKET.search(line)) or held is not None:
+            line = _EMPTY.sub(".", _WRAPPED_NUMBER.sub(r"\1", ASIDE.sub("", line)))
+        pieces = _BRACKET.split(line)
+        if re.search(r"[\])}][ |]*[\[({]", line) and is_row(line):  # with brackets around its cells or its boxes
             pieces = [line]
         for text, bracket in zip(pieces[::2], [*pieces[1::2], ""], strict=True):
             opens, closes = bracket in ("[", "(", "{"), bracket in ("]", ")", "}")

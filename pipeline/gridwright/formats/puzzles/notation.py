@@ -67,13 +67,18 @@ def parse_puzzle(text: str, sizes: Sizes = USUAL_SIZES) -> Puzzle:
     size = isqrt(len(cells))
     if size not in sizes or size * size != len(cells):
         raise _wrong_length(text, len(cells), sizes)
-    if isinstance(cells, str):
-        _require_even(list(map(len, words_of(text.replace("+", "")))), size)
-        return _from_symbols(cells, size)
-    if all(cells):
-        rows = _BRACKETED.findall(text) or re.split("[\n;]", text)
-        _require_even([len(words_of(row)) for row in rows], size)
-    return _from_words(cells, size)
+    rows = (
+        words_of(text)
+        if isinstance(cells, str)
+        else _BRACKETED.findall(text) or re.split("[\n;]", text)
+    )
+    lengths = [
+        len(row.replace("+", "") if isinstance(cells, str) else words_of(row)) for row in rows
+    ]
+    if len(lengths := list(filter(None, lengths))) == size and all(cells):
+        for row in (row for row in range(size) if lengths[row] != size):  # another makes up for it
+            raise Malformed(f"row {row + 1} has {lengths[row]} cells, and a row needs {size}")
+    return _from_symbols(cells, size) if isinstance(cells, str) else _from_words(cells, size)
 
 
 def is_puzzle(text: str | None, sizes: Sizes) -> bool:
@@ -116,11 +121,10 @@ def is_meant_as_puzzle(text: str, sizes: Sizes) -> bool:
 
 def seems_to_hold_puzzle(text: str) -> bool:
     """Whether some stretch of a text has a puzzle's share of digits and of blanks."""
+    text = re.sub(r"(?m)^\D*$|(?<=[^\d.]\d)\.0+\b", "", text)  # rules, and the ends of floats
     stretches = _GRID_IN_PROSE.findall(re.sub(r"\b(null|None)\b|\| (?= +\|)", BLANK, text))
-    counts = (re.subn("[0._*?]", "", re.sub(r"\.0+\b", "", found)) for found in stretches)
-    return any(
-        blanks > 20 and blanks * 5 > sum(map(str.isdigit, rest)) > 40 for rest, blanks in counts
-    )
+    counts = ([len(re.findall(kind, s)) for kind in ("[0._*?]", "[1-9]")] for s in stretches)
+    return any(blanks > 20 and blanks * 4 > digits > 10 for blanks, digits in counts)
 
 
 def are_pencil_marks(words: Sequence[str]) -> bool:
@@ -140,20 +144,19 @@ def is_scientific(text: str) -> bool:
     return _SCIENTIFIC.fullmatch(text) is not None and int(re.split("[eE]", text)[1]) >= 15
 
 
-@lru_cache(maxsize=1024)
 def is_cell(word: str) -> bool:
     """Whether a word could stand for one square."""
-    return bool(
-        _BLANK_WORD.fullmatch(word)
-        or _NUMBER.fullmatch(word)
-        or (len(word) == 1 and (word.isalpha() or word == "?"))
-    )
+    return _digit(word) is not None or (len(word) == 1 and (word.isalpha() or word == "?"))
+
+
+def is_blank(word: str) -> bool:
+    return _digit(word) == 0
 
 
 @lru_cache(maxsize=1024)
-def is_blank(word: str) -> bool:
+def _digit(word: str) -> int | None:
     number = _NUMBER.fullmatch(word)
-    return int(number[1]) == 0 if number else _BLANK_WORD.fullmatch(word) is not None
+    return int(number[1]) if number else 0 if _BLANK_WORD.fullmatch(word) else None
 
 
 def plain(text: str) -> str:
@@ -177,40 +180,25 @@ def _cells(text: str, sizes: Sizes) -> str | list[str]:
             if sum(map(is_cell, fields)) > 0.9 * count and (delimiter != " " or all(fields)):
                 return fields
     words = words_of(text)
-    if (len(words) == 81 and are_pencil_marks(words)) or len(_BRACKETED.findall(text)) == 81 < len(
-        words
-    ):
+    has_lists = len(_BRACKETED.findall(text)) == 81 < len(words)
+    if has_lists or (len(words) == 81 and are_pencil_marks(words)):
         raise Malformed(PENCIL_MARKS)
     is_separated = len(words) > 12 and sum(map(is_cell, words)) > 0.9 * len(words)
     return words if is_separated else "".join(words)
 
 
-def _require_even(rows: Sequence[int], size: int) -> None:
-    """A cell too few in one row is not made good by one too many in another."""
-    rows = list(filter(None, rows))
-    if len(rows) == size and (odd := [row for row in range(size) if rows[row] != size]):
-        raise Malformed(f"row {odd[0] + 1} has {rows[odd[0]]} cells, and a row needs {size}")
-
-
 def _from_words(words: Sequence[str], size: int) -> Puzzle:
-    symbols, in_numbers = [], False
+    digits, symbols = [_digit(word) or 0 for word in words], ""
     for position, word in enumerate(words):
-        if number := _NUMBER.fullmatch(word):
-            digit = int(number[1])
-            if digit > size:
-                raise Malformed(_stranger(word, position, size))
-            symbols.append(("0" + SYMBOLS)[digit] if size <= len(SYMBOLS) else str(digit or BLANK))
-            in_numbers |= digit > 9
-        elif len(word) == 1 and size <= len(SYMBOLS):
-            symbols.append(word)
-        elif _BLANK_WORD.fullmatch(word):
-            symbols.append(BLANK)
-        else:
+        is_symbol = len(word) == 1 and size <= len(SYMBOLS)
+        if digits[position] > size or (_digit(word) is None and not is_symbol):
             raise Malformed(_stranger(word, position, size))
+        blank = "0" if word[:1] == "0" else BLANK
+        symbols += word if is_symbol else (blank + SYMBOLS)[digits[position] :][:1]
     if size > len(SYMBOLS):
-        return Puzzle(" ".join(symbols), size, "")
-    puzzle = _from_symbols("".join(symbols), size)
-    return puzzle._replace(alphabet="") if in_numbers else puzzle
+        return Puzzle(" ".join(str(digit or BLANK) for digit in digits), size, "")
+    puzzle = _from_symbols(symbols, size)
+    return puzzle._replace(alphabet="") if max(digits) > 9 else puzzle
 
 
 def _from_symbols(symbols: str, size: int) -> Puzzle:
@@ -220,10 +208,9 @@ def _from_symbols(symbols: str, size: int) -> Puzzle:
         symbols = symbols.replace("x", BLANK)  # among capitals, where X may be a digit
     if not set(symbols) & set(BLANKS if size <= 9 else "._*-"):  # else it is a lost character
         symbols = symbols.replace("?", BLANK)
-    if size <= 9 and str(size) not in symbols and _has_zero_as_a_digit(symbols, size):
-        raise Malformed(
-            f"it has both 0 and blanks, and no {size}; if its digits run from 0, add 1 to each"
-        )
+    has_both = 0 < symbols.count("0") <= size <= 9 and set(symbols) & set(BLANKS) != {"0"}
+    if has_both and str(size) not in symbols:
+        raise Malformed(f"it has 0, blanks and no {size}; if its digits run from 0, add 1 to each")
     capitals = symbols.upper() if symbols.isascii() else symbols
     alphabet = _alphabet(capitals, size)
     ours = dict.fromkeys(BLANKS, BLANK) | dict(zip(alphabet, SYMBOLS, strict=False))
@@ -235,19 +222,11 @@ def _from_symbols(symbols: str, size: int) -> Puzzle:
     return Puzzle(capitals.translate(str.maketrans(ours)), size, alphabet)
 
 
-def _has_zero_as_a_digit(symbols: str, size: int) -> bool:
-    return 0 < symbols.count("0") <= size and any(map(symbols.count, BLANKS.replace("0", "")))
-
-
 def _alphabet(symbols: str, size: int) -> str:
     """The alphabet that explains most of the symbols."""
     ours, *others = alphabets(size)
-    zero_is_a_digit = (
-        size > 9
-        and "0" in symbols
-        and ours[-1] not in symbols
-        and (symbols.count("0") <= size or any(blank in symbols for blank in "._*-"))
-    )
+    has_blanks = symbols.count("0") <= size or any(blank in symbols for blank in "._*-")
+    zero_is_a_digit = size > 9 and "0" in symbols and ours[-1] not in symbols and has_blanks
     # Zero stands in for the last digit, so that the others mean the same with or without it.
     candidates = [ours[:-1] + "0" if zero_is_a_digit else ours]
     candidates += [alphabet for alphabet in others if alphabet[0] == "A"]
@@ -262,16 +241,14 @@ def _stranger(word: str, position: int, size: int) -> str:
 def _wrong_length(text: str, cells: int, sizes: Sizes) -> Malformed:
     if cells == 9**3:
         return Malformed(f"it has nine places for each cell, and {PENCIL_MARKS}")
+    if cells > 81 and re.search("[a-z]{2}", text) and seems_to_hold_puzzle(text):
+        return Malformed(f"in {excerpt(text)}, a puzzle lies within other text; give it alone")
     if sum(map(text.count, BLANKS + "123456789")) * 3 < cells < 200 or cells < 12:
         return NoPuzzle(f"{excerpt(text)} is not a puzzle")
     size = min(sizes, key=lambda size: abs(size - cells**0.5) * (1 if size == 9 else 2))
     reason = f"{excerpt(text)} has {cells} cells, and a {size}×{size} puzzle has {size * size}"
     if text.isdigit() and text[0] != "0" and size * size * 0.6 < cells < size * size:
         reason += "; a spreadsheet may have dropped its leading zeros"
-    elif (
-        (side := isqrt(cells)) ** 2 == cells
-        and sizes == USUAL_SIZES
-        and side in (8, 10, 12, 14, 15, 20, 36, 49)
-    ):
-        reason += f"; if it is {side}×{side}, give the shape of its boxes with --box"
+    elif (side := cells**0.5) in (8, 10, 12, 14, 15, 20, 36, 49) and sizes == USUAL_SIZES:
+        reason += f"; if it is {side:.0f}×{side:.0f}, give the shape of its boxes with --box"
     return Malformed(reason)

@@ -2,7 +2,7 @@
 
 import re
 
-from gridwright.formats.puzzles.notation import PENCIL_MARKS, is_puzzle, parse_puzzle
+from gridwright.formats.puzzles.notation import PENCIL_MARKS, is_puzzle, is_scientific, parse_puzzle
 from gridwright.formats.puzzles.rows import Entry
 from gridwright_solvers.sudoku.shapes import CLASSIC, from_text
 
@@ -11,6 +11,8 @@ _TATHAM = re.compile(r"\s*\d+(x\d+|j)[a-z\d]*[:#][a-z\d_,]{12,}\s*")
 
 
 def from_program(number: int, line: str) -> Entry | None:
+    if is_scientific(number_only := line.strip(' ";')):  # a spreadsheet's, with a decimal comma
+        return Entry(number, number_only)
     if _TATHAM.fullmatch(line):
         reason = "it is a game ID of Simon Tatham's Solo; copy the puzzle from there as text"
         return Entry(number, None, error=reason)

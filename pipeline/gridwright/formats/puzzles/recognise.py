@@ -3,7 +3,7 @@
 import re
 import zipfile
 import zlib
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from itertools import islice
 from typing import IO
 
@@ -11,11 +11,10 @@ from gridwright.formats.puzzles.arrays import array_reader
 from gridwright.formats.puzzles.blocks import block_reader
 from gridwright.formats.puzzles.documents import json_reader
 from gridwright.formats.puzzles.drawn import grid_reader
-from gridwright.formats.puzzles.json_ import json_lines_reader
+from gridwright.formats.puzzles.json_ import jsonl_reader
 from gridwright.formats.puzzles.lines import SEVERAL, is_remark, line_reader
-from gridwright.formats.puzzles.names import FormatName
 from gridwright.formats.puzzles.notation import Sizes, is_full, is_puzzle, seems_to_hold_puzzle
-from gridwright.formats.puzzles.opensudoku import opensudoku_reader
+from gridwright.formats.puzzles.opensudoku import xml_reader
 from gridwright.formats.puzzles.parquet import parquet_reader
 from gridwright.formats.puzzles.rows import Reader, ReadOptions, UnclearColumn
 from gridwright.formats.puzzles.splitting import LONGEST_LINE, TOO_LONG, each_line
@@ -27,21 +26,10 @@ from gridwright_solvers.errors import BadInput
 HEAD_LINES = 200
 """How many lines, after any comments at the top, decide a file's format."""
 
-TextReader = Callable[[IO[bytes], Sequence[str], ReadOptions], Reader | None]
-"""Given a file and its first lines: a reader, or None if the file is not in this format."""
-
-_DECLARED: dict[FormatName, TextReader] = {
-    "opensudoku": opensudoku_reader,
-    "jsonl": json_lines_reader,
-    "json": json_reader,
-    "csv": csv_reader,
-}
+_DECLARED = {"opensudoku": xml_reader, "jsonl": jsonl_reader, "json": json_reader}
+_DECLARED |= {"csv": csv_reader}
 """Formats that show what they are by their syntax or their header. The first that fits is taken."""
-_FREE: dict[FormatName, TextReader] = {
-    "blocks": block_reader,
-    "grid": grid_reader,
-    "lines": line_reader,
-}
+_FREE = {"blocks": block_reader, "grid": grid_reader, "lines": line_reader}
 """Formats that are known only by trying them."""
 
 _MOST_LINES = 5000
@@ -55,9 +43,7 @@ def recognise(stream: IO[bytes], options: ReadOptions) -> Reader:
     stream.seek(0)
     reader = _binary_reader(kind, stream, options) if kind else _text_reader(stream, options)
     if reader is None or options.format not in (None, reader.format):
-        raise BadInput(
-            f"it holds no puzzles as {options.format}. Leave out `format`, or change it."
-        )
+        raise BadInput(f"it holds no puzzles as {options.format}. Try another `format`.")
     return reader
 
 
@@ -91,19 +77,13 @@ def _text_reader(stream: IO[bytes], options: ReadOptions) -> Reader | None:
         return given(stream, head, options) if given else None
     text = "\n".join(line[:20_000] for line in head)
     if len(_CONTROLS.findall(text[:4096])) * 20 > len(text[:4096]):
-        raise BadInput(
-            "it is not text, nor Parquet, NumPy or Excel. If it is, give its `encoding`."
-        )
+        raise BadInput("it is not text, nor Parquet, NumPy or Excel. For text, give `encoding`.")
     declared = (reader for read in _DECLARED.values() if (reader := read(stream, head, options)))
     reader = next(declared, None) or _best_reading(stream, head, options)
     grids = [entry.puzzle for entry in reader.sample if is_puzzle(entry.puzzle, options.sizes)]
-    is_full_only = grids and all(is_full(grid, options.sizes) for grid in grids)
-    is_cut = len(head) >= HEAD_LINES or len(grids) >= 30  # so the text goes on past the sample
-    if (
-        is_full_only
-        and not options.column
-        and seems_to_hold_puzzle(text[: 2400 if is_cut else None])
-    ):
+    sampled = text[:2400] if len(head) >= HEAD_LINES or len(grids) >= 30 else text
+    is_full_only = grids and not options.column and all(is_full(g, options.sizes) for g in grids)
+    if is_full_only and seems_to_hold_puzzle(sampled):
         raise BadInput(
             "only full grids were found, beside text that seems to hold puzzles. Write each puzzle "
             f"by itself, or set `format` to {reader.format} to judge the full grids."
@@ -127,7 +107,7 @@ def _best_reading(stream: IO[bytes], head: Sequence[str], options: ReadOptions) 
     several = [entry.line for entry in reader.sample if entry.error == SEVERAL]
     if len(several) > sum(entry.puzzle is not None for entry in reader.sample):
         raise UnclearColumn(
-            f"line {several[0]} has several puzzles. Choose with `column`, by its number."
+            f"line {several[0]} has several puzzles. Give one's number as `column`."
         )
     return reader
 

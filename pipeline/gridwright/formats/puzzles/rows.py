@@ -11,17 +11,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from gridwright.formats.puzzles import notation
 from gridwright.formats.puzzles.names import FormatName
-from gridwright.formats.puzzles.notation import (
-    BLANKS,
-    USUAL_SIZES,
-    Malformed,
-    Sizes,
-    completes,
-    is_full,
-    is_puzzle,
-    parse_puzzle,
-)
+from gridwright.formats.puzzles.notation import USUAL_SIZES, Sizes, is_full, is_puzzle
 from gridwright_solvers.errors import BadInput
 from gridwright_solvers.sudoku.shapes import BLANK, SYMBOLS, Grids, from_text, to_text
 
@@ -111,35 +103,41 @@ def tabulate(rows: Iterable[Entry | pa.Table], options: ReadOptions) -> Iterator
         yield from run
 
 
-def with_solutions(
-    entries: Iterable[Entry], sizes: Sizes, even_wrong: bool = False
-) -> Iterator[Entry]:
+def entry_reader(
+    format: FormatName,
+    first: Iterable[Entry],
+    every: Iterable[Entry],
+    options: ReadOptions,
+    even_wrong: bool = False,
+) -> Reader:
+    """A reader of text that must be read from its start."""
+    reading = Reading(with_solutions(every, options.sizes, even_wrong))
+    return Reader(format, lambda _: reading, COMMENT, sample=list(first))
+
+
+def with_solutions(entries: Iterable[Entry], sizes: Sizes, even_wrong: bool) -> Iterator[Entry]:
     """Make a full grid that solves the puzzle before it that puzzle's solution, as qqwing means."""
-    held = None
+    held: list[Entry] = []
     for entry in entries:
-        grid = entry.puzzle
-        if held and held.puzzle and grid and held.solution in (None, grid) and is_full(grid, sizes):
-            is_alike = even_wrong and len(grid) == len(held.puzzle)
-            fits = (
-                is_puzzle(held.puzzle, sizes) if is_alike else completes(grid, held.puzzle, sizes)
-            )
-            if fits and not is_full(held.puzzle, sizes):
-                held = held._replace(solution=grid)
-                continue
-        yield from filter(None, [held])
-        held = entry
-    yield from filter(None, [held])
+        grid, puzzle = entry.puzzle or "", (held[0].puzzle or "") if held else ""
+        is_wrong = even_wrong and len(grid) == len(puzzle) and is_puzzle(puzzle, sizes)
+        fits = is_full(grid, sizes) and (is_wrong or notation.completes(grid, puzzle, sizes))
+        if fits and held[0].solution in (None, grid) and not is_full(puzzle, sizes):
+            held = [held[0]._replace(solution=grid)]
+        else:
+            yield from held
+            held = [entry]
+    yield from held
 
 
 def refuse(table: pa.Table, reasons: pa.Array) -> pa.Table:
     """The table with each row malformed that has a reason."""
     if reasons.null_count == len(reasons):
         return table
+    is_bad, errors = reasons.is_valid(), pc.coalesce(reasons, table["error"])
+    sizes = pc.if_else(is_bad, pa.scalar(0, pa.int8()), table["size"])
     return replace(
-        table,
-        puzzle=pc.if_else(reasons.is_valid(), None, table["puzzle"]),
-        size=pc.if_else(reasons.is_valid(), pa.scalar(0, pa.int8()), table["size"]),
-        error=pc.coalesce(reasons, table["error"]),
+        table, puzzle=pc.if_else(is_bad, None, table["puzzle"]), size=sizes, error=errors
     )
 
 
@@ -177,9 +175,8 @@ def normalise(texts: pa.Array, sizes: Sizes) -> tuple[pa.Array, NDArray[np.int8]
                 puzzles = _scatter(puzzles, rows[sound], from_characters(symbols))
     rest = np.flatnonzero((found == 0) & to_mask(texts.is_valid()))
     if len(rest):
-        parsed, found[rest], reasons = zip(
-            *(_parse(text, sizes) for text in texts.take(rest).to_pylist()), strict=True
-        )
+        parses = (_parse(text, sizes) for text in texts.take(rest).to_pylist())
+        parsed, found[rest], reasons = zip(*parses, strict=True)
         puzzles = _scatter(puzzles, rest, strings(parsed))
         errors = _scatter(errors, rest, strings(reasons))
     return puzzles, found, errors
@@ -228,6 +225,17 @@ def to_mask(flags: pa.Array | pa.ChunkedArray) -> NDArray[np.bool_]:
     return np.asarray(flags.fill_null(False).to_numpy(zero_copy_only=False), bool)
 
 
+def matches(texts: pa.Array | pa.ChunkedArray, pattern: str) -> NDArray[np.bool_]:
+    return to_mask(pc.match_substring_regex(texts, pattern))
+
+
+def translated(texts: pa.Array, table: bytes) -> pa.Array:
+    """`bytes.translate` on each string."""
+    edges = np.frombuffer(texts.buffers()[1], np.int32)[texts.offset :][: len(texts) + 1]
+    data = texts.buffers()[2][edges[0] : edges[-1]].to_pybytes().translate(table)
+    return pa.StringArray.from_buffers(len(texts), *map(pa.py_buffer, (edges - edges[0], data)))
+
+
 def from_characters(characters: NDArray[np.uint8]) -> pa.Array:
     """One string for each row of an array of ASCII codes."""
     rows, width = characters.shape
@@ -264,7 +272,7 @@ def _translate(
 @cache
 def _our_symbols(size: int) -> bytes:
     """Our symbol for each byte, or 0. Past 9×9, `0` and `x` may be digits: no bulk answer."""
-    known = dict.fromkeys(BLANKS if size <= 9 else "._*-", BLANK)
+    known = dict.fromkeys(notation.BLANKS if size <= 9 else "._*-", BLANK)
     known |= {symbol: symbol for symbol in SYMBOLS[:size]}
     return bytes(ord(known.get(chr(code), "\0")) for code in range(256))
 
@@ -285,7 +293,6 @@ def _scatter(column: pa.Array, rows: NDArray[np.intp], values: pa.Array) -> pa.A
 
 def _parse(text: str, sizes: Sizes) -> tuple[str | None, int, str | None]:
     try:
-        puzzle = parse_puzzle(text, sizes)
-    except Malformed as reason:
+        return *notation.parse_puzzle(text, sizes)[:2], None
+    except notation.Malformed as reason:
         return None, 0, str(reason)
-    return puzzle.text, puzzle.size, None

@@ -1,29 +1,21 @@
 """Tables of text with a puzzle in each row: CSV with any delimiter, and a workbook's sheets."""
 
-import io
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import islice, pairwise, zip_longest
+from statistics import mode
 from typing import IO, NamedTuple
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
-from numpy.typing import NDArray
 from pyarrow import csv
 
 from gridwright.formats.fields import Fields, each_record
 from gridwright.formats.puzzles import rows
-from gridwright.formats.puzzles.columns import (
-    Columns,
-    cells_in_a_row,
-    choose_columns,
-    names_puzzles,
-)
+from gridwright.formats.puzzles.columns import Columns, choose_columns, names_puzzles
 from gridwright.formats.puzzles.lines import is_remark
 from gridwright.formats.puzzles.names import column_key
-from gridwright.formats.puzzles.notation import is_cell, is_meant_as_puzzle, without_numbers
+from gridwright.formats.puzzles.notation import Sizes, is_cell, is_meant_as_puzzle, without_numbers
 from gridwright.formats.puzzles.rows import Reader, Reading, ReadOptions, Share
 from gridwright.formats.puzzles.splitting import each_line, share_of_text
 
@@ -50,33 +42,24 @@ class TextTable(NamedTuple):
             lines, fields = zip(*batch, strict=True)
             columns = [rows.strings(column) for column in islice(zip_longest(*fields), width)]
             columns += [pa.nulls(len(batch), pa.string())] * (width - len(columns))
-            yield self.parse(np.array(lines), columns, options, list(map(self._fault, fields)))
+            # With a field for each square, one too many or too few moves all the squares after it.
+            fault = f"the row has {{}} fields, and the others have {self.width}"
+            faults = [fault.format(len(row)) if len(row) != self.width else None for row in fields]
+            table = self.columns.parse(np.array(lines), columns.__getitem__, options)
+            table = rows.refuse(table, rows.strings(faults * (len(self.columns.puzzle) > 1)))
+            yield self.data_rows(table, columns)
 
-    def parse(
-        self,
-        lines: NDArray[np.int64],
-        columns: Sequence[pa.Array],
-        options: ReadOptions,
-        faults: Sequence[str | None] = (),
-    ) -> pa.Table:
-        """Parse a batch of rows, and leave out those that hold no data."""
-        table = self.columns.parse(lines, columns.__getitem__, options)
-        table = rows.refuse(table, rows.strings(faults))
+    def data_rows(self, table: pa.Table, columns: Sequence[pa.Array]) -> pa.Table:
+        """The parsed rows without those that hold no data."""
         doubtful = table["size"].to_numpy() == 0
         if len(self.columns.puzzle) > 1:  # a row of empty cells reads as a puzzle without clues
-            doubtful |= rows.to_mask(pc.match_substring_regex(table["puzzle"], r"^\.*$"))
+            doubtful |= rows.matches(table["puzzle"], r"^\.*$")
         if not doubtful.any():
             return table
         texts = (column.filter(doubtful).fill_null("").to_pylist() for column in columns)
         is_data = ~doubtful
         is_data[doubtful] = list(map(self._is_data, zip(*texts, strict=True)))
         return table.filter(is_data)
-
-    def _fault(self, fields: Sequence[str]) -> str | None:
-        """With a field for each square, one too many or too few moves all the squares after it."""
-        if len(self.columns.puzzle) > 1 and len(fields) != self.width:
-            return f"the row has {len(fields)} fields, and the others have {self.width}"
-        return None
 
     def _is_data(self, fields: Sequence[str]) -> bool:
         """Not an empty row, a comment, a rule, or the header again where files were joined."""
@@ -86,49 +69,38 @@ class TextTable(NamedTuple):
         return not (is_rule or is_header or (is_remark(text) and not text.startswith("#" * 6)))
 
 
-def find_table(
-    head: Sequence[Fields], options: ReadOptions, needs_header: bool = False
-) -> TextTable | None:
+def find_table(head: Sequence[Fields], options: ReadOptions, is_sure: bool) -> TextTable | None:
     """Find the header under any title, and the puzzles under that.
 
-    With `needs_header`, only a cell for each square or `options.column` can make up for one.
+    Unless it `is_sure` to be a table, it needs a header, or else a column for each square.
     """
-    head = [record for record in head if any(map(str.strip, record.fields))]
-    first = next((at for at, row in enumerate(head) if _has_puzzle(row.fields, options)), len(head))
-    header: Fields | None
-    if first < len(head) and _numbers_columns(head[first].fields):
-        header, first = head[first], first + 1
-    else:
-        header = _header(head[:first], head[first] if first < len(head) else None, options)
-    if header is None and first == len(head):
-        return None
-    if (
-        needs_header
-        and not options.format
-        and not (header or options.column or cells_in_a_row(head[first].fields, options.sizes))
+    head, sizes = [record for record in head if any(map(str.strip, record.fields))], options.sizes
+    first = next((at for at, row in enumerate(head) if _has_puzzle(row.fields, sizes)), len(head))
+    data = head[first] if first < len(head) else None
+    header = _header(head[:first], data, options)
+    numbers = [int(f) for f in (data.fields if data else ()) if f.isdecimal() and len(f) < 4]
+    if len(numbers) > 25 and numbers == list(range(numbers[0], numbers[0] + len(numbers))):
+        header, first = data, first + 1  # such as 0 to 80, which would pass for cells
+    if not is_sure and not (
+        len(header.fields) > 1 if header else data and _are_cells(data.fields, sizes)
     ):
         return None
-    if needs_header and header and len(header.fields) == 1 and not options.column:
-        return None  # a title, over grids whose borders pass for delimiters
-    below = head[head.index(header) + 1 :] if header and first == len(head) else head[first:]
-    sample = [row.fields for row in below if not is_remark(" ".join(row.fields))]
-    sample = sample[:SAMPLE_ROWS]
-    widths = Counter(map(len, [*([header.fields] if header else []), *sample]))
-    width = max(widths, key=widths.__getitem__, default=0)
+    below = head[head.index(header) + 1 :] if header and not data else head[first:]
+    sample = [row.fields for row in below if not is_remark(" ".join(row.fields))][:SAMPLE_ROWS]
+    names = header.fields if header else []
+    width = mode(map(len, [*filter(None, [names]), *sample] or [[]]))
     usual = [row for row in sample if len(row) == width]
-    if usual and all(cells_in_a_row(row, options.sizes) for row in usual):
-        sample = usual
-    columns = choose_columns(header.fields if header else [], sample, options)
-    if columns is None:
+    is_of_cells = usual and all(_are_cells(row, sizes) for row in usual)
+    if not width or not (
+        columns := choose_columns(names, usual if is_of_cells else sample, options)
+    ):
         return None
     if header:
         return TextTable(header, header.line + 1, columns, width)
-    damaged = [
-        row
-        for row in head[:first]
-        if sum(map(bool, row.fields)) > 2 or _resembles(row, head[first])
-    ]
-    return TextTable(None, [*damaged, head[first]][0].line, columns, width)
+    damaged = (
+        r for r in head[:first] if sum(map(bool, r.fields)) > 2 or _resembles(r, head[first])
+    )
+    return TextTable(None, next(damaged, head[first]).line, columns, width)
 
 
 def _resembles(row: Fields, data: Fields) -> bool:
@@ -139,40 +111,33 @@ def _resembles(row: Fields, data: Fields) -> bool:
     )
 
 
-def _has_puzzle(fields: Sequence[str], options: ReadOptions) -> bool:
+def _has_puzzle(fields: Sequence[str], sizes: Sizes) -> bool:
     if is_remark(fields[0]) and fields[0].strip():
         return False
-    sizes = options.sizes
-    return cells_in_a_row(fields, sizes) or any(is_meant_as_puzzle(text, sizes) for text in fields)
+    return _are_cells(fields, sizes) or any(is_meant_as_puzzle(text, sizes) for text in fields)
 
 
-def _numbers_columns(fields: Sequence[str]) -> bool:
-    """Whether a row is a header such as 0 to 80, which would pass for cells."""
-    numbers = [int(field) for field in fields if field.isdecimal() and len(field) < 4]
-    return len(numbers) > 25 and numbers == list(range(numbers[0], numbers[0] + len(numbers)))
+def _are_cells(row: Sequence[str], sizes: Sizes) -> bool:
+    """Whether a row could be a whole puzzle with one cell for each square."""
+    filled = [cell.strip() for cell in row if cell.strip()]
+    return len(row) >= min(sizes) ** 2 and sum(map(is_cell, filled)) * 2 > len(filled)
 
 
 def _header(above: Sequence[Fields], data: Fields | None, options: ReadOptions) -> Fields | None:
-    def names_the_puzzles(name: str) -> bool:
-        return names_puzzles(name) or column_key(name) == column_key(options.column or "puzzle")
+    """The fullest row that names the puzzles; or else that is as full as the data, and in words."""
 
     def filled(row: Fields) -> int:
         return sum(bool(field.strip()) for field in row.fields)
 
     above = [row for row in above if not (data and _resembles(row, data))]
-    named = [row for row in above if any(map(names_the_puzzles, row.fields))]
-    if named:
-        return max(reversed(named), key=filled)
+    wanted = column_key(options.column or "puzzle")
+    named = [r for r in above if wanted in _keys(r.fields) or any(map(names_puzzles, r.fields))]
     wordy = [
-        row
-        for row in above
-        if data
-        and filled(row) >= max(2, filled(data) - 1)
-        and not is_remark(" ".join(row.fields))
-        and not all(is_cell(field.strip()) for field in row.fields)
-        and any(map(str.isalpha, "".join(row.fields)))
+        r for r in above if any(f.lower().islower() and not is_cell(f.strip()) for f in r.fields)
     ]
-    return max(wordy, key=filled, default=None)
+    full = [row for row in wordy if data and filled(row) >= max(2, filled(data) - 1)]
+    full = [row for row in full if not is_remark(" ".join(row.fields))]
+    return max(named[::-1] or full, key=filled, default=None)
 
 
 def _keys(fields: Sequence[str]) -> list[str]:
@@ -188,7 +153,7 @@ def csv_reader(stream: IO[bytes], head: Sequence[str], options: ReadOptions) -> 
         records = [row for row in each_record(lines, delimiter) if len(row.fields) <= _WIDEST_ROW]
         if not (options.format or _is_delimited(records, delimiter)):
             continue
-        if table := find_table(records, options, needs_header=True):
+        if table := find_table(records, options, bool(options.format or options.column)):
             splits = all(after.line - before.line == 1 for before, after in pairwise(records))
             file = _Delimited(stream, delimiter, table, options)
             read = file.read_share if splits else file.read_whole
@@ -231,30 +196,29 @@ class _Delimited(NamedTuple):
 
     def _in_bulk(self, text: bytes, skip: int, count: int) -> Iterator[pa.Table] | None:
         """None unless each line is one whole row, since Arrow tells no row's line."""
-        names = [str(at) for at in range(len(self.table.columns.keys))]
+        names = list(map(str, range(self.table.width)))
         if (
             self.delimiter == " "
-            or len(names) != self.table.width
-            or (b'"' in text and b' "' in text)
+            or len(names) != len(self.table.columns.keys)
+            or self._has_loose_quotes(text)
         ):
             return None
+        reading = csv.ReadOptions(
+            column_names=names, skip_rows=skip, use_threads=False, block_size=1 << 22
+        )
+        parsing = csv.ParseOptions(delimiter=self.delimiter, ignore_empty_lines=False)
+        as_text = csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()))
         with suppress(pa.ArrowInvalid):
-            found = csv.read_csv(
-                io.BytesIO(text),
-                csv.ReadOptions(column_names=names, skip_rows=skip, use_threads=False),
-                csv.ParseOptions(
-                    delimiter=self.delimiter, newlines_in_values=True, ignore_empty_lines=False
-                ),
-                csv.ConvertOptions(
-                    column_types=dict.fromkeys(names, pa.string()), check_utf8=False
-                ),
-            )
+            found = csv.read_csv(pa.BufferReader(text), reading, parsing, as_text)
             if skip + len(found) == count:
-                return (
-                    self.table.parse(
-                        np.arange(len(batch)) + skip + 1 + at, batch.columns, self.options
-                    )
-                    for at in range(0, len(found), rows.BATCH_ROWS)
-                    for batch in found.slice(at, rows.BATCH_ROWS).combine_chunks().to_batches()
-                )
+                return self._tables(found.to_batches(), skip + 1)
         return None
+
+    def _has_loose_quotes(self, text: bytes) -> bool:
+        return b'"' in text and f'{self.delimiter} "'.encode() in text
+
+    def _tables(self, batches: Iterable[pa.RecordBatch], line: int) -> Iterator[pa.Table]:
+        for batch in batches:
+            lines = np.arange(line, line := line + len(batch))
+            table = self.table.columns.parse(lines, batch.column, self.options)
+            yield self.table.data_rows(table, batch.columns)

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from math import isqrt
 
 from gridwright.formats.puzzles.names import column_key
+from gridwright_solvers.errors import BadInput
 
 _VARIANTS = {
     "killer cages": r"killer|cages?|sums",
@@ -20,14 +21,18 @@ _KIND_KEY = re.compile(r"((sudoku|puzzle|game)_?)?(variants?|type|kind|mode|rule
 _DETAILS_KEY = re.compile(r"meta(data)?|info|config|options|settings")
 _NOTHING = re.compile(r"(?i)\W*(|0|0\.0|no|none|null|nan|n/?a|false)\W*")
 _CLASSIC = re.compile(r"(?i)classic|standard|normal|regular|vanilla|basic|^sudoku$|^.?[\dx× ]*$")
-_TITLE = re.compile(
-    rf"(?i)\W*(({_ANY})[ -]?sudoku|sudoku.?x\b|x.?sudoku|(variant|rules?|type)\W+({_ANY})\b|cages?\b)"
-)
+_TITLE = re.compile(rf"(?i)\W*(({_ANY})[ -]?sudoku|sudoku.?x\b|x.?sudoku|cages?\b)")
+_FIELD = re.compile(r"""(\w{1,30})["']? ?[:=] ?["']?([^,}"']*)""")
 _CAGE_SUM = re.compile(r"(?i)\s*([a-z]{1,2} *[=:] *\d\d?|\d\d?\W+(r\dc\d\W*){2,})\s*")
 
 
 def unjudged(variant: str, sign: str) -> str:
     return f"{sign} tells of a variant with {variant}, and only classic Sudoku is judged"
+
+
+def refuse(variant: str | None) -> None:
+    if variant:
+        raise BadInput(f"{variant}.")
 
 
 def may_state_rules(key: str) -> bool:
@@ -45,10 +50,11 @@ def stated_variant(name: str, value: str | None) -> str | None:
         is_other = "variant" in key and not _CLASSIC.search(value)
         if variant := _named(value) or ("other rules" if is_other else None):
             return unjudged(variant, f"the {key} {value[:40]!r}")
-    if not (_KIND_KEY.fullmatch(key) or _DETAILS_KEY.fullmatch(key)):
-        return None
-    fields = re.findall(r'"(\w+)": ?("[^"]*"|[^,}]*)', value)
-    return next(filter(None, (stated_variant(key, text.strip('"')) for key, text in fields)), None)
+    return _among_fields(value) if may_state_rules(key) else None
+
+
+def _among_fields(text: str) -> str | None:
+    return next(filter(None, (stated_variant(*field) for field in _FIELD.findall(text))), None)
 
 
 def titled_variant(lines: Iterable[str]) -> str | None:
@@ -58,25 +64,27 @@ def titled_variant(lines: Iterable[str]) -> str | None:
         sums += bool(_CAGE_SUM.fullmatch(line[:200]))
         if sums > 4 or _TITLE.match(line[:200]):
             return unjudged(_named(line) or "killer cages", f"line {number}, {line[:40]!r},")
+        if (":" in line or "=" in line) and (variant := _among_fields(line[:2000])):
+            return variant
     return None
 
 
-def mapped_variant(text: str, sign: str) -> str | None:
-    """The same for a map of areas: a grid in which, unlike in a Sudoku, neighbours are alike."""
-    cells: Sequence[str] = re.findall(r"[\w.*?-]+", text)
+def require_no_map(text: str, sign: str) -> None:
+    """Refuse a map of areas, which is a grid in which, unlike in a Sudoku, neighbours are alike."""
+    if "." in text:
+        return
+    cells: Sequence[str] = re.findall(r"[\w*?-]+", text)
     cells = cells if isqrt(len(cells)) ** 2 == len(cells) > 25 else "".join(cells)
     size, areas = isqrt(len(cells)), set(cells)
     if size * size != len(cells) or len(areas) < max(size, 6) or not all(map(str.isalnum, areas)):
-        return None
+        return
     across, down = (sum(map(str.__eq__, cells, cells[step:])) for step in (1, size))
     is_even = max(map(cells.count, areas)) <= size
     if is_even and across >= size and across + down > size * size / 2:
-        return unjudged("jigsaw regions" if len(areas) == size else "killer cages", sign)
-    return None
+        refuse(unjudged("jigsaw regions" if len(areas) == size else "killer cages", sign))
 
 
 def _named(text: str) -> str | None:
     text = re.sub(r'"\w+": ?(false|null|0|\[\])', "", text.casefold()).replace("_", " ")
-    return next(
-        (name for name, words in _VARIANTS.items() if re.search(rf"\b({words})\b", text)), None
-    )
+    named = (name for name, words in _VARIANTS.items() if re.search(rf"\b({words})\b", text))
+    return next(named, None)

@@ -21,6 +21,8 @@ LARGEST_UNPACKED = 1 << 30
 LARGEST_SHARED = 1 << 27
 """Everything but the sheets themselves is held in memory."""
 
+Layout = TextTable | Frame | Entry
+
 _DIGITS = re.compile(r"\d|[\d.|_ ]{9,}")
 _MOST_ROWS, _MOST_COLUMNS, _HEAD_ROWS = 1 << 20, 2048, 200
 
@@ -54,26 +56,24 @@ def workbook_reader(stream: IO[bytes], archive: zipfile.ZipFile, options: ReadOp
     return Reader("xlsx", lambda _: Reading(tables), columns, ", ".join(names) or None)
 
 
-def _layout(sheet: Any, options: ReadOptions) -> TextTable | Frame | Entry | None:
+def _layout(sheet: Any, options: ReadOptions) -> Layout | None:
     """A sheet of digits that is neither a table nor blocks is one malformed entry."""
     head = list(islice(_records(sheet), _HEAD_ROWS))
     width = max((len(record.fields) for record in head), default=0)
     head = [_padded(record, width) for record in head]
-    if layout := find_table(head, options) or find_frame(head, options.sizes, open_ended=True):
+    if layout := find_table(head, options, True) or find_frame(head, options.sizes, True):
         return layout
     digits = [field for _, fields in head for field in fields if _DIGITS.fullmatch(field)]
     reason = f"sheet {sheet.title!r} is neither a table of puzzles nor blocks under one another"
     return Entry(1, None, error=reason) if sum(map(len, digits)) >= 17 else None
 
 
-def _tables(
-    sheet: Any, layout: TextTable | Frame | Entry, options: ReadOptions
-) -> Iterator[pa.Table]:
+def _tables(sheet: Any, layout: Layout, options: ReadOptions) -> Iterator[pa.Table]:
     if isinstance(layout, TextTable):
         data = islice(_records(sheet), layout.first_line - 1, None)
         return layout.read((_padded(record, layout.width) for record in data), options)
     entries = [layout] if isinstance(layout, Entry) else each_block(_records(sheet), layout)
-    return rows.tabulate(rows.with_solutions(entries, options.sizes), options)
+    return rows.tabulate(rows.with_solutions(entries, options.sizes, False), options)
 
 
 def _records(sheet: Any) -> Iterator[Fields]:

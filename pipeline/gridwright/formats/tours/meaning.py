@@ -75,9 +75,10 @@ def _readings(written: Numbers, hints: Hints) -> Iterator[ReadTour]:
         board = _without_labels(cells)
         if not hints.form:
             _require_steps(board)
-        if len(hints.sides or ()) != 3 or board.ndim == 3:
+        is_box = len(hints.sides or "box") == 3 > board.ndim and hints.topology == "plane"
+        if not (is_box and hints.sides and layers > 1 and len(board) % layers == 0):
             yield _numbered_board(board, hints)
-        if len(hints.sides or "box") == 3 > board.ndim and len(board) % layers == 0:
+        if layers > 1 and is_box and len(board) % layers == 0:
             yield _numbered_board(np.stack(np.split(board, layers), axis=-1), hints)
     else:
         yield from _lists_of_squares(cells, hints)

@@ -48,9 +48,9 @@ def test_columns_of_one_name_stay_apart():
 
 def test_ambiguous_columns_must_be_chosen():
     table = f"before,after\n{A},{B}\n"
-    with pytest.raises(BadInput, match=r"before, after\. Choose one with --column"):
+    with pytest.raises(BadInput, match=r"before, after\. Choose one with `column`"):
         read(table)
-    with pytest.raises(BadInput, match="--column"):
+    with pytest.raises(BadInput, match="`column`"):
         read(f"{A},{B}\n")
     with pytest.raises(BadInput, match="no column 'later'"):
         read(table, column="later")

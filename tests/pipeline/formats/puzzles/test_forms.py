@@ -130,8 +130,8 @@ SAMURAI = [row + "   " + row for row in rows_of(A)[:6]] + [
         (parquet_bytes({"puzzle": [RAGGED]}), "row 1 has 8 cells"),
         ("/".join([A[:8], A[8:18], *rows_of(A)[2:]]), "row 1 has 8 cells"),
         ("\n".join(rows_of(A)[1:] + rows_of(B)), "17 rows"),
-        (f"prompt,output\nSolve {zeros(A)} now,{SOLUTIONS[0]}\n", "only full grids"),
-        (json.dumps({"input": f"Solve:\n{ROWS}", "target": SOLUTIONS[0]}), "only full grids"),
+        (f"prompt,output\nSolve {zeros(A)} now,{SOLUTIONS[0]}\n", "within other text"),
+        (json.dumps({"input": f"Solve:\n{ROWS}", "target": SOLUTIONS[0]}), "within other text"),
         (
             json.dumps([{"task": {"text": f"Do {A}"}, "result": {"grid": SOLUTIONS[0]}}]),
             "only full",
