@@ -13,6 +13,7 @@ import re
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from math import inf
 from typing import IO, Annotated, Any
 
 from pydantic import AfterValidator
@@ -25,7 +26,7 @@ UTF_8 = "utf-8"
 BINARY = {b"PAR1": "parquet", b"\x93NUM": "npy", b"PK\x03\x04": "zip", b"\xd0\xcf\x11\xe0": "xls"}
 """The first four bytes of the formats that are not text."""
 
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+_UNICODE = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32"]
 _UNPACKERS: dict[bytes, Callable[[IO[bytes]], Any]] = {
     b"\x1f\x8b": gzip.open,
     b"\xfd7zXZ\x00": lzma.open,
@@ -48,7 +49,7 @@ EncodingName = Annotated[str, AfterValidator(_known_encoding)]
 
 
 def encoding_of(stream: IO[bytes], name: str, given: str | None = None) -> str | None:
-    """The encoding of a file's text, unless one is `given`. None if the file is not text."""
+    """The `given` encoding, or the file's kind of Unicode, or Windows-1252. None unless text."""
     from charset_normalizer import from_bytes  # slow to import
 
     with unpacked(stream, name) as content:
@@ -56,9 +57,12 @@ def encoding_of(stream: IO[bytes], name: str, given: str | None = None) -> str |
             return None
         if given:
             return given
-        sample = start if b"\0" in start[:64] else _beyond_ascii(start + content.read(SAMPLE_BYTES))
-    found = from_bytes(sample, cp_isolation=_ENCODINGS, threshold=1.0).best()
-    return codecs.lookup(found.encoding if found else UTF_8).name
+        is_wide = b"\0" in start
+        sample = start if is_wide else _beyond_ascii(start + content.read(SAMPLE_BYTES))
+    found = from_bytes(
+        sample, cp_isolation=_UNICODE if is_wide else ["utf_8"], threshold=inf
+    ).best()
+    return codecs.lookup(found.encoding).name if found else "cp1252"
 
 
 def _beyond_ascii(content: bytes) -> bytes:

@@ -4,8 +4,10 @@ An empty row inside a block is a row of blanks, and one outside is a gap. Which 
 from the blocks being evenly spaced, and failing that, from the placement in which no clues clash.
 """
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import product, takewhile
+from statistics import mode
 from typing import IO, NamedTuple
 
 from gridwright.formats.fields import Fields, each_record
@@ -15,6 +17,7 @@ from gridwright.formats.puzzles.rows import Entry, Reader, ReadOptions, entry_re
 from gridwright.formats.puzzles.splitting import each_line
 from gridwright_solvers.sudoku.shapes import shape_of_size, units
 
+_LIST = re.compile(r"[\[({]\W*\w{,4}\W?[,;]|[,;]\W*\w{,4}\W?[\])}]")
 WIDEST_GAP, _ROWS_AHEAD = 3, 2000
 _UNCLEAR = "it is unclear whether the block starts or ends with an empty row; write 0 in that row"
 
@@ -31,8 +34,7 @@ class Frame(NamedTuple):
 def block_reader(stream: IO[bytes], head: Sequence[str], options: ReadOptions) -> Reader | None:
     """For CSV. None unless its rows are those of blocks, and not of a program's list."""
     delimiter = max(",;\t", key="".join(head).count)
-    rows = [line for line in head if line.count(delimiter) > 2]
-    is_sheet = sum(not {*line}.isdisjoint("[](){}") for line in rows) * 5 < len(rows)
+    is_sheet = any(line.count(delimiter) > 2 for line in head) and not any(_LIST.search(t[:999]) for t in head)
     if not (is_sheet and (frame := find_frame(list(each_record(head, delimiter)), options.sizes))):
         return None
     first, every = (each_record(lines, delimiter) for lines in (head, each_line(stream)))
@@ -60,7 +62,7 @@ def find_frame(head: Sequence[Fields], sizes: Sizes, open_ended: bool = False) -
 def each_block(records: Iterable[Fields], frame: Frame) -> Iterator[Entry]:
     rows, title = list[Fields](), None
     for line, fields in map(_trimmed, records):
-        is_title = _is_title(fields)
+        is_title = _is_title(fields) or (len(fields) == 1 and fields[0] and not frame.open_ended)
         if not is_title and (fields != [""] or frame.open_ended):
             rows.append(Fields(line, fields))
         elif is_title or len(rows) * 3 > frame.size * 2:  # a bare line may also part two bands
@@ -80,20 +82,25 @@ class _Section(NamedTuple):
 
     def entries(self) -> Iterator[Entry]:
         size, end = self.frame.size, int(self._starts_with_column_numbers())
-        filled = [at for at, row in enumerate(self.rows) if any(row.fields)]
+        filled, found = [at for at, row in enumerate(self.rows) if any(row.fields)], list[Entry]()
         while filled := [at for at in filled if at >= end]:
             places = list(product(self._spacings(filled[:_ROWS_AHEAD], end), self.frame.lefts))
+            if not places:  # with no gap before the odd rows, the fault may lie in any block
+                top, found = (0, []) if filled[0] == end else (filled[0], found)
+                count = (len(self.rows) - top) % size
+                found.append(
+                    Entry(
+                        self.rows[top].line, None, None, f"a block has {count} of its {size} rows"
+                    )
+                )
+                break
             doubts = [self._doubt(*place) if len(places) > 1 else () for place in places]
             best = [place for place, d in zip(places, doubts, strict=True) if d == min(doubts)]
-            tops, left = best[0] if best else ((filled[0],), 0)
+            (tops, left), end = best[0], best[0][0][-1] + size
             for top in tops:
-                if not best or any(top not in rival for rival, _ in best):
-                    short = f"the block has {len(self.rows) - top} of its {size} rows"
-                    entry = Entry(self.rows[top].line, None, error=_UNCLEAR if best else short)
-                else:
-                    entry = self._entry(top, left)
-                yield entry._replace(fields={"comment": self.title})
-            end = tops[-1] + size
+                unclear = Entry(self.rows[top].line, None, error=_UNCLEAR)
+                found.append(self._entry(top, left) if all(top in t for t, _ in best) else unclear)
+        return (entry._replace(fields={"comment": self.title}) for entry in found)
 
     def _starts_with_column_numbers(self) -> bool:
         """1 to 9 may be a row of clues, but not where it is one row too many."""
@@ -129,13 +136,15 @@ class _Section(NamedTuple):
     def _entry(self, top: int, left: int) -> Entry:
         size, rows = self.frame.size, self.rows[top : top + self.frame.size]
         has_labels = all(any(fields[:left]) for _, fields in rows)
+        width, filled = mode(len(fields) for _, fields in rows), [f for _, f in rows if any(f)]
+        # A writer that leaves out the empty cells at a row's end does so in every row.
+        is_cut = self.frame.open_ended or (all(f[-1] for f in filled) and not all(map(all, filled)))
         for line, fields in rows:
-            if any(
-                map(
-                    is_cell, filter(None, fields[left + size :] + fields[: left * (not has_labels)])
-                )
-            ):
-                return Entry(rows[0].line, None, error=f"line {line} has a cell outside the block")
+            outside = fields[left + size :] + ([] if has_labels else fields[:left])
+            is_odd = len(fields) != width and (len(fields) < left + size or not fields[-1])
+            if (is_odd and not is_cut) or any(map(is_cell, filter(None, outside))):
+                reason = f"line {line} lacks a cell, or has one outside the block"
+                return Entry(rows[0].line, None, error=reason)
         cells = self._cells(top, left)
         blanks = ("", "0") if cells.count("0") < 3 and size <= 9 else ("",)  # as `_UNCLEAR` advises
         return grid_entry(

@@ -6,7 +6,8 @@ is missing or too many, nobody can tell which grid it belongs to, so none of the
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import groupby
+from itertools import cycle, groupby
+from operator import eq
 from statistics import mode
 from string import ascii_uppercase
 from typing import IO, NamedTuple
@@ -24,9 +25,13 @@ _WORDS = re.compile(r"""[^\s|,;:\[\](){}"'`]+""")
 _LABEL = re.compile(r"(?i)^\W*(row ?|r)\d\d?\b[:.=)*]*|^\d[.)] (?=\S{9}\s*$)")
 _SECTION = re.compile(r"\s*\[([A-Za-z ]+)\]\s*")
 _SAVED_GAME = re.compile(r"(?i).*(state|mark|colou?r|candidate|move|undo|option|setting).*")
-_TITLE = re.compile(r"[A-Za-z][a-wyz]{2}|^\d{4}-\d\d-\d\d$")
+_TITLE = re.compile(
+    r"[A-Za-z][a-wyz]{2}|^(\d{4}-\d\d-\d\d|\d\d\.\d\d\.\d{4}|[-=*]{2,} \d+ [-=*]{2,})$"
+)
 _LETTERS = re.compile(r"[A-Z]*\.[A-Z.]*|(?=(.*(.)\2){2})[A-Za-z]+")  # of a word, or of cages
 _DRAWING = re.compile(r"[\W_]+")
+_SPACE = ".."
+"""A blank that is a mere space. A row of them may also be the empty header of a Markdown table."""
 _NUMBERS = [str(number) for number in range(100)]
 _SERIES = _NUMBERS, _NUMBERS[1:], SYMBOLS, ascii_uppercase, ascii_uppercase.replace("I", "")
 _HELD_ROWS, _LONGEST_ROW = 100_000, 1000
@@ -126,10 +131,10 @@ def _boxed_cells(line: str, sizes: Sizes) -> list[str] | None:
     """Between uprights, a blank may be just a space. LaTeX's `sudoku` ends a row with a dot."""
     inside = re.fullmatch(r"\|(.*)\|\.?", line)
     boxes = list(filter(None, inside[1].split("|"))) if inside else []
-    cells = [box.strip() or BLANK for box in boxes]
+    cells = [box.strip() or _SPACE for box in boxes]
     if {len(cells), len(cells) - 1} & {*sizes} and all(map(is_cell, cells)):
         return cells
-    cells = [cell.strip() or BLANK for box in boxes for cell in box[1::2]]
+    cells = [cell.strip() or _SPACE for box in boxes for cell in box[1::2]]
     is_spaced = all(len(box) % 2 and not box[::2].strip() for box in boxes)
     return cells if is_spaced and len(cells) in sizes else None
 
@@ -142,9 +147,9 @@ def _grids(rows: list[Row], sizes: Sizes) -> Iterator[Entry]:
         return
     size = next((size for size in (width, width - 1, width - 2) if size in sizes), width)
     # Dashes alone are a row of blanks, and not a rule, only where the grid writes its blanks so.
-    blanks = {BLANK, *filter(is_blank, {cell for row in clued for cell in row.cells}), "?"}
+    blanks = {BLANK, _SPACE, *filter(is_blank, {cell for row in clued for cell in row.cells}), "?"}
     rows = [row for row in rows if not _is_rule(row.cells, width, blanks)]
-    readings = _readings(rows, size) if size in sizes else ()
+    readings = _readings(rows, width, size) if size in sizes else ()
     found = next((found for found in readings if found and len(found) % size == 0), [])
     for start in range(0, len(found), size):
         title = found[start].title if start else title
@@ -158,16 +163,18 @@ def _is_rule(cells: Sequence[str], width: int, blanks: set[str]) -> bool:
     return not is_row and not any(map(str.isalnum, "".join(cells)))
 
 
-def _readings(rows: list[Row], size: int) -> Iterator[list[Row]]:
-    """The rows; then without titles; then without labels of columns, or rules between bands."""
-    yield rows
-    yield (rows := [row for row in rows if abs(len(row.cells) - size) <= 2])
+def _readings(every: list[Row], width: int, size: int) -> Iterator[list[Row]]:
+    """Without titles, and without labels of columns or rules between bands; or else as they are."""
+    rows: list[Row] = []
+    for row in every:
+        rows += [row] if len(row.cells) == width or len(rows) % size else []
     labels = (size + 1, {0}), (size + 1, {size}), (size + 2, {0, size + 1}), (len(rows) + 1, {0})
     band = shape_of_size(size).box_rows
     for period, places in (*labels, (band + 1, {band}), (band + 1, {0})):
         spare = [row.cells for at, row in enumerate(rows) if at % period in places]
-        if all(are_labels(cells[-size:], size) or all(map(is_blank, cells)) for cells in spare):
+        if all(are_labels(cells[-size:], size) or {*cells} <= {_SPACE, "-"} for cells in spare):
             yield [row for at, row in enumerate(rows) if at % period not in places]
+    yield from (rows, every)
 
 
 def are_labels(texts: Sequence[str], size: int) -> bool:
@@ -183,7 +190,11 @@ def _grid(rows: Sequence[Row], size: int) -> Entry:
     for row in (row for row in rows if len(row.cells) != size):
         reason = f"line {row.line} has {len(row.cells)} cells, and a row needs {size}"
         return Entry(rows[0].line, None, error=reason)
-    return grid_entry(rows[0].line, [cell for row in rows for cell in row.cells])
+    top, cells = rows[0].cells, [cell for row in rows for cell in row.cells]
+    is_clashing = any(map(eq, cells[size:], cycle(top))) and any(map(is_blank, cells))
+    if is_clashing and are_labels(top, size):
+        return Entry(rows[0].line, None, error="under the numbers of its columns, a row is missing")
+    return grid_entry(rows[0].line, cells)
 
 
 def grid_entry(line: int, cells: Sequence[str]) -> Entry:

@@ -134,10 +134,10 @@ def _grids(line: str, sizes: Sizes) -> list[str]:
 
 def _pieced(words: list[str], beside: int, sizes: Sizes) -> list[str]:
     """A grid or two, written cell by cell, row by row or in thousands, `beside` one so long."""
-    damaged = []
+    damaged, cells = [], sum(map(len, filter(notation.is_cell, words)))
     for trait in (len, notation.is_cell, lambda word: word.isdigit() and len(word), str.isdigit):
         run = max((list(run) for _, run in groupby(words, trait)), key=len)
-        if sum(map(len, run)) > beside * _NEARLY_ALL:
+        if sum(map(len, run)) > max(beside, cells) * _NEARLY_ALL:
             for grids in [run], [run[: len(run) // 2], run[len(run) // 2 :]]:
                 if all(is_puzzle(" ".join(grid), sizes) for grid in grids):
                     return list(map(" ".join, grids))

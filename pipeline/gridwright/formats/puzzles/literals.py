@@ -30,7 +30,9 @@ def unbracketed(lines: Iterable[Line], is_row: Callable[[str], bool]) -> Iterato
         if (has_brackets := _BRACKET.search(line)) or held is not None:
             line = _EMPTY.sub(".", _WRAPPED_NUMBER.sub(r"\1", ASIDE.sub("", line)))
         pieces = _BRACKET.split(line)
-        if re.search(r"[\])}][ |]*[\[({]", line) and is_row(line):  # with brackets around its cells or its boxes
+        if re.search(r"[\])}][ |]*[\[({]", line) and is_row(
+            line
+        ):  # with brackets around its cells or its boxes
             pieces = [line]
         for text, bracket in zip(pieces[::2], [*pieces[1::2], ""], strict=True):
             opens, closes = bracket in ("[", "(", "{"), bracket in ("]", ")", "}")

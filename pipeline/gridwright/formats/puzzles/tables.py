@@ -135,7 +135,11 @@ def _header(above: Sequence[Fields], data: Fields | None, options: ReadOptions) 
     wordy = [
         r for r in above if any(f.lower().islower() and not is_cell(f.strip()) for f in r.fields)
     ]
-    full = [row for row in wordy if data and filled(row) >= max(2, filled(data) - 1)]
+    full = [
+        row
+        for row in wordy
+        if data and len(data.fields) > 1 and filled(row) >= max(2, filled(data) - 1)
+    ]
     full = [row for row in full if not is_remark(" ".join(row.fields))]
     return max(named[::-1] or full, key=filled, default=None)
 
@@ -169,7 +173,8 @@ def _is_delimited(records: Sequence[Fields], delimiter: str) -> bool:
     if sum(opened) * 2 >= len(filled):
         return False
     if delimiter == " ":
-        return len(counts) > 1 and 1 < counts[-1] < 15 and counts[0] == counts[-1]
+        is_long = any(len(field) > 15 for row in filled for field in row)
+        return is_long and len(counts) > 1 and 1 < counts[-1] < 15 and counts[0] == counts[-1]
     return sum(count > 1 for count in counts) * 2 > len(counts) - 2 and max(counts) > 1
 
 

@@ -59,10 +59,10 @@ def _among_fields(text: str) -> str | None:
 
 def titled_variant(lines: Iterable[str]) -> str | None:
     """The same for a text with a title such as `Killer Sudoku`, or with a list of sums."""
-    sums = 0
+    sums = set[str]()
     for number, line in enumerate(lines, 1):
-        sums += bool(_CAGE_SUM.fullmatch(line[:200]))
-        if sums > 4 or _TITLE.match(line[:200]):
+        sums |= {line} if _CAGE_SUM.fullmatch(line[:200]) else set()
+        if len(sums) > 4 or _TITLE.match(line[:200]):
             return unjudged(_named(line) or "killer cages", f"line {number}, {line[:40]!r},")
         if (":" in line or "=" in line) and (variant := _among_fields(line[:2000])):
             return variant
