@@ -21,7 +21,6 @@ from pydantic import AfterValidator
 from gridwright_solvers.errors import BadInput
 
 BLOCK_BYTES = 1 << 20
-SAMPLE_BYTES = 1 << 24
 UTF_8 = "utf-8"
 BINARY = {b"PAR1": "parquet", b"\x93NUM": "npy", b"PK\x03\x04": "zip", b"\xd0\xcf\x11\xe0": "xls"}
 """The first four bytes of the formats that are not text."""
@@ -48,7 +47,9 @@ def _known_encoding(name: str) -> str:
 EncodingName = Annotated[str, AfterValidator(_known_encoding)]
 
 
-def encoding_of(stream: IO[bytes], name: str, given: str | None = None) -> str | None:
+def encoding_of(
+    stream: IO[bytes], name: str, given: str | None = None, most: int = 1 << 24
+) -> str | None:
     """The `given` encoding, or the file's kind of Unicode, or Windows-1252. None unless text."""
     from charset_normalizer import from_bytes  # slow to import
 
@@ -58,7 +59,7 @@ def encoding_of(stream: IO[bytes], name: str, given: str | None = None) -> str |
         if given:
             return given
         is_wide = b"\0" in start
-        sample = start if is_wide else _beyond_ascii(start + content.read(SAMPLE_BYTES))
+        sample = start if is_wide else _beyond_ascii(start + content.read(most))
     found = from_bytes(
         sample, cp_isolation=_UNICODE if is_wide else ["utf_8"], threshold=inf
     ).best()

@@ -4,6 +4,7 @@ import pytest
 from gridwright.api import sudoku
 from gridwright_solvers.errors import BadInput, Impossible
 from gridwright_solvers.sudoku.shapes import to_text
+from tests.oracles.puzzle_files import made_up, numbers_of
 
 
 @pytest.fixture(scope="module")
@@ -98,3 +99,15 @@ def test_a_transposed_puzzle_has_the_same_canonical_form(made):
     assert np.array_equal(sudoku.canonical(transposed), sudoku.canonical(made[0]))
     with pytest.raises(BadInput, match="9×9 puzzles only"):
         sudoku.canonical("." * 16)
+
+
+@pytest.mark.parametrize("size", [4, 9, 16])
+def test_a_square_array_is_one_puzzle(size):
+    grid = np.reshape(numbers_of(made_up(1, size, blanks=0.1)[0]), (size, size))
+    assert sudoku.count_solutions(grid).tolist() == [1]
+    assert sudoku.count_solutions(grid.astype(str)).tolist() == [1]
+
+
+def test_sixteen_small_puzzles_are_a_batch():
+    batch = [numbers_of(made_up(seed, 4, blanks=0)[0]) for seed in range(16)]
+    assert sudoku.count_solutions(batch).tolist() == [1] * 16

@@ -10,6 +10,7 @@ import pytest
 from gridwright.api import knight
 from gridwright.api.tour_check import check
 from gridwright.formats.tours import files, parquet
+from gridwright_solvers.errors import BadInput
 
 JUMP = "[[0,15,10,19,14],[11,20,1,12,9],[16,23,8,5,2],[21,6,3,18,13],[24,17,22,7,4]]"
 OPEN = "[[24,11,22,17,4],[21,16,5,12,9],[6,23,10,3,18],[15,20,1,8,13],[0,7,14,19,2]]"
@@ -85,6 +86,21 @@ def test_our_own_datasets_know_their_board(run_job, cli, tmp_path):
     assert "gridwright verify" in cli("knight", "check", tmp_path / "stretch").err
     (tmp_path / "box/data/part-00000001.parquet").unlink()
     assert "part-00000001" in cli("knight", "check", tmp_path / "box").err
+
+
+def test_our_own_tours_are_judged_on_their_own_boards():
+    assert check(knight.tour("8x8", closed=True)).closed
+    assert check(knight.tour("4x4", topology="torus")).topology == "torus"
+    assert check(knight.tour("3x4x5")).ok
+    with pytest.raises(BadInput, match="16,000,000 squares"):
+        check(knight.tour("100000x100000"))
+
+
+def test_it_says_how_the_file_was_read(judge):
+    ended = judge(f"Сетка\n{OPEN}".encode("koi8-r"), "--encoding", "koi8-r", "--json")
+    assert (ended.json["form"], ended.json["encoding"]) == ("numbered board", "koi8-r")
+    assert "as numbered board, koi8-r" in ended.err
+    assert judge("1 2\n3 4", "--format", "coordinates", "--json").json["board"] == [3, 4]
 
 
 def test_arrays_and_lists():

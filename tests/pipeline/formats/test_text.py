@@ -4,6 +4,8 @@ import io
 import lzma
 
 import pytest
+from hypothesis import example, given
+from hypothesis import strategies as st
 
 from gridwright.formats.text import BLOCK_BYTES, read_text
 from gridwright_solvers.errors import BadInput
@@ -40,3 +42,15 @@ def test_a_cut_off_archive_is_refused():
 
 def test_an_empty_file_is_empty_text():
     assert read(b"") == ""
+
+
+@pytest.mark.parametrize("stray", [b"\xff", b"\x81", b"\xe9"])
+def test_a_stray_byte_spoils_nothing_else(stray):
+    assert read(stray + " Müller".encode()) == "\ufffd Müller"
+    assert read("Müller ".encode() + stray) == "Müller \ufffd"
+
+
+@given(st.text(st.characters(min_codepoint=32, exclude_categories=["Cs", "Cf"])))
+@example("1 · 5")
+def test_utf_8_is_never_taken_for_anything_else(text):
+    assert read(text.encode()) == text

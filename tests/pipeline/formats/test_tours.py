@@ -57,6 +57,23 @@ def writings(sides):
         + "".join(f"| {lines([row], ' | ')[:-1]} |\n{ruler}" for row in numbers),
         "board with ranks and files": lines([*ranked, FILES[: sides[1]]]),
         "board with captions": f"Tour of 8 x 8 from (0, 0):\n\n{lines(numbers)}Took 12 ms\n",
+        "board under its size": f"{sides[0]} {sides[1]}\n" + lines(numbers + 1),
+        "board with named rows": lines([f"Row {n + 1}:", *row] for n, row in enumerate(numbers)),
+        "board numbered below": lines([*ranked, range(1, sides[1] + 1)]),
+        "board numbered all round": lines(
+            [range(1, sides[1] + 1), *([*row, row[0]] for row in ranked), range(1, sides[1] + 1)]
+        ),
+        "board in MATLAB": f"B = [{lines(numbers + 1).replace(chr(10), '; ')}]",
+        "board as one run": f"{sides[0]} {sides[1]}\n" + lines([numbers.ravel()]),
+        "square numbers": json.dumps({"tour": [row * sides[1] + col for row, col in path]}),
+        "square numbers from 1": lines([[row * sides[1] + col + 1] for row, col in path]),
+        "pairs under their size": lines([sides, *path]),
+        "pairs under their count": lines([[len(path)], *path]),
+        "pairs deep in json": json.dumps({"runs": [{"n": 1, "paths": [path]}]}),
+        "pairs beside a board": json.dumps({"path": path, "board": numbers.tolist()}),
+        "moves in any order": " ".join(
+            f"move{here + there}." for here, there in sorted(itertools.pairwise(path))
+        ),
         "pairs": lines(path),
         "pairs from 1": lines(squares + 1, ","),
         "pairs json": json.dumps(path),
@@ -100,12 +117,42 @@ def test_every_writing_gives_the_same_tour(sides):
         assert not judge(claim).faults, style
 
 
+@pytest.mark.parametrize("sides", [(3, 4), (5, 5), (8, 8), (10, 10)], ids=str)
+@pytest.mark.parametrize("count", [2, 5])
+@pytest.mark.parametrize(
+    "style",
+    ["board from 0", "board from 1", "pairs", "chess", "table csv", "square numbers from 1"],
+)
+def test_several_tours_are_not_judged_as_one(sides, count, style):
+    with pytest.raises(BadInput, match="several tours"):
+        read("\n".join([writings(sides)[1][style]] * count))
+
+
+@pytest.mark.parametrize(
+    "gather",
+    [list, lambda tours: {"tours": [{"t": t} for t in tours]}, lambda t: dict(enumerate(t))],
+)
+@pytest.mark.parametrize("style", ["board json", "pairs json", "table records"])
+def test_several_tours_in_json_are_not_judged_as_one(gather, style):
+    tour = json.loads(writings((5, 5))[1][style])
+    with pytest.raises(BadInput, match="several tours"):
+        read(json.dumps(gather([tour, tour[::-1]])))
+
+
+def test_a_faulty_run_of_square_numbers_is_told_in_those():
+    run = [row * 5 + col for row, col in writings((5, 5))[0]]
+    run[-1] = run[0]
+    run[5] = run[3]
+    assert f"Step 5 returns to {run[3]}, which step 3 visited." in faults(str(run), sides=(5, 5))
+
+
 def test_boxes():
     squares = search_tour(Request(Board((3, 4, 2)), method="pruned")).squares
     numbers = np.empty((3, 4, 2), int)
     numbers[tuple(squares.T)] = range(24)
     for text in (
         json.dumps(numbers.tolist()),
+        "\n".join(lines(numbers[..., layer]) for layer in range(2)),
         lines(squares),
         "row,col,axis2\n" + lines(squares, ","),
     ):

@@ -34,7 +34,9 @@ class Frame(NamedTuple):
 def block_reader(stream: IO[bytes], head: Sequence[str], options: ReadOptions) -> Reader | None:
     """For CSV. None unless its rows are those of blocks, and not of a program's list."""
     delimiter = max(",;\t", key="".join(head).count)
-    is_sheet = any(line.count(delimiter) > 2 for line in head) and not any(_LIST.search(t[:999]) for t in head)
+    is_sheet = any(line.count(delimiter) > 2 for line in head) and not any(
+        _LIST.search(t[:999]) for t in head
+    )
     if not (is_sheet and (frame := find_frame(list(each_record(head, delimiter)), options.sizes))):
         return None
     first, every = (each_record(lines, delimiter) for lines in (head, each_line(stream)))

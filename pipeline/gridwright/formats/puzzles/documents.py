@@ -23,7 +23,7 @@ from gridwright_solvers.errors import BadInput
 _HELD_VALUES = 30_000
 """An array or an object with more values in it is no single puzzle, and is read as it comes."""
 _START = re.compile(r'\{\s*["}]|\[\s*([\[\]{"]|(-?[\d.]+|null|NaN)\s*,)')
-_SLIPS = re.compile(r"(?m)```\w*$|,(?=\s*[\]}])|(NaN|-?Infinity)(?=\s*[,\]}])")
+_SLIPS = {r"```\w*(?=\n|$)": "", r",(?=\s*[\]}])": "", r"NaN(?=\s*[,\]}])": "null"}
 _TOO_LARGE = f"the JSON has a value past the limit of {LONGEST_LINE:,} bytes"
 
 
@@ -120,15 +120,16 @@ class _Walk(NamedTuple):
                         node, top = path.pop(), path[-1]
                         if count - node.start <= _HELD_VALUES:
                             top.members.append((node.key, node.line, node.value(), node))
-                        elif not node.has_puzzles and len(path) == 1:
-                            raise _Broken(line, _TOO_LARGE)
                         else:
                             yield from self._drain([*path, node])
+                            if not node.has_puzzles and len(path) == 1:
+                                raise _Broken(line, _TOO_LARGE)
                     elif event != "map_key":
                         top.members.append((key, line, value, None))
                     key = value if event == "map_key" else ""
-                    if count - top.start >= _HELD_VALUES and top.members:
+                    if count - top.start >= _HELD_VALUES and len(top.members) > 20:
                         yield from self._drain(path)
+            yield from self._drain(path)
         except _Broken:
             while len(path) > 1 and is_record(path[-1].value(), self.sizes):  # it is cut short
                 path.pop()
@@ -173,9 +174,9 @@ def _events(stream: IO[bytes]) -> Iterator[tuple[int, list[tuple[str, Any]]]]:
     parser = ijson.basic_parse_coro(events, multiple_values=True, allow_comments=True)
     try:
         for block in text_blocks(stream):
-            for text in (
-                _SLIPS.sub(lambda slip: "null" * bool(slip[1]), block).encode().splitlines(True)
-            ):
+            for slip, right in _SLIPS.items():
+                block = re.sub(slip, right, block.replace(": Infinity", ": NaN"))
+            for text in block.encode().splitlines(keepends=True):
                 parser.send(text)
                 if (unused := 0 if events else unused + len(text.strip())) > LONGEST_LINE:
                     raise _Broken(line, _TOO_LARGE)

@@ -140,7 +140,7 @@ def _boxed_cells(line: str, sizes: Sizes) -> list[str] | None:
 
 
 def _grids(rows: list[Row], sizes: Sizes) -> Iterator[Entry]:
-    clued = [row for row in rows if any(map(str.isalnum, row.cells))] or rows
+    clued = [row for row in rows if not _DRAWING.fullmatch("".join(row.cells))] or rows
     width, title = mode(len(row.cells) for row in clued), rows[0].title
     if width == 16 and sum(is_puzzle(" ".join(row.cells), sizes) for row in clued) * 2 > len(clued):
         yield from (Entry(row.line, " ".join(row.cells)) for row in rows)  # whole 4×4 puzzles
@@ -149,7 +149,9 @@ def _grids(rows: list[Row], sizes: Sizes) -> Iterator[Entry]:
     # Dashes alone are a row of blanks, and not a rule, only where the grid writes its blanks so.
     blanks = {BLANK, _SPACE, *filter(is_blank, {cell for row in clued for cell in row.cells}), "?"}
     rows = [row for row in rows if not _is_rule(row.cells, width, blanks)]
-    readings = _readings(rows, width, size) if size in sizes else ()
+    readings = (
+        [] if size not in sizes else [rows] if len(rows) == size else _readings(rows, width, size)
+    )
     found = next((found for found in readings if found and len(found) % size == 0), [])
     for start in range(0, len(found), size):
         title = found[start].title if start else title
@@ -159,8 +161,9 @@ def _grids(rows: list[Row], sizes: Sizes) -> Iterator[Entry]:
 
 
 def _is_rule(cells: Sequence[str], width: int, blanks: set[str]) -> bool:
-    is_row = set(cells) <= blanks and len(set(cells)) == 1 and (len(cells) == width or "." in cells)
-    return not is_row and not any(map(str.isalnum, "".join(cells)))
+    if not _DRAWING.fullmatch("".join(cells)):
+        return False
+    return not ({*cells} <= blanks and len({*cells}) == 1 and (len(cells) == width or "." in cells))
 
 
 def _readings(every: list[Row], width: int, size: int) -> Iterator[list[Row]]:
@@ -180,7 +183,9 @@ def _readings(every: list[Row], width: int, size: int) -> Iterator[list[Row]]:
 def are_labels(texts: Sequence[str], size: int) -> bool:
     """Whether they are 1, 2, 3 and so on, or 0, 1, 2, or A, B, C, forwards or backwards."""
     labels = [text.upper().strip(".*") for text in texts]
-    return any(list(series[:size]) in (labels, labels[::-1]) for series in _SERIES)
+    return len(labels) == size and any(
+        list(series[:size]) in (labels, labels[::-1]) for series in _SERIES
+    )
 
 
 def _grid(rows: Sequence[Row], size: int) -> Entry:

@@ -54,12 +54,13 @@ class Records:
                 error=f"there is no puzzle in {excerpt(json.dumps(value, default=float))}",
             )
         items = list(value.values())
-        puzzle = as_puzzle([items[at] for at in columns.puzzle])
-        solution = as_puzzle([items[at] for at in columns.solution])
-        variant = variant_in((columns.keys[at], items[at]) for at in columns.rules)
-        others = columns.others if self.options.keep else {}
+        puzzle, solution = _at(items, columns.puzzle), _at(items, columns.solution)
+        rules = [(columns.keys[at], items[at]) for at in columns.rules]
+        if not (rules or self.options.keep):
+            return Entry(line, puzzle, solution)
+        others = columns.others
         fields = {key: spelled(items[others[key]]) for key in self.options.keep if key in others}
-        return Entry(line, puzzle, solution, variant, fields)
+        return Entry(line, puzzle, solution, variant_in(rules), fields)
 
     def _choose(self, objects: Sequence[dict[str, Any]]) -> Columns | None:
         sample = [[as_puzzle(item) or "" for item in row.values()] for row in objects]
@@ -145,6 +146,11 @@ def _is_grid(value: Any, sizes: Sizes) -> bool:
     if sum(is_meant_as_puzzle(row, sizes) for row in rows) * 2 > len(rows):
         return False
     return is_square or is_meant_as_puzzle("".join(rows), sizes)
+
+
+def _at(items: list[Any], places: Sequence[int]) -> str | None:
+    value = items[places[0]] if len(places) == 1 else [items[at] for at in places]
+    return value if type(value) is str else as_puzzle(value)
 
 
 def as_puzzle(value: Any) -> str | None:

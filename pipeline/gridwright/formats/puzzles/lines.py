@@ -104,6 +104,8 @@ def find_puzzle(number: int, line: str, sizes: Sizes) -> Entry | None:
     line = notation.plain(line[: 2 * notation.LONGEST_PUZZLE]).replace("\ufeff", "")
     if entry := from_program(number, line):
         return entry
+    if len(line) < 16 and "e" not in line.lower():
+        return None
     grids = _grids(before_comment := line.partition("#")[0], sizes)
     if before_comment != line and not any(is_puzzle(grid, sizes) for grid in grids):
         grids = _grids(line, sizes) or grids
@@ -137,7 +139,7 @@ def _pieced(words: list[str], beside: int, sizes: Sizes) -> list[str]:
     damaged, cells = [], sum(map(len, filter(notation.is_cell, words)))
     for trait in (len, notation.is_cell, lambda word: word.isdigit() and len(word), str.isdigit):
         run = max((list(run) for _, run in groupby(words, trait)), key=len)
-        if sum(map(len, run)) > max(beside, cells) * _NEARLY_ALL:
+        if sum(map(len, run)) > max(beside, cells, 20) * _NEARLY_ALL:
             for grids in [run], [run[: len(run) // 2], run[len(run) // 2 :]]:
                 if all(is_puzzle(" ".join(grid), sizes) for grid in grids):
                     return list(map(" ".join, grids))

@@ -27,8 +27,10 @@ def unbracketed(lines: Iterable[Line], is_row: Callable[[str], bool]) -> Iterato
     """The lines, with each row of a list on one of its own, and an empty one around each grid."""
     held: list[Line] | None = None  # since the last bracket, if that was an opening one
     for number, line in lines:
-        if (has_brackets := _BRACKET.search(line)) or held is not None:
-            line = _EMPTY.sub(".", _WRAPPED_NUMBER.sub(r"\1", ASIDE.sub("", line)))
+        if not (has_brackets := _BRACKET.search(line)) and held is None:
+            yield number, line
+            continue
+        line = _EMPTY.sub(".", _WRAPPED_NUMBER.sub(r"\1", ASIDE.sub("", line)))
         pieces = _BRACKET.split(line)
         if re.search(r"[\])}][ |]*[\[({]", line) and is_row(
             line

@@ -183,7 +183,9 @@ def _cells(text: str, sizes: Sizes) -> str | list[str]:
     has_lists = len(_BRACKETED.findall(text)) == 81 < len(words)
     if has_lists or (len(words) == 81 and are_pencil_marks(words)):
         raise Malformed(PENCIL_MARKS)
-    is_separated = (len(words) > 12 or "-1" in words) and sum(map(is_cell, words)) > 0.9 * len(words)
+    is_separated = (len(words) > 12 or "-1" in words) and sum(map(is_cell, words)) > 0.9 * len(
+        words
+    )
     return words if is_separated else "".join(words)
 
 

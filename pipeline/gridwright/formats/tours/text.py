@@ -108,10 +108,10 @@ def _cells(row: str) -> list[str]:
 def _rows(text: str) -> Iterator[Row]:
     """A row is what a pair of brackets holds, or one of several `3,4` in a line, or a line."""
     if _most_digits_match(_BRACKETED, text, share=0.3):  # the rest may be "Step 12:"
-        line, at = 1, 0
+        number, at = 1, 0
         for row in _BRACKETED.finditer(text):
-            line += text.count("\n", at, at := row.start())
-            yield from ((line, part) for part in _parts(row[1]))
+            number += text.count("\n", at, at := row.start())
+            yield from ((number, part) for part in _parts(row[1]))
         return
     for at, line in _lines(text):
         if _SQUARES_IN_A_LINE.fullmatch(line[:200].rstrip(",;>→- ").rsplit(" ", 1)[0]):

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from gridwright_solvers.errors import BadInput
 from tests.oracles.puzzle_files import made_up, parquet_bytes, puzzles_in, read, rows_of
-from tests.pipeline.formats.puzzles.forms import FORMS, LINES
+from tests.pipeline.formats.puzzles.forms import FORMS
 from tests.pipeline.formats.puzzles.samples import PUZZLES, SOLUTIONS, A, B, C, each, nested, zeros
 
 TITLES = [
@@ -37,17 +37,19 @@ def test_every_form_is_read(form, puzzles):
     assert puzzles_in(each(FORMS[form], puzzles, "\n\n")) == puzzles
 
 
+CELL, LINE, REST = r"(?<![\w-])[1-9]\b[, ]+(?=[1-9]\b)", r"(?m)^.*[1-9].*\n", r"(?s)(?=\s).*"
+HEADED = ("Markdown, empty header", "Markdown, numbered")
+"""With a row lost, these are sound tables whose header is the puzzle's first row."""
+
+
 @st.composite
-def damaged(draw, text):
-    """One slip that leaves a trace: a cell or a row is lost or doubled, or the text is cut off."""
-    slip = draw(
-        st.sampled_from([r"(?<![\w-])[1-9]\b[, ]+(?=[1-9]\b)", r"(?m)^.*[1-9].*\n", r"(?s)\s.*"])
-    )
-    starts = [found.start() for found in re.finditer(slip.replace("(?s)\\s.*", r"\s"), text)]
-    if not starts:
+def damaged(draw, text, slips):
+    """One slip that leaves a trace: a cell or a line is lost or doubled, or the rest is lost."""
+    slip = draw(st.sampled_from(slips))
+    found = re.compile(slip).search(text, draw(st.integers(0, len(text))))
+    if not found:
         return text
-    found = re.compile(slip).match(text, draw(st.sampled_from(starts)))
-    times = 0 if "(?s)" in slip else draw(st.sampled_from([0, 2]))
+    times = 0 if slip == REST else draw(st.sampled_from([0, 2]))
     return text[: found.start()] + found[0] * times + text[found.end() :]
 
 
@@ -57,11 +59,13 @@ def same_or_refused(data):
     puzzles = [made_up(seed)[0] for seed in seeds]
     title, wrapper = (data.draw(st.sampled_from(choices)) for choices in (TITLES, WRAPPERS))
     sound = each(lambda puzzle: title + FORMS[form](puzzle), puzzles, "\n\n")
-    text = data.draw(st.just(sound) | damaged(sound))
+    text = data.draw(
+        st.just(sound) | damaged(sound, [CELL] if form in HEADED else [CELL, LINE, REST])
+    )
     try:
         rows = read(data.draw(st.sampled_from(SAVINGS))(wrapper.replace("%", text)))
     except BadInput:
-        assert text != sound or form in LINES
+        assert text != sound
         return
     found = [row["puzzle"] for row in rows if row["puzzle"]]
     assert set(found) <= set(puzzles)

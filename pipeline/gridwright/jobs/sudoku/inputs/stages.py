@@ -152,7 +152,9 @@ class _InputStages:
                     shares = _count_shares(stream, reader)
                     for number in [int(part.number - firsts[group])] if folder else range(shares):
                         reading = reader.read(Share(number, shares))
-                        yield from (_placed(row, source, lines[0], keys) for row in reading.rows)
+                        own = self.options._replace(keep=tuple(keys))
+                        batches = rows.tabulate(reading.rows, own) if folder else reading.rows
+                        yield from (_placed(row, source, lines[0], keys) for row in batches)
                         lines[0] += reading.lines
 
         # The entries of many small files are parsed as one batch.

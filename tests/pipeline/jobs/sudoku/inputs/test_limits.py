@@ -2,7 +2,6 @@
 
 import lzma
 import random
-import shutil
 import zipfile
 
 import pytest
@@ -60,14 +59,10 @@ def test_a_job_refuses_a_file_that_swells_too_much(cli, tmp_path):
     path, out = tmp_path / "swollen.xz", tmp_path / "out"
     puzzles = "".join(f"{puzzle}\n" for puzzle in PUZZLES).encode()
     path.write_bytes(lzma.compress(puzzles) + comments(2 * GB))
-    try:
-        refused = cli("sudoku", "check", path, "--out", out)
-        assert refused.code == 2
-        assert f"swollen.xz {SWOLLEN}" in refused.err
-        assert cli("status", out, "--json").json["state"] == "failed"
-        assert sum(file.stat().st_size for file in out.rglob("*")) < GB + MB
-    finally:
-        shutil.rmtree(out, ignore_errors=True)
+    refused = cli("sudoku", "check", path, "--out", out)
+    assert refused.code == 2
+    assert f"swollen.xz {SWOLLEN}" in refused.err
+    assert not out.exists()
 
 
 @pytest.mark.parametrize(
