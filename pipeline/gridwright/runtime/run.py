@@ -4,8 +4,9 @@ import logging
 import tempfile
 import time
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from gridwright.dataset.columns import DATA
@@ -66,8 +67,9 @@ def _undone_by_bad_files(prepared: Prepared, store: Store) -> Iterator[None]:
         if not prepared.stored and not Dataset.at(store).parts():
             for name in (MANIFEST, "log", STAGES, DRAFTS):
                 store.delete(name)
-            if not was_there and not store.list():
-                store.delete("")
+            if not was_there:
+                with suppress(OSError):  # an object store has no folder to remove
+                    Path(store.root).rmdir()
         raise
 
 

@@ -197,7 +197,7 @@ def _grid(rows: Sequence[Row], size: int) -> Entry:
         return Entry(rows[0].line, None, error=reason)
     top, cells = rows[0].cells, [cell for row in rows for cell in row.cells]
     is_clashing = any(map(eq, cells[size:], cycle(top))) and any(map(is_blank, cells))
-    if is_clashing and are_labels(top, size):
+    if is_clashing and size > 6 and are_labels(top, size) and top[0] < top[1]:
         return Entry(rows[0].line, None, error="under the numbers of its columns, a row is missing")
     return grid_entry(rows[0].line, cells)
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-LARGEST = 10**9
+LARGEST, SHORTEST_TOUR = 10**9, 12
 SEVERAL = "it holds several tours, and one is judged at a time; give each a file of its own"
 
 _STEP = ("step", "move", "movenumber", "order", "number", "no", "n", "t", "index")

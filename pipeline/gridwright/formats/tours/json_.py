@@ -7,11 +7,16 @@ from typing import Any
 
 import numpy as np
 
-from gridwright.formats.tours.columns import SEVERAL, Numbers, find_columns, whole_number
+from gridwright.formats.tours.columns import (
+    SEVERAL,
+    SHORTEST_TOUR,
+    Numbers,
+    find_columns,
+    whole_number,
+)
 from gridwright_solvers.errors import BadInput
 
 MOST_CHARACTERS = 32 << 20
-_SHORTEST_TOUR = 12
 
 
 def from_json(text: str) -> Numbers | str:
@@ -32,7 +37,7 @@ def from_json(text: str) -> Numbers | str:
         raise BadInput(f"its JSON is malformed at line {error.lineno}: {error.msg}") from None
     except BadInput:
         raise
-    except (ValueError, RecursionError) as error:
+    except (ValueError, TypeError, RecursionError) as error:
         raise BadInput(f"its JSON {error}") from None
 
 
@@ -44,29 +49,19 @@ def _lists(value: Any) -> Iterator[list[Any]]:
             yield [dict(zip(columns.names, row, strict=True)) for row in rows]
         case [dict(first), *_] if find_columns([k for k in first if type(first[k]) is not list]):
             yield value
-        case [[list(square), *_] as path, *_] if (
-            len(square) == 2 and len(path) >= _SHORTEST_TOUR and _recur(path)
-        ):
-            yield from value
-        case dict() | [dict(), *_] | [[dict(), *_], *_] | [[[list(), *_], *_]]:
+        case [[[_, _], *_] as path, *_] if len(path) >= SHORTEST_TOUR and np.max(path) < len(path):
+            yield from value  # paths, whose numbers are smaller than those of a box
+        case dict() | [dict(), *_] | [[dict(), *_], *_] | [[[_, _, _, *_], _, _, *_]]:
             for item in value.values() if isinstance(value, dict) else value:
                 yield from _lists(item)
-        case [[list(), *_] as board] if len(board) > 2:
-            yield board
         case [_, *_]:
             yield value
-
-
-def _recur(rows: list[Any]) -> bool:
-    """Coordinates do, and the numbers of a box do not."""
-    numbers = re.findall(r"\d+", str(rows))
-    return len(set(numbers)) * 4 < len(numbers) * 3
 
 
 def _is_long(value: list[Any]) -> bool:
     """Not a size or a square, nor a list of moves, which has negative numbers."""
     numbers = re.findall(r"(?<!\d)-?\d+", str(value))
-    return len(numbers) >= _SHORTEST_TOUR and not any(number[0] == "-" for number in numbers)
+    return len(numbers) >= SHORTEST_TOUR and not any(number[0] == "-" for number in numbers)
 
 
 def _kind(value: list[Any]) -> tuple[type, bool]:

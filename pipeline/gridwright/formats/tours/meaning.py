@@ -7,13 +7,13 @@ misreading makes a knight's moves by chance, so a valid tour is never called inv
 from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import pairwise, product
-from math import isqrt
+from math import isqrt, prod
 from typing import Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from gridwright.formats.tours.columns import SEVERAL, Numbers
+from gridwright.formats.tours.columns import SEVERAL, SHORTEST_TOUR, Numbers
 from gridwright.formats.tours.text import FILES, MOVE_TABLE, Chess
 from gridwright_solvers.errors import BadInput
 from gridwright_solvers.knight.board import MOST_AXES, Board, Square, Topology, minus, name
@@ -22,7 +22,7 @@ from gridwright_solvers.knight.check.foreign import Claim
 Form = Literal["board", "coordinates"]
 Cells = NDArray[np.int32]
 
-_SHORTEST_TOUR, _TRIED_MOVES = 12, 100
+_TRIED_MOVES = 100
 
 
 class Hints(NamedTuple):
@@ -42,156 +42,118 @@ class ReadTour(NamedTuple):
 
 def interpret(written: Numbers | Chess, hints: Hints) -> ReadTour:
     if isinstance(written, Chess):
-        found = _chess(_chained(written.squares), hints)
+        found, heading = _chess(_chained(written.squares), hints), tuple[int, ...]()
     else:
-        found = min(_readings(written, hints), key=_share_of_wrong_moves)
-    board, steps, squares, _ = found.claim
-    heading = () if isinstance(written, Chess) else written.heading
-    if not {*heading} <= {*board.sides, board.square_count, len(steps), 1}:
-        raise BadInput(
-            f"its first line has {len(heading)} entries, and is not the size of its {board} board"
-        )
-    first = squares[: board.square_count]
-    if len(squares) >= len(first) * 1.5 >= _SHORTEST_TOUR * 1.5 and len(
-        np.unique(first, axis=0)
-    ) > 0.9 * len(first):
+        found, heading = min(_readings(written, hints), key=_wrong_moves), written.heading
+    board, _, squares, _ = found.claim
+    if not {*heading} <= {*board.sides, board.square_count, len(squares), 1}:
+        raise BadInput(f"its first line is short, and is not the size of its {board} board")
+    goes_on = len(squares) >= 1.5 * board.square_count >= 1.5 * SHORTEST_TOUR
+    if goes_on and len(np.unique(squares[: board.square_count], axis=0)) > 0.9 * board.square_count:
         raise BadInput(SEVERAL)
     return found
 
 
-def _readings(written: Numbers, hints: Hints) -> Iterator[ReadTour]:
+def _readings(written: Numbers, hints: Hints) -> list[ReadTour]:
     """The likeliest first."""
     cells, columns, heading, layers = written
     if columns is not None:
         steps, squares = (cells[:, 0], cells[:, 1:]) if columns.step else (None, cells)
-        yield _coordinates(steps, squares, hints)
-    elif cells.size == max(cells.shape) > 8 and hints.topology == "plane":
-        sides = hints.sides or (heading if len(heading) == 2 else None)
-        yield _from_run(cells, hints._replace(sides=sides))
-    elif cells.ndim > 2 or (hints.form or _likely_form(cells)) == "board":
-        if cells.shape[1:] == (4,) and not hints.form and (path := _along_moves(cells)) is not None:
-            yield _coordinates(None, path, hints)
-            return
-        board = _without_labels(cells)
-        if not hints.form:
-            _require_steps(board)
-        is_box = len(hints.sides or "box") == 3 > board.ndim and hints.topology == "plane"
-        if not (is_box and hints.sides and layers > 1 and len(board) % layers == 0):
-            yield _numbered_board(board, hints)
-        if layers > 1 and is_box and len(board) % layers == 0:
-            yield _numbered_board(np.stack(np.split(board, layers), axis=-1), hints)
-    else:
-        yield from _lists_of_squares(cells, hints)
+        return [_coordinates(steps, squares, hints)]
+    if cells.size == max(cells.shape) > 8 and hints.topology == "plane":
+        return [_from_run(cells.ravel(), hints.sides or heading, hints)]
+    if cells.shape[1:] == (4,) and hints.form != "board" and (path := _along_moves(cells)):
+        return [_coordinates(None, np.array(path, np.int32), hints)]
+    if cells.ndim == 2 and (hints.form or _likely_form(cells)) == "coordinates":
+        return _lists_of_squares(cells, hints)
+    boards = [board := _without_labels(cells)]
+    _require_steps(board, hints)
+    if layers > 1 and len(board) % layers == 0 and hints.topology == "plane":
+        boards.append(np.stack(np.split(board, layers), axis=-1))
+    fitting = [board for board in boards if hints.sides in (None, board.shape)] or boards
+    return [_numbered_board(board, hints) for board in fitting]
 
 
-def _lists_of_squares(cells: Cells, hints: Hints) -> Iterator[ReadTour]:
-    width = cells.shape[1]
-    if width > 2 and not hints.form and _starts_with_a_board(cells):
-        raise BadInput(SEVERAL)
-    if width > 2 and _mostly_distinct(cells[:, 0]):
-        yield _coordinates(cells[:, 0], cells[:, 1:], hints)
-    elif width > 2 and _mostly_distinct(cells[:, -1]):
-        yield _coordinates(cells[:, -1], cells[:, :-1], hints)
-    elif width == 4 and len(hints.sides or "xy") == 2 and (path := _along_moves(cells)) is not None:
-        yield _coordinates(None, path, hints)
+def _lists_of_squares(cells: Cells, hints: Hints) -> list[ReadTour]:
+    is_wide = cells.shape[1] > 2
+    if is_wide and _mostly_distinct(cells[:, 0]):
+        found = _coordinates(cells[:, 0], cells[:, 1:], hints)
+    elif is_wide and _mostly_distinct(cells[:, -1]):
+        found = _coordinates(cells[:, -1], cells[:, :-1], hints)
     elif _counts(cells[:, 0]) and hints[:3] == Hints()[:3]:
         raise BadInput("it has steps and one coordinate, and a square needs two")
     else:
-        yield (found := _coordinates(None, _chained(cells), hints))
-        if width > 3 and found.claim.board.square_count > 4 * len(cells) and not hints.form:
-            raise BadInput(
-                "its rows are neither a numbered board nor squares; say which with `form`"
-            )
-        if len(cells) > 2:  # the first line may be the size
-            rest = _coordinates(None, _chained(cells[1:]), hints)
-            if sorted(rest.claim.board.sides) == sorted(cells[0].tolist()):
-                yield rest
+        found = _coordinates(None, _chained(cells), hints)
+    if is_wide and found.claim.board.square_count > 4 * len(cells) and _wrong_moves(found) > 0.5:
+        _require_steps(cells, hints)
+    rest = _coordinates(None, _chained(cells[1:]), hints) if len(cells) > 2 else found
+    has_size = sorted(rest.claim.board.sides) == sorted(cells[0].tolist())  # on its first line
+    return [found, rest] if has_size else [found]
 
 
-def _share_of_wrong_moves(found: ReadTour) -> float:
-    board, steps, squares, _ = found.claim
-    first = np.flatnonzero(steps <= _TRIED_MOVES)[: 2 * _TRIED_MOVES]
-    path = squares[first[np.argsort(steps[first], kind="stable")]].tolist()
-    wrong = sum(board.leap(minus(there, here)) is None for here, there in pairwise(path))
-    return wrong / max(len(path) - 1, 1)
-
-
-def _from_run(cells: Cells, hints: Hints) -> ReadTour:
+def _from_run(run: Cells, sides: tuple[int, ...], hints: Hints) -> ReadTour:
     """One run of numbers: the squares visited, or else their steps, counted row by row."""
-    run, first = cells.ravel(), int(cells.min() > 0)
-    if not hints.form:
-        _require_steps(run[:-1] if run[0] == run[-1] else run)
-    count = len(run) - int(run[0] == run[-1])
+    first, count = int(run.min() > 0), len(run) - int(run[0] == run[-1])
+    _require_steps(run[:count], hints)
+    lows = [side for side in range(isqrt(count), 0, -1) if count % side == 0]
+    shapes = [(rows, count // rows) for low in lows for rows in (low, count // low)]
 
     def readings() -> Iterator[ReadTour]:
-        factors = [side for side in range(isqrt(count), 1, -1) if count % side == 0]
-        shapes = [
-            pair for side in factors for pair in ((side, count // side), (count // side, side))
-        ]
-        for sides in [hints.sides] if hints.sides else shapes:
-            if hints.form != "board" and len(sides) == 2:
-                squares = np.column_stack(np.divmod(run - first, sides[1]))
-                claim = _claim(
-                    None, squares, hints._replace(sides=sides), partial(_as_number, sides[1], first)
-                )
+        for shape in [sides] if len(sides) > 1 else shapes:
+            if hints.form != "coordinates" and prod(shape) == len(run):
+                yield _numbered_board(run.reshape(shape), hints)
+            if len(shape) == 2 and (hints.form != "board" or prod(shape) != len(run)):
+                squares = np.column_stack(np.divmod(run - first, shape[1]))
+                spell = partial(_as_number, shape[1], first)
+                claim = _claim(None, squares, hints._replace(sides=shape), spell)
                 yield ReadTour(claim, f"square numbers from {first}")
-            if hints.form != "coordinates" and np.prod(sides) == len(run):
-                yield _numbered_board(run.reshape(sides), hints)
-        if hints.form == "board" and not hints.sides:
-            yield _numbered_board(cells, hints)
 
-    best = min(readings(), key=_share_of_wrong_moves, default=None)
-    if best is None or (_share_of_wrong_moves(best) > 0.5 and not (hints.sides or hints.form)):
-        raise BadInput(
-            "it is a single run of numbers that fits no board; name the board with `board`"
-        )
+    best = min(readings(), key=_wrong_moves, default=None)
+    if best is None or (_wrong_moves(best) > 0.5 and not (hints.sides or hints.form)):
+        raise BadInput("it is a single run of numbers that fits no board; name one with `board`")
     return best
 
 
-def _along_moves(cells: Cells) -> Cells | None:
+def _wrong_moves(found: ReadTour) -> float:
+    """Their share among the first moves."""
+    board, steps, squares, _ = found.claim
+    first = np.flatnonzero(steps <= _TRIED_MOVES)[: 2 * _TRIED_MOVES]
+    path = squares[first[np.argsort(steps[first], kind="stable")]].tolist()
+    return sum(board.leap(minus(*move)) is None for move in pairwise(path)) / max(len(path) - 1, 1)
+
+
+def _along_moves(cells: Cells) -> list[Square]:
     """The path, if each row is a move from one square to another. They may come in any order."""
-    moves = {(a, b): (c, d) for a, b, c, d in cells[:1_000_000].tolist()}
-    starts = moves.keys() - set(moves.values())
-    if len(starts) * 4 > len(cells) or len(moves) * 4 < len(cells) * 3 or len(cells) < 4:
-        return None
-    path = [min(starts) if starts else next(iter(moves))]
+    moves: dict[Square, Square] = {(a, b): (c, d) for a, b, c, d in cells[:1_000_000].tolist()}
+    starts = sorted(moves.keys() - moves.values())
+    if len(starts) * 4 > len(cells) or len(moves) * 4 < max(len(cells), 4) * 3:
+        return []
+    path = starts[:1] or [next(iter(moves))]
     while path[-1] in moves:
         path.append(moves.pop(path[-1]))
     if len(path) <= len(cells):
-        raise BadInput(f"its moves do not join into one path: it ends at {name(path[-1])}")
-    return np.array(path, np.int32)
+        raise BadInput(f"its moves do not join into one path, which ends at {name(path[-1])}")
+    return path
 
 
-def _starts_with_a_board(cells: Cells) -> bool:
-    """Whether the rows above some point, or the columns before it, hold each number once."""
-    count = int(cells.max()) + (int(cells.min()) == 0)
-    firsts = [cells.ravel()[:count]] + [cells.T.ravel()[:count]] * (count > 2 * len(cells))
-    return _SHORTEST_TOUR <= count <= cells.size / 1.5 and any(
-        len(np.unique(first)) == count for first in firsts
-    )
-
-
-def _require_steps(cells: Cells) -> None:
-    """A board whose numbers recur is not a faulty tour, but something else."""
-    numbers = cells[cells > 0]
+def _require_steps(cells: Cells, hints: Hints) -> None:
+    """A board most of whose numbers recur is not a faulty tour, but something else."""
+    numbers, is_cut = cells[cells > 0], len(np.unique(cells.flat[:100])) < 100
     if (
-        cells.size > 100
-        and cells.max() == 99
-        and len(np.unique(cells)) == 100
-        and not _starts_with_a_board(cells)
+        hints.form is None
+        and cells.size > 100
+        and (cells.min(), cells.max(), is_cut) == (0, 99, True)
     ):
         raise BadInput("its steps have their hundreds left off; write them in full")
-    if len(numbers) > 8 and not _mostly_distinct(numbers):
+    if hints.form is None and len(numbers) > 8 and not _mostly_distinct(numbers):
         raise BadInput(MOVE_TABLE if numbers.max() <= 8 else SEVERAL)
 
 
 def _likely_form(cells: Cells) -> Form:
     """A board's numbers differ, but for the 0 or -1 of squares never reached; coordinates recur."""
     rows, width = cells.shape
-    too_few_for_a_box = width > 3 and rows < 24
-    if width == 1 or width > MOST_AXES + 1 or too_few_for_a_box:
-        return "board"
-    return "board" if _mostly_distinct(cells[cells > 0]) else "coordinates"
+    is_no_box = width == 1 or width > MOST_AXES + 1 or (width > 3 and rows < 24)
+    return "board" if is_no_box or _mostly_distinct(cells[cells > 0]) else "coordinates"
 
 
 def _mostly_distinct(numbers: Cells) -> bool:
@@ -201,21 +163,18 @@ def _mostly_distinct(numbers: Cells) -> bool:
 
 def _without_labels(cells: Cells) -> Cells:
     """Drop rows and columns at the edges that merely count, if the numbers fit what is left."""
-    if cells.ndim == 2:
-        edges = cells[0], cells[-1], cells[:, 0], cells[:, -1]
-        counts = (
-            (1, 0) if _counts(edge) or (_counts(edge[1:-1]) and len(edge) > 5) else (0,)
-            for edge in edges
-        )
-        for top, bottom, left, right in product(*counts):
-            rest = cells[top : len(cells) - bottom, left : cells.shape[1] - right]
-            if rest.size and rest.max() <= rest.size:
-                return rest
+    edges = (cells[0], cells[-1], cells[:, 0], cells[:, -1]) if cells.ndim == 2 else ()
+    choices = ((1, 0) if _counts(e[1:-1] if len(e) > 5 else e) else (0,) for e in edges)
+    for top, bottom, left, right in product(*choices) if edges else ():
+        rest = cells[top : len(cells) - bottom, left : cells.shape[1] - right]
+        if rest.size and rest.max() <= rest.size:
+            return rest
     return cells
 
 
 def _counts(line: Cells) -> bool:
-    return len(line) > 2 and line.min() in (0, 1, 2) and {*np.diff(line).tolist()} in ({1}, {-1})
+    rises = np.diff(line)
+    return len(line) > 2 and line.min() in (0, 1, 2) and rises.min() == rises.max() in (1, -1)
 
 
 def _numbered_board(cells: Cells, hints: Hints) -> ReadTour:

@@ -1,7 +1,7 @@
 """The numbers of a tour in Parquet files: named coordinates, or a numbered board's columns."""
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from typing import IO, Any
 
 import numpy as np
@@ -24,31 +24,21 @@ def read_parquet(parts: Sequence[Opener]) -> Numbers:
         names = [name for name in file.schema_arrow.names if not name.startswith("__index")]
     columns = find_columns(names)
     names = list(columns.names) if columns else names
-    cells, filled = np.empty((_count_rows(parts, len(names)), len(names)), np.int32), 0
+    found, most = [], MOST_NUMBERS // max(len(names), 1)
     for part in parts:
         with _parquet(part) as file:
             if missing := set(names) - set(file.schema_arrow.names):
                 raise BadInput(f"one of its parts has no column {min(missing)!r}")
-            for batch in file.iter_batches(columns=names):
-                for place, name in enumerate(names):
-                    cells[filled : filled + len(batch), place] = _integers(batch[name], name)
-                filled += len(batch)
-    if filled == 0 or not names:
+            if sum(map(len, found)) + file.metadata.num_rows > most:
+                limit = f"it has more than {most:,} rows, which is the limit"
+                raise BadInput(
+                    f"{limit}; `gridwright verify` checks Gridwright's own tours of any size"
+                )
+            for batch in file.iter_batches(columns=names) if names else ():
+                found.append(np.column_stack([_integers(batch[name], name) for name in names]))
+    if not sum(map(len, found)):
         raise BadInput("it has no rows")
-    return Numbers(cells[:filled], columns)
-
-
-def _count_rows(parts: Sequence[Opener], width: int) -> int:
-    rows = 0
-    for part in parts:
-        with _parquet(part) as file:
-            rows += file.metadata.num_rows
-        if rows * width > MOST_NUMBERS:
-            raise BadInput(
-                f"it has more than {MOST_NUMBERS // width:,} rows, which is the limit; "
-                "`gridwright verify` checks Gridwright's own tours of any size"
-            )
-    return rows
+    return Numbers(np.concatenate(found), columns)
 
 
 @contextmanager
@@ -62,13 +52,11 @@ def _parquet(part: Opener) -> Iterator[Any]:
             raise BadInput(f"its Parquet is damaged ({str(error).strip()})") from None
 
 
-def _integers(column: Any, name: str) -> NDArray[np.int64]:
-    try:
-        numbers: NDArray[np.int64] = column.cast(pa.int64()).to_numpy()  # refuses nulls too
-        if not len(numbers) or -LARGEST <= numbers.min() <= numbers.max() <= LARGEST:
+def _integers(column: Any, name: str) -> NDArray[np.int32]:
+    with suppress(pa.ArrowException):
+        numbers: NDArray[np.int32] = column.cast(pa.int32()).to_numpy()  # refuses nulls too
+        if -LARGEST <= numbers.min(initial=0) <= numbers.max(initial=0) <= LARGEST:
             return numbers
-    except pa.ArrowException:
-        pass
     raise BadInput(
         f"its column {name!r} must hold whole numbers up to {LARGEST:,}, with none missing; "
         "a tour's columns are step, row and col"

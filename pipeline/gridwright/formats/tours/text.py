@@ -9,6 +9,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import chain, islice, product, takewhile
+from statistics import mode
 from string import ascii_lowercase
 from typing import NamedTuple
 
@@ -31,10 +32,8 @@ _FILE_NUMBERS = {file: number for number, file in enumerate(FILES)}
 _LINE = re.compile(r"^.*$", re.MULTILINE)
 _ASIDE = re.compile(r"^[ \t]*(//|```).*", re.MULTILINE)
 _COMMENT = re.compile(r"(#(?!N/A|(VALUE|REF|NUM|DIV/0)!|NAME\?)|//).*")  # but not a spreadsheet's
-_MARKUP = re.compile(  # LaTeX's, the tags of a game of chess, and the labels of rows
-    r'\\(begin|end|hline|cline).*?(?=\s|$)|^\[\w+ ".*"\]|^\W*[Rr]ow ?\d+ ?[:=|](?=(\W+\d+){3})',
-    re.MULTILINE,
-)
+_MARKUP = re.compile(r'(?m)\\(begin|end|[hc]line)\S*|^\[\w+ ".*"\]')  # LaTeX's, and PGN's tags
+_ROW_LABEL = re.compile(r"[Rr]ow ?\d+ ?[:=|](?=([^\w\n]+\d+){3})")
 _FEN = re.compile(r'\[FEN "([\w/]+)')
 _TO_BE_TOURED = re.compile(r"(?i)\b(forbidden|givenmove|hole)\(")
 _DIRECTIONS = re.compile(r"\s*([0-8]{4,}\s+){2,}[0-8]{4,}\s*")
@@ -65,7 +64,9 @@ def parse(text: str) -> Numbers | Chess:
         text = found
     if _TO_BE_TOURED.search(text[:100_000]):
         raise BadInput("it describes a board that is to be toured, and holds no tour")
-    start, text = _knight_in(_FEN.search(text[:10_000])), _MARKUP.sub("", text)
+    start = _knight_in(_FEN.search(text[:10_000]))
+    for markup in (markup for markup in (_MARKUP, _ROW_LABEL) if markup.search(text[:10_000])):
+        text = markup.sub("", text)
     text = _THOUSANDS.sub(lambda number: number[0].replace(",", ""), _COMMENT.sub("", text))
     if ";" in text and text.strip().count("\n"):
         text = _DECIMAL_COMMA.sub("", text)
@@ -77,15 +78,14 @@ def parse(text: str) -> Numbers | Chess:
     if _DIRECTIONS.fullmatch(text):
         raise BadInput(MOVE_TABLE)
     rows = ((at, _cells(row)) for at, row in _rows(text))
-    top, heading = list(islice(rows, 5)), ()
-    width = Counter(len(cells) for _, cells in top).most_common(1)[0][0] if top else 0
-    if len(top) > 1 and len(top[0][1]) <= 2 and len(top[0][1]) != len(top[-1][1]):
-        heading, width = tuple(_rectangle(text, [top.pop(0)], 0)[0].tolist()), len(top[-1][1])
-    labels = [[str(first + column) for column in range(width - 1)] for first in (0, 1)]
-    cells = _rectangle(
-        text, (row for row in chain(top, rows) if width < 3 or row[1] not in labels), width
-    )
-    return Numbers(cells, None, heading, len(re.findall(r"\d\W*?\n\s*\n", text.strip())) + 1)
+    top = list(islice(rows, 5))
+    has_heading = len(top) > 1 and len(top[-1][1]) != len(top[0][1]) <= 2
+    heading = _rectangle(text, [top.pop(0)], 0)[0].tolist() if has_heading else []
+    width = mode(len(cells) for _, cells in top) if top else 0
+    labels = [[*map(str, range(n, n + width - cut))] for n, cut in product((0, 1), (1, 2))]
+    body = (row for row in chain(top, rows) if len(row[1]) < 2 or row[1] not in labels)
+    layers = len(re.findall(r"\n[ \t]*\n\s*", text.strip())) + 1
+    return Numbers(_rectangle(text, body, width), None, tuple(heading), layers)
 
 
 def _knight_in(position: re.Match[str] | None) -> str:
@@ -111,19 +111,15 @@ def _rows(text: str) -> Iterator[Row]:
         number, at = 1, 0
         for row in _BRACKETED.finditer(text):
             number += text.count("\n", at, at := row.start())
-            yield from ((number, part) for part in _parts(row[1]))
+            parts = row[1].strip("; \n").split(";")  # as MATLAB parts its rows
+            is_matrix = len(parts) > 2 and len(_cells(parts[0])) > 1
+            yield from ((number, part) for part in (parts if is_matrix else [row[1]]))
         return
     for at, line in _lines(text):
         if _SQUARES_IN_A_LINE.fullmatch(line[:200].rstrip(",;>→- ").rsplit(" ", 1)[0]):
             yield from ((at, square) for square in _SQUARE.findall(line))
         elif _DIGIT.search(line):
             yield at, line
-
-
-def _parts(inside: str) -> list[str]:
-    """MATLAB parts the rows within one pair of brackets by semicolons."""
-    parts = inside.strip("; \n").split(";")
-    return parts if len(parts) > 2 and len(_cells(parts[0])) > 1 else [inside]
 
 
 def _most_digits_match(pattern: re.Pattern[str], text: str, share: float = 0.2) -> bool:
@@ -137,13 +133,9 @@ def _rectangle(text: str, rows: Iterable[tuple[int, list[str]]], width: int) -> 
     for at, cells in rows:
         try:
             if len(cells) != (width := width or len(cells)):
-                line = next(islice(_lines(text), at - 1, None))[1]
-                has_gap = len(cells) < width == len(re.split("[,;\t]", line))
-                fault = (
-                    "an empty square"
-                    if has_gap
-                    else f"{len(cells)} entries, and the rows around it have {width}"
-                )
+                fields = re.split("[,;\t]", text.split("\n", at)[at - 1])
+                uneven = f"{len(cells)} entries, and the rows around it have {width}"
+                fault = "an empty square" if len(cells) < width == len(fields) else uneven
                 raise ValueError(f"has {fault}; only one whole board, with no holes, is judged")
             numbers.extend(map(whole_number, cells))
         except ValueError as error:
@@ -210,7 +202,5 @@ def _named_cells(
 
 
 def _chess(text: str) -> Chess:
-    squares = array("i")
-    for square in _CHESS.finditer(text):
-        squares.extend((int(square[2]) - 1, _FILE_NUMBERS[square[1].lower()]))
-    return Chess(np.frombuffer(squares, np.int32).reshape(-1, 2))
+    found = ((int(at[2]) - 1, _FILE_NUMBERS[at[1].lower()]) for at in _CHESS.finditer(text))
+    return Chess(np.fromiter(found, np.dtype((np.int32, 2))))

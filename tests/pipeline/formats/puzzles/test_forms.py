@@ -1,15 +1,24 @@
 """However puzzles are written, wrapped or damaged, no other puzzles are read."""
 
 import gzip
+import io
 import json
 import re
+import zipfile
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from gridwright_solvers.errors import BadInput
-from tests.oracles.puzzle_files import made_up, parquet_bytes, puzzles_in, read, rows_of
+from tests.oracles.puzzle_files import (
+    made_up,
+    parquet_bytes,
+    puzzles_in,
+    read,
+    rows_of,
+    workbook_bytes,
+)
 from tests.pipeline.formats.puzzles.forms import FORMS
 from tests.pipeline.formats.puzzles.samples import PUZZLES, SOLUTIONS, A, B, C, each, nested, zeros
 
@@ -124,7 +133,7 @@ SAMURAI = [row + "   " + row for row in rows_of(A)[:6]] + [
         (parquet_bytes({"puzzle": [A], "type": ["killer"]}), "cages"),
         (f"Killer Sudoku 7\n{ROWS}\n", "cages"),
         (f"# Diagonal Sudoku\n{A}\n", "diagonals"),
-        (ROWS + "\n12 = r1c1 r1c2" * 6, "cages"),
+        (ROWS + "".join(f"\n12 = r{n}c1 r{n}c2" for n in range(1, 10)), "cages"),
         ("\n".join(SAMURAI + rows_of(C)[:3] + SAMURAI[::-1]), "overlapping"),
         (json.dumps([[[n] if n else [1, 2] for n in row] for row in nested(A)]), "pencil marks"),
         (" ".join(cell if cell != "." else "129" for cell in A), "pencil marks"),
@@ -176,6 +185,18 @@ def test_a_format_overrules_the_guess():
     assert puzzles_in(f"Killer Sudoku\n{ROWS}", format="grid") == [A]
     assert puzzles_in(each(str, small), format="csv") == small
     assert "no puzzles as parquet" in refusal(A, format="parquet")
+
+
+def test_a_strict_workbook_is_named():
+    book, stream = zipfile.ZipFile(io.BytesIO(workbook_bytes([[A]]))), io.BytesIO()
+    usual, strict = (
+        b"schemas.openxmlformats.org/spreadsheetml/2006",
+        b"purl.oclc.org/ooxml/spreadsheetml",
+    )
+    with zipfile.ZipFile(stream, "w") as archive:
+        for name in book.namelist():
+            archive.writestr(name, book.read(name).replace(usual, strict))
+    assert "Strict Open XML" in refusal(stream.getvalue())
 
 
 def test_a_large_document_is_read_as_it_comes():
