@@ -3,14 +3,17 @@
 import logging
 import tempfile
 import time
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from gridwright.dataset.columns import DATA
-from gridwright.dataset.folder import Dataset
-from gridwright.dataset.manifest import Manifest, read_manifest_or_spare
+from gridwright.dataset.folder import STAGES, Dataset
+from gridwright.dataset.manifest import MANIFEST, Manifest, read_manifest_or_spare
 from gridwright.dataset.runs import RunRecord
+from gridwright.formats.text import Unreadable
 from gridwright.jobs.base import Answer, Job
 from gridwright.jobs.registry import parse_job
 from gridwright.runtime.driver import InProcess, drive_job
@@ -22,7 +25,7 @@ from gridwright.runtime.folder.prepare import Prepared, create_manifest, prepare
 from gridwright.runtime.progress import OnProgress
 from gridwright.runtime.settings import Backend
 from gridwright.runtime.status import status
-from gridwright.storage import Store, require_writable
+from gridwright.storage import DRAFTS, Store, require_writable
 from gridwright_solvers.errors import BadInput, BadSetting
 
 log = logging.getLogger("gridwright")
@@ -80,7 +83,7 @@ def _drive(
     on_progress: OnProgress | None,
     started: float,
 ) -> Result:
-    with backend.connect(cpu_seconds) as cluster:
+    with _undone_by_bad_files(prepared, store), backend.connect(cpu_seconds) as cluster:
         record = take_folder(prepared, store, **backend.recorded(cluster))
         written = drive_job(store, record, cluster, on_progress)
     return _result(store, written.manifest, written.data_parts_computed, started)
@@ -91,6 +94,22 @@ def _result(store: Store, manifest: Manifest, computed: int, started: float) -> 
     return Result(
         store.root, data.rows or 0, data.parts, computed, seconds, manifest.job, manifest.totals
     )
+
+
+@contextmanager
+def _undone_by_bad_files(prepared: Prepared, store: Store) -> Iterator[None]:
+    """Bad input leaves nothing behind. A job has read all its files before it writes a part."""
+    was_there = store.exists("")
+    try:
+        yield
+    except Unreadable:
+        if not prepared.stored and not Dataset.at(store).parts():
+            for name in (MANIFEST, "log", STAGES, DRAFTS):
+                store.delete(name)
+            if not was_there:
+                with suppress(OSError):  # an object store has no folder to remove
+                    Path(store.root).rmdir()
+        raise
 
 
 def answer(job: Job) -> tuple[Answer, bool]:

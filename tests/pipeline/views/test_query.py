@@ -15,7 +15,6 @@ import pytest
 import gridwright
 from gridwright.dataset.folder import Dataset
 from gridwright.storage import Store
-from gridwright.views.query import sql
 
 COUNT = "SELECT count(*) AS n FROM data"
 
@@ -129,7 +128,7 @@ def test_damage_is_told(cli, made):
 
 
 def test_a_lookup_among_many_parts_leaves_most_unopened(cli, run_job, monkeypatch):
-    monkeypatch.setattr(sql, "MANY_PARTS", 10)
+    monkeypatch.setattr("gridwright.views.query.views.MANY_PARTS", 10)
     run_job({"kind": "knight.tour", "board": "8x8", "part_rows": 4}, "many")
     steps = cli("query", "many", "SELECT step FROM data", "--json").json["rows"]
     assert [row["step"] for row in steps] == list(range(64))

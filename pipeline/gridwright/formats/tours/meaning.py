@@ -1,19 +1,28 @@
-"""What the numbers in a file mean: a numbered board, or squares in the order of their visit."""
+"""What the numbers in a file mean: a numbered board, or squares in the order of their visit.
 
-from collections.abc import Callable
+Where they can be read in several ways, the reading with the fewest wrong moves is taken. No
+misreading makes a knight's moves by chance, so a valid tour is never called invalid for its form.
+"""
+
+from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import pairwise, product
+from math import isqrt, prod
 from typing import Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from gridwright.formats.tours.text import FILES, Chess, Numbers
+from gridwright.formats.tours.columns import SEVERAL, SHORTEST_TOUR, Numbers
+from gridwright.formats.tours.text import FILES, MOVE_TABLE, Chess
 from gridwright_solvers.errors import BadInput
-from gridwright_solvers.knight.board import MOST_AXES, Board, Square, Topology, name
+from gridwright_solvers.knight.board import MOST_AXES, Board, Square, Topology, minus, name
 from gridwright_solvers.knight.check.foreign import Claim
 
 Form = Literal["board", "coordinates"]
 Cells = NDArray[np.int32]
+
+_TRIED_MOVES = 100
 
 
 class Hints(NamedTuple):
@@ -22,38 +31,129 @@ class Hints(NamedTuple):
     topology: Topology = "plane"
     sides: tuple[int, ...] | None = None
     form: Form | None = None
+    encoding: str | None = None
 
 
 class ReadTour(NamedTuple):
     claim: Claim
     form: str  # how the file was understood, in words
+    encoding: str | None = None
 
 
 def interpret(written: Numbers | Chess, hints: Hints) -> ReadTour:
     if isinstance(written, Chess):
-        return _chess(_chained(written.squares), hints)
-    cells, columns = written
+        found, heading = _chess(_chained(written.squares), hints), tuple[int, ...]()
+    else:
+        found, heading = min(_readings(written, hints), key=_wrong_moves), written.heading
+    board, _, squares, _ = found.claim
+    if not {*heading} <= {*board.sides, board.square_count, len(squares), 1}:
+        raise BadInput(f"its first line is short, and is not the size of its {board} board")
+    goes_on = len(squares) >= 1.5 * board.square_count >= 1.5 * SHORTEST_TOUR
+    if goes_on and len(np.unique(squares[: board.square_count], axis=0)) > 0.9 * board.square_count:
+        raise BadInput(SEVERAL)
+    return found
+
+
+def _readings(written: Numbers, hints: Hints) -> list[ReadTour]:
+    """The likeliest first."""
+    cells, columns, heading, layers = written
     if columns is not None:
         steps, squares = (cells[:, 0], cells[:, 1:]) if columns.step else (None, cells)
-        return _coordinates(steps, squares, hints)
-    if cells.ndim > 2 or (hints.form or _likely_form(cells)) == "board":
-        return _numbered_board(_without_labels(cells), hints)
-    if cells.shape[1] > 2 and _mostly_distinct(cells[:, 0]):
-        return _coordinates(cells[:, 0], cells[:, 1:], hints)
-    if cells.shape[1] > 2 and _mostly_distinct(cells[:, -1]):
-        return _coordinates(cells[:, -1], cells[:, :-1], hints)
-    if _counts(cells[:, 0]) and hints == Hints():
+        return [_coordinates(steps, squares, hints)]
+    if cells.size == max(cells.shape) > 8 and hints.topology == "plane":
+        return [_from_run(cells.ravel(), hints.sides or heading, hints)]
+    if cells.shape[1:] == (4,) and hints.form != "board" and (path := _along_moves(cells)):
+        return [_coordinates(None, np.array(path, np.int32), hints)]
+    if cells.ndim == 2 and (hints.form or _likely_form(cells)) == "coordinates":
+        return _lists_of_squares(cells, hints)
+    boards = [board := _without_labels(cells)]
+    _require_steps(board, hints)
+    if layers > 1 and len(board) % layers == 0 and hints.topology == "plane":
+        boards.append(np.stack(np.split(board, layers), axis=-1))
+    fitting = [board for board in boards if hints.sides in (None, board.shape)] or boards
+    return [_numbered_board(board, hints) for board in fitting]
+
+
+def _lists_of_squares(cells: Cells, hints: Hints) -> list[ReadTour]:
+    is_wide = cells.shape[1] > 2
+    if is_wide and _mostly_distinct(cells[:, 0]):
+        found = _coordinates(cells[:, 0], cells[:, 1:], hints)
+    elif is_wide and _mostly_distinct(cells[:, -1]):
+        found = _coordinates(cells[:, -1], cells[:, :-1], hints)
+    elif _counts(cells[:, 0]) and hints[:3] == Hints()[:3]:
         raise BadInput("it has steps and one coordinate, and a square needs two")
-    return _coordinates(None, _chained(cells), hints)
+    else:
+        found = _coordinates(None, _chained(cells), hints)
+    if is_wide and found.claim.board.square_count > 4 * len(cells) and _wrong_moves(found) > 0.5:
+        _require_steps(cells, hints)
+    rest = _coordinates(None, _chained(cells[1:]), hints) if len(cells) > 2 else found
+    has_size = sorted(rest.claim.board.sides) == sorted(cells[0].tolist())  # on its first line
+    return [found, rest] if has_size else [found]
+
+
+def _from_run(run: Cells, sides: tuple[int, ...], hints: Hints) -> ReadTour:
+    """One run of numbers: the squares visited, or else their steps, counted row by row."""
+    first, count = int(run.min() > 0), len(run) - int(run[0] == run[-1])
+    _require_steps(run[:count], hints)
+    lows = [side for side in range(isqrt(count), 0, -1) if count % side == 0]
+    shapes = [(rows, count // rows) for low in lows for rows in (low, count // low)]
+
+    def readings() -> Iterator[ReadTour]:
+        for shape in [sides] if len(sides) > 1 else shapes:
+            if hints.form != "coordinates" and prod(shape) == len(run):
+                yield _numbered_board(run.reshape(shape), hints)
+            if len(shape) == 2 and (hints.form != "board" or prod(shape) != len(run)):
+                squares = np.column_stack(np.divmod(run - first, shape[1]))
+                spell = partial(_as_number, shape[1], first)
+                claim = _claim(None, squares, hints._replace(sides=shape), spell)
+                yield ReadTour(claim, f"square numbers from {first}")
+
+    best = min(readings(), key=_wrong_moves, default=None)
+    if best is None or (_wrong_moves(best) > 0.5 and not (hints.sides or hints.form)):
+        raise BadInput("it is a single run of numbers that fits no board; name one with `board`")
+    return best
+
+
+def _wrong_moves(found: ReadTour) -> float:
+    """Their share among the first moves."""
+    board, steps, squares, _ = found.claim
+    first = np.flatnonzero(steps <= _TRIED_MOVES)[: 2 * _TRIED_MOVES]
+    path = squares[first[np.argsort(steps[first], kind="stable")]].tolist()
+    return sum(board.leap(minus(*move)) is None for move in pairwise(path)) / max(len(path) - 1, 1)
+
+
+def _along_moves(cells: Cells) -> list[Square]:
+    """The path, if each row is a move from one square to another. They may come in any order."""
+    moves: dict[Square, Square] = {(a, b): (c, d) for a, b, c, d in cells[:1_000_000].tolist()}
+    starts = sorted(moves.keys() - moves.values())
+    if len(starts) * 4 > len(cells) or len(moves) * 4 < max(len(cells), 4) * 3:
+        return []
+    path = starts[:1] or [next(iter(moves))]
+    while path[-1] in moves:
+        path.append(moves.pop(path[-1]))
+    if len(path) <= len(cells):
+        raise BadInput(f"its moves do not join into one path, which ends at {name(path[-1])}")
+    return path
+
+
+def _require_steps(cells: Cells, hints: Hints) -> None:
+    """A board most of whose numbers recur is not a faulty tour, but something else."""
+    numbers, is_cut = cells[cells > 0], len(np.unique(cells.flat[:100])) < 100
+    if (
+        hints.form is None
+        and cells.size > 100
+        and (cells.min(), cells.max(), is_cut) == (0, 99, True)
+    ):
+        raise BadInput("its steps have their hundreds left off; write them in full")
+    if hints.form is None and len(numbers) > 8 and not _mostly_distinct(numbers):
+        raise BadInput(MOVE_TABLE if numbers.max() <= 8 else SEVERAL)
 
 
 def _likely_form(cells: Cells) -> Form:
     """A board's numbers differ, but for the 0 or -1 of squares never reached; coordinates recur."""
     rows, width = cells.shape
-    too_few_for_a_box = width > 3 and rows < 24
-    if width == 1 or width > MOST_AXES + 1 or too_few_for_a_box:
-        return "board"
-    return "board" if _mostly_distinct(cells[cells > 0]) else "coordinates"
+    is_no_box = width == 1 or width > MOST_AXES + 1 or (width > 3 and rows < 24)
+    return "board" if is_no_box or _mostly_distinct(cells[cells > 0]) else "coordinates"
 
 
 def _mostly_distinct(numbers: Cells) -> bool:
@@ -62,26 +162,25 @@ def _mostly_distinct(numbers: Cells) -> bool:
 
 
 def _without_labels(cells: Cells) -> Cells:
-    """Drop a first row or column that merely counts, if the board's numbers fit what is left."""
-    if cells.ndim == 2:
-        top, left = (int(_counts(line)) for line in (cells[0], cells[:, 0]))
-        for rest in cells[top:, left:], cells[top:], cells[:, left:]:
-            if rest.size and rest.max() <= rest.size:
-                return rest
+    """Drop rows and columns at the edges that merely count, if the numbers fit what is left."""
+    edges = (cells[0], cells[-1], cells[:, 0], cells[:, -1]) if cells.ndim == 2 else ()
+    choices = ((1, 0) if _counts(e[1:-1] if len(e) > 5 else e) else (0,) for e in edges)
+    for top, bottom, left, right in product(*choices) if edges else ():
+        rest = cells[top : len(cells) - bottom, left : cells.shape[1] - right]
+        if rest.size and rest.max() <= rest.size:
+            return rest
     return cells
 
 
 def _counts(line: Cells) -> bool:
-    ascending = line if line[0] < line[-1] else line[::-1]
-    return len(line) > 2 and ascending[0] in (0, 1) and bool((np.diff(ascending) == 1).all())
+    rises = np.diff(line)
+    return len(line) > 2 and line.min() in (0, 1, 2) and rises.min() == rises.max() in (1, -1)
 
 
 def _numbered_board(cells: Cells, hints: Hints) -> ReadTour:
     board = Board(cells.shape, hints.topology)
     if hints.sides not in (None, board.sides):
         raise BadInput(f"it is a numbered {board} board, not {'x'.join(map(str, hints.sides))}")
-    if board.square_count == max(board.sides) > 8 and not any(board.wraps) and hints.form is None:
-        raise BadInput("it is a single run of numbers; give each row or square a line of its own")
     squares = np.indices(cells.shape, np.int32).reshape(cells.ndim, -1).T
     return ReadTour(Claim(board, cells.ravel(), squares), "numbered board")
 
@@ -119,6 +218,10 @@ def _chained(squares: Cells) -> Cells:
 
 def _counted_from(first: int, square: Square) -> str:
     return name(tuple(at + first for at in square))
+
+
+def _as_number(cols: int, first: int, square: Square) -> str:
+    return str(square[0] * cols + square[1] + first)
 
 
 def _in_chess(top: int, square: Square) -> str:

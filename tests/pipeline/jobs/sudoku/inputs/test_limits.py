@@ -2,14 +2,13 @@
 
 import lzma
 import random
-import shutil
 import zipfile
 
 import pytest
 
 from gridwright.formats.puzzles import workbook
 from gridwright.jobs.sudoku.inputs.files import list_files
-from gridwright.jobs.sudoku.inputs.stages import plain_blocks
+from gridwright.jobs.sudoku.inputs.opening import plain_blocks
 from gridwright_solvers.errors import BadInput
 from tests.oracles.puzzle_files import made_up, workbook_bytes
 
@@ -27,7 +26,7 @@ def comments(size):
 def unpacked_size(path):
     (file,) = list_files([path.name], [str(path)])
     with path.open("rb") as stream:
-        return sum(map(len, plain_blocks(stream, file)))
+        return sum(map(len, plain_blocks(stream, file, None)))
 
 
 def test_any_file_may_unpack_to_a_gigabyte_and_no_more(tmp_path):
@@ -60,14 +59,10 @@ def test_a_job_refuses_a_file_that_swells_too_much(cli, tmp_path):
     path, out = tmp_path / "swollen.xz", tmp_path / "out"
     puzzles = "".join(f"{puzzle}\n" for puzzle in PUZZLES).encode()
     path.write_bytes(lzma.compress(puzzles) + comments(2 * GB))
-    try:
-        refused = cli("sudoku", "check", path, "--out", out)
-        assert refused.code == 2
-        assert f"swollen.xz {SWOLLEN}" in refused.err
-        assert cli("status", out, "--json").json["state"] == "failed"
-        assert sum(file.stat().st_size for file in out.rglob("*")) < GB + MB
-    finally:
-        shutil.rmtree(out, ignore_errors=True)
+    refused = cli("sudoku", "check", path, "--out", out)
+    assert refused.code == 2
+    assert f"swollen.xz {SWOLLEN}" in refused.err
+    assert not out.exists()
 
 
 @pytest.mark.parametrize(
