@@ -23,8 +23,8 @@ from gridwright.runtime.verify import VerifyResult
 from gridwright.storage import Store
 from gridwright.workflows import folders
 from gridwright.workflows.files import folder_of, settings_of
-from gridwright.workflows.requests import parse_work, stored_work, verifying
-from gridwright_solvers.errors import BadInput
+from gridwright.workflows.requests import parse_work, stopped_verifying, stored_work, verifying
+from gridwright_solvers.errors import BadInput, JobFailed
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -66,8 +66,11 @@ def lazy(job: GivenJob, **settings: Any) -> Any:
 def resume(
     folder: Location, *, client: "Client | None" = None, **cluster: Any
 ) -> "Result | WorkflowResult":
-    """Finish the job or the workflow that a folder holds."""
-    return stored_work(_store(folder), parse_backend(_checked(client), **cluster)).run()
+    """Finish the job or the workflow that a folder holds, and a verification that was stopped."""
+    store, backend = _store(folder), parse_backend(_checked(client), **cluster)
+    if (verification := stopped_verifying(store)) and (faults := verification.run(backend).faults):
+        raise JobFailed(f"The verification of {store.root} found faults. The first: {faults[0]}")
+    return stored_work(store, backend).run()
 
 
 def finish(folder: Location, *, client: "Client | None" = None, **cluster: Any) -> Result:
@@ -113,13 +116,13 @@ def verify(
     if not detach:
         return work.run(backend)
     submit_verification(work, backend)
-    return folders.status(work.store)
+    return folders.status(work.store, despite_damage=True)
 
 
 def status(folder: Location) -> Status | list[Status]:
     """A job's state and progress, from its folder alone. For a parent, a list of all its jobs'."""
     store = _store(folder)
-    return [folders.status(job) for job in jobs_below(store)] or folders.status(store)
+    return [folders.status(job, True) for job in jobs_below(store)] or folders.status(store)
 
 
 def cancel(folder: Location) -> Status:

@@ -23,10 +23,13 @@ from gridwright_solvers.sudoku.equivalence import canonical as minlex
 from gridwright_solvers.sudoku.limits import LARGEST_LIMIT, MAX_ID, require_classic
 from gridwright_solvers.sudoku.nine import solve as nine
 from gridwright_solvers.sudoku.orders.notation import as_order
-from gridwright_solvers.sudoku.rating import ladder
+from gridwright_solvers.sudoku.rating import ladder, techniques
 from gridwright_solvers.sudoku.shapes import CLASSIC, Grids, as_batch, from_text, shape_of_cells
 
 __all__ = ["canonical", "count_solutions", "generate", "rate"]
+
+LEVELS = tuple(techniques.LEVELS)
+"""From easy to extreme."""
 
 _MOST_CELLS = 2**31
 

@@ -30,6 +30,8 @@ State = Literal["running", "interrupted", "cancelled", "failed", "complete"]
 LOG, CANCEL, VERIFIED = "log", "log/cancel", "log/verified.json"
 SILENCE_SECONDS = 20
 """A run is taken for dead after this long without a heartbeat."""
+QUEUED_SECONDS = 3600
+"""The same for one that waits for a worker, and so has no heartbeat yet."""
 
 _RUN = re.compile(r"run-([0-9]{6,})\.json")
 
@@ -80,6 +82,8 @@ class RunRecord(Record):
     """None while the run is being set up, which takes as long as its standard input does."""
     submission: str | None = None
     """Shared by the runs of a job that is driven inside a cluster, and restarted by it."""
+    is_queued: bool = False
+    """Whether its driver was last seen waiting for a free worker."""
     fruitless_restarts: int = 0
     parts_computed: int = 0
     progress: dict[str, Any] = Field(default_factory=dict)
@@ -96,7 +100,8 @@ class RunRecord(Record):
         # A cluster restarts a driver whose process died, so there only silence means death.
         alive = self.process.is_alive() if self.process and not self.submission else None
         if alive is None or (alive and self.heartbeat):
-            alive = time.time() - (self.heartbeat or self.started) < SILENCE_SECONDS
+            patience = QUEUED_SECONDS if self.is_queued else SILENCE_SECONDS
+            alive = time.time() - (self.heartbeat or self.started) < patience
         return "running" if alive else "interrupted"
 
     def save(self, store: Store, *, exclusive: bool = False) -> None:

@@ -20,13 +20,13 @@ from gridwright.dataset.manifest import (
 from gridwright.dataset.parts import part_name
 from gridwright.dataset.runs import (
     CANCEL,
-    LOG,
     RunRecord,
     State,
     last_verification,
     latest_run,
     read_run,
 )
+from gridwright.dataset.workflow import Workflow, is_workflow
 from gridwright.runtime.folder.verifications import verifications
 from gridwright.runtime.progress import Progress
 from gridwright.storage import Store, filesystem, joined
@@ -168,7 +168,7 @@ def jobs_below(parent: Store) -> list[Store]:
     for path, folders, names in islice(walk, MOST_FOLDERS):
         if MANIFEST in names or WORKFLOW in names:
             store = Store.at(joined(parent.root, path.removeprefix(root).strip("/")))
-            if LOG in folders or _has_our_manifest(store):
+            if _is_ours(store):
                 found.append(store)
                 folders.clear()
         folders[:] = sorted(name for name in folders if not name.startswith("."))
@@ -239,8 +239,8 @@ def _verification(store: Store, content: str) -> VerifyStatus | None:
 
 def _state(folder: Store, run: RunRecord) -> State:
     state = run.true_state()
-    was_stopped = (run.state, state) == ("running", "interrupted") and folder.exists(CANCEL)
-    return "cancelled" if was_stopped else state
+    is_silent = run.state == "running" and (state == "interrupted" or run.is_queued)
+    return "cancelled" if is_silent and folder.exists(CANCEL) else state
 
 
 def _moment(seconds: float | None) -> str | None:
@@ -249,9 +249,9 @@ def _moment(seconds: float | None) -> str | None:
     return datetime.fromtimestamp(seconds).astimezone().isoformat(timespec="seconds")
 
 
-def _has_our_manifest(store: Store) -> bool:
+def _is_ours(store: Store) -> bool:
     with suppress(BadInput, OSError):
-        return bool(read_manifest(store))
+        return bool(Workflow.read(store) if is_workflow(store) else read_manifest_or_spare(store))
     return False
 
 

@@ -31,7 +31,7 @@ def submit(job: Job, store: Store, backend: Backend) -> Status:
 
     if not finished_manifest(prepared, store):
         hand_over(begin, drive_job, backend, prepared.cpu_seconds)
-    return status(store)
+    return status(store, despite_damage=True)
 
 
 def submit_verification(verifying: Verifying, backend: Backend) -> None:

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from gridwright.dataset.folder import STAGES, Dataset
 from gridwright.dataset.manifest import MANIFEST, Manifest, digest, read_manifest_or_spare
 from gridwright.dataset.parts import part_name
-from gridwright.dataset.runs import VERIFIED, RunRecord, Verification
+from gridwright.dataset.runs import VERIFIED, RunRecord, Verification, last_verification
 from gridwright.dataset.scratch import DamagedScratch, Scratch
 from gridwright.jobs.base import Fault
 from gridwright.jobs.registry import parse_job
@@ -106,8 +106,11 @@ class Verifying:
         try:
             with Heartbeat(folder, record) as heartbeat, storage_errors(self.store):
                 faults, repaired = self.find(folder, record, cluster, heartbeat, on_progress)
-        except BadInput:
-            self._sweep()  # going on would be refused as well
+        except BadInput as refusal:  # going on would be refused as well
+            if (last := last_verification(self.store)) and last.time > record.started:
+                faults = list(map(Fault, [f"The repair was refused. {refusal}", *last.faults]))
+                self.record_outcome(last.manifest, faults)
+            self._sweep()
             raise
         self._sweep()
         messages, seconds = [fault.message for fault in faults], time.perf_counter() - started

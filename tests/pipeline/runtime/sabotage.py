@@ -40,6 +40,7 @@ def dask_setup(worker):
             remote_driver.MOST_FRUITLESS_RESTARTS = int(order.removeprefix("restarts:"))
     if "hasty" in orders:
         worker_checks.SILENT_SECONDS = stragglers.LEAST_PATIENCE_SECONDS = 2
+        remote_driver.LOOK_SECONDS, remote_driver.STANDBY_SECONDS = 0.5, 4
 
 
 if __name__ == "__main__":

@@ -22,7 +22,7 @@ def jobs(run_job, tmp_path):
 
 
 def test_a_parent_lists_every_job_below_it(cli, jobs, tmp_path):
-    (tmp_path / "site").mkdir()
+    (tmp_path / "site/log").mkdir(parents=True)
     (tmp_path / "site/manifest.json").write_text('{"name": "not ours"}')
     (tmp_path / "site/loop").symlink_to(tmp_path)
     listed = cli("status", tmp_path, "--json").json["jobs"]
@@ -30,7 +30,7 @@ def test_a_parent_lists_every_job_below_it(cli, jobs, tmp_path):
     assert all(job["owner"] == getpass.getuser() for job in listed)
     assert all("20" < job["started"] <= job["ended"] for job in listed)
     assert f"  owner {getpass.getuser()}, started 20" in cli("status", tmp_path).out
-    assert gridwright.status(jobs[1].parent) == [gridwright.status(jobs[1])]
+    assert gridwright.status(tmp_path) == list(map(gridwright.status, jobs))
     shutil.rmtree(jobs[1])
     assert "not a Gridwright dataset" in cli("status", jobs[1].parent).err
 

@@ -82,3 +82,19 @@ def test_submitted_cancelled_and_resumed(processes, cli, run_job, tour, out):
     assert cli("resume", out, *where).code == 0
     assert cli("status", out, "--watch", "--json").json["verification"]["ok"]
     until(lambda: not (out / "partial").exists(), "the sweep")
+
+
+def test_python_s_resume_finishes_it_too(stopped):
+    assert gridwright.resume(stopped).parts_computed == 0
+    assert gridwright.status(stopped).verification.ok
+
+
+def test_status_tells_why_a_repair_was_refused(run_job, tmp_path, out):
+    run_job({"kind": "sudoku.generate", "count": 3}, tmp_path / "corpus")
+    run_job({"kind": "sudoku.check", "inputs": tmp_path / "corpus"}, out)
+    (tmp_path / "corpus").rename(tmp_path / "moved")
+    (out / "data/part-00000000.parquet").write_bytes(b"")
+    with pytest.raises(gridwright.BadInput):
+        gridwright.verify(out, repair=True)
+    assert "refused. There is no file or folder" in str(gridwright.status(out).verification)
+    assert not (out / "partial").exists()

@@ -35,7 +35,7 @@ def verify_folder(folder: str, work: "Verifying", backend: Backend, detach: bool
 
     if detach:
         submit_verification(work, backend)
-        return submitted(status(work.store))
+        return submitted(status(work.store, despite_damage=True))
     with progress_display() as on_progress:
         result = work.run(backend, on_progress)
     lines = [f"recomputed {name}" for name in result.repaired] + result.faults[:SHOWN_FAULTS]

@@ -79,7 +79,8 @@ class _StageGraph:
         self._failed: list[Future] = []
         self._landed: queue.SimpleQueue[Future] = queue.SimpleQueue()
         self._tries, self._stragglers = Tries(backlog.stage.name), Stragglers(self._workers)
-        self._has_dependencies = self._has_repeats = False
+        self._has_dependencies = self._is_disturbed = False
+        """Once a task has come to nothing or was confined, no stage is made to depend on it."""
         # Dask answers a live key with its old result, so no two tasks may share one.
         self._run, self._serials, self._places = uuid.uuid4().hex, count(), count()
 
@@ -106,6 +107,7 @@ class _StageGraph:
     def _fill(self, after: Sequence[Future] = ()) -> bool:
         """Submit a slice before the last has drained, and then the next stage. False at the end."""
         workers, threads = self._workers, sum(self._workers.threads.values())
+        self._is_disturbed |= bool(workers.avoided)
         # Confined tasks cannot go to a worker that joins later, so there are few at a time.
         size = 2 * threads if workers.avoided else max(SLICE_PARTS, 8 * threads)
         self._upcoming += islice(self._backlog.numbers, max(0, size + 1 - len(self._upcoming)))
@@ -115,8 +117,7 @@ class _StageGraph:
             if self._upcoming and len(self._open) <= size // 2:
                 self._submit_slice(self._upcoming[:size], after)
                 del self._upcoming[:size]
-        is_calm = not (self._has_repeats or self._failed or workers.avoided)
-        is_all_sent = is_calm and self._open and not self._upcoming
+        is_all_sent = self._open and not (self._upcoming or self._is_disturbed)
         if is_all_sent and self.following and not self.following._has_dependencies:
             self.following._has_dependencies = True
             self.following._fill(list(self._totals))
@@ -141,7 +142,7 @@ class _StageGraph:
     def _repeat(self, numbers: list[int], shunned: Collection[str] = ()) -> None:
         """Give parts new tasks, ahead of the rest. The next stage waits for their old ones."""
         if numbers:
-            self._has_repeats = True
+            self._is_disturbed = True
             if self.following:
                 self.following.withdraw()
             name, serial = self._name(self._backlog.stage.name), next(self._serials)
@@ -152,7 +153,7 @@ class _StageGraph:
         self, keys: Leads, after: Sequence[Future], shunned: Collection[str] = ()
     ) -> list[Future]:
         workers, (stage, finished, _) = self._workers, self._backlog
-        work = pickle.dumps((stage, finished, bool(self.following) and not self._has_repeats))
+        work = pickle.dumps((stage, finished, bool(self.following) and not self._is_disturbed))
         function = _opened(on_worker.part_function, workers.needs, work, self._executor.token)
         calls = [(function, key[1], *after) for key in keys]
         futures = self._map(keys, calls, shunned)
@@ -204,7 +205,7 @@ class _StageGraph:
 
     def _recover(self, future: Future, error: Exception | None) -> None:
         number, tasks = future.key[1], self._open[future.key[1]]
-        is_excused = not tasks.pop(future) and bool(self._workers.unfit)
+        self._is_disturbed, is_excused = True, not tasks.pop(future) and bool(self._workers.unfit)
         if tasks or self._tries.allow_another(number, error, is_excused):
             self._again += [] if tasks else [number]
             future.release()

@@ -2,23 +2,28 @@
 
 Dask starts a task again when its worker dies, but only three times. So a driver that finds itself
 restarted hands the job over to a new task, which has three lives of its own.
+
+Dask takes minutes to give up a worker that is frozen. So a driver keeps a standby on another
+worker, which submits a new driver when the heartbeat stops.
 """
 
 import logging
 import pickle
+import random
 import time
 import uuid
-from concurrent.futures import ThreadPoolExecutor
+from concurrent import futures
 from contextlib import suppress
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import dask
-from distributed import Client, Reschedule, fire_and_forget, worker_client
+from distributed import Client, Future, Reschedule, fire_and_forget, get_worker, worker_client
 
 from gridwright.dataset.runs import CANCEL, RunRecord, latest_run, run_name, this_process
 from gridwright.runtime.dask.cluster import DaskCluster
 from gridwright.runtime.dask.graph import task_name
 from gridwright.runtime.dask.on_worker import Needs, sealed
+from gridwright.runtime.dask.stragglers import DRIVER
 from gridwright.runtime.dask.worker_checks import WorkerChecks
 from gridwright.runtime.driver import Drive
 from gridwright.runtime.errors import ClusterLost
@@ -32,6 +37,7 @@ log = logging.getLogger("gridwright")
 MOST_FRUITLESS_RESTARTS = 20
 DRIVER_PRIORITY = 10**9
 """Above that of any job's parts."""
+LOOK_SECONDS, STANDBY_SECONDS = 2, 18
 START_POLLS, POLL_SECONDS, RETRY_SECONDS = 40, 0.25, 3
 
 _INHERITED = {"owner", "scheduler", "priority", "until", "submission", "notes"}
@@ -56,7 +62,8 @@ class RemoteDriver(NamedTuple):
             if not (latest := latest_run(self.folder)) or latest.number > record.number:
                 return
             time.sleep(POLL_SECONDS)
-        log.warning("The workers are busy. The job starts when one of them is free.")
+        log.warning(note := "The workers are busy. The job starts when one of them is free.")
+        record.model_copy(update={"is_queued": True, "notes": (note,)}).save(self.folder)
 
     def _submit(self, client: Client, after: RunRecord) -> None:
         workers = WorkerChecks(
@@ -65,17 +72,14 @@ class RemoteDriver(NamedTuple):
         workers.examine_newcomers()
         # Only where it must be: a task that prefers dead workers is not woken by a new one.
         preferred = sorted(workers.usable) if workers.avoided else []
-        future = client.submit(
-            pickle.loads,
-            sealed(self._run, after, workers.needs),
-            key=f"{task_name(self.folder, 'driver')}-{uuid.uuid4().hex}",
-            priority=DRIVER_PRIORITY,
-            workers=preferred or None,
-            allow_other_workers=bool(preferred),
-            retries=MOST_FRUITLESS_RESTARTS,
-        )
-        fire_and_forget(future)
+        options = {"workers": preferred or None, "allow_other_workers": bool(preferred)}
+        call = sealed(self._run, after, workers.needs)
+        fire_and_forget(self._task(client, call, retries=MOST_FRUITLESS_RESTARTS, **options))
         workers.refresh()  # a round trip, by which the task has left this process
+
+    def _task(self, client: Client, call: bytes, **options: Any) -> Future:
+        key = f"{task_name(self.folder, DRIVER)}-{uuid.uuid4().hex}"
+        return client.submit(pickle.loads, call, key=key, priority=DRIVER_PRIORITY, **options)
 
     def _run(self, after: RunRecord, needs: Needs) -> None:
         if complaint := needs.complaint():
@@ -88,9 +92,40 @@ class RemoteDriver(NamedTuple):
             latest.model_copy(update={"state": "cancelled"}).save(self.folder)
             return
         # What a task's own thread submits runs before all else of its priority, and out of order.
-        with worker_client() as client, ThreadPoolExecutor(1) as other_thread:
+        with worker_client() as client, futures.ThreadPoolExecutor(1) as other_thread:
             step = self._follow if latest.number == after.number else self._submit
-            other_thread.submit(step, client, latest).result()
+            driving, standby = other_thread.submit(step, client, latest), None
+            while futures.wait([driving], LOOK_SECONDS).not_done:
+                with suppress(ClusterLost):  # which the driver notices too
+                    standby = self._keep_standby(client, standby, latest, needs)
+            driving.result()
+
+    def _keep_standby(
+        self, client: Client, standby: tuple[Future, str] | None, after: RunRecord, needs: Needs
+    ) -> tuple[Future, str] | None:
+        """The standby's task and its worker, if there is another worker."""
+        workers = WorkerChecks(client, self.wait, needs)
+        workers.refresh()
+        others = workers.usable - {get_worker().address}
+        if standby and standby[1] in others and not standby[0].done():
+            return standby
+        if not others:
+            return None
+        worker, call = random.choice(sorted(others)), sealed(self._stand_by, after.number + 1)
+        return self._task(client, call, workers=[worker]), worker
+
+    def _stand_by(self, number: int) -> None:
+        heartbeat, silences = None, 0
+        with worker_client() as client:
+            while (run := latest_run(self.folder)) and (run.number, run.state) == (
+                number,
+                "running",
+            ):
+                heartbeat, silences = run.heartbeat, (silences + 1) * (run.heartbeat == heartbeat)
+                if silences * LOOK_SECONDS >= STANDBY_SECONDS:
+                    self._submit(client, run)
+                    return
+                time.sleep(LOOK_SECONDS)
 
     def _follow(self, client: Client, latest: RunRecord) -> None:
         fruitless = 0 if latest.parts_computed else latest.fruitless_restarts + 1

@@ -6,6 +6,8 @@ from collections.abc import Hashable
 
 from gridwright.runtime.dask.worker_checks import WorkerChecks, ask_scheduler
 
+DRIVER = "driver"
+"""Names the tasks that last as long as a submitted job, and take no thread of their worker."""
 LEAST_PATIENCE_SECONDS = 20
 PATIENCE_IN_PARTS = 4
 """A worker has stalled when it has finished nothing for this many times the longest part."""
@@ -23,9 +25,10 @@ class Stragglers:
     def look(self) -> dict[str, set[Hashable]]:
         """Each worker that is silent or has stalled, with the keys of its tasks."""
         now, before, self._held = time.monotonic(), self._held, {}
-        for worker, keys in ask_scheduler(self._workers.client, "processing").items():
+        for worker, found in ask_scheduler(self._workers.client, "processing").items():
+            keys = {key for key in found if not (isinstance(key, str) and f"/{DRIVER}-" in key)}
             held, since = before.get(worker, (None, now))
-            self._held[worker] = set(keys), since if held == set(keys) else now
+            self._held[worker] = keys, since if held == keys else now
         patience = max(LEAST_PATIENCE_SECONDS, PATIENCE_IN_PARTS * self._longest or math.inf)
         return {
             worker: keys

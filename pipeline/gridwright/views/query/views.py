@@ -23,8 +23,6 @@ SQUARES, MEMBERS = "squares", "members"
 MANY_PARTS = 100
 """From here on, opening every footer costs more than a lookup should."""
 
-_FILE = "gridwright_file"
-
 
 class Views:
     """Under a name, a dataset's main table is that name, and a side table is `name_table`."""
@@ -69,22 +67,13 @@ class Views:
         for table in dict.fromkeys(table for _, reader in readers for table in reader.parts):
             owners = [(step, reader) for step, reader in readers if reader.parts.get(table)]
             taken = {column for _, reader in owners for column in reader.columns(table)}
-            rows = [
-                _apart_from(taken, step.each) | {_FILE: f"{root}{step.path}/{file}"}
+            scans = [
+                f"SELECT {_constants(_apart_from(taken, step.each))}, * "
+                f"FROM {_scan(f'{root}{step.path}/{file}' for file in reader.files(table))}"
                 for step, reader in owners
-                for file in reader.files(table)
             ]
-            if rows:
-                options = f", union_by_name = true, filename = {literal(_FILE)}"
-                scan = _scan((row[_FILE] for row in rows), options)
-                # DuckDB gives a file's name as it found it, without the escapes of a pattern.
-                known = [row | {_FILE: "/".join(row[_FILE].split("/")[-3:])} for row in rows]
-                self._create(
-                    view_name(name, table),
-                    f"SELECT s.* EXCLUDE ({_FILE}), d.* EXCLUDE ({_FILE}) FROM {scan} AS d "
-                    f"JOIN ({self._rows(as_table(known))}) AS s "
-                    f"ON s.{_FILE} = regexp_extract(d.{_FILE}, '[^/]+/[^/]+/[^/]+$')",
-                )
+            if scans:
+                self._create(view_name(name, table), _union_by_name(scans))
 
     def _create(self, name: str, query: str) -> None:
         if name.lower() in map(str.lower, self.names):
@@ -135,8 +124,27 @@ def _apart_from(taken: set[str], settings: dict[str, Any]) -> dict[str, Any]:
     return {f"each_{key}" if key in taken else key: value for key, value in settings.items()}
 
 
-def _scan(files: Iterable[str], options: str = "") -> str:
-    return f"read_parquet([{', '.join(map(literal, files))}], hive_partitioning = false{options})"
+def _constants(settings: dict[str, Any]) -> str:
+    def spelt(value: Any) -> str:
+        if isinstance(value, int | float):
+            kind = {bool: "BOOLEAN", int: "BIGINT", float: "DOUBLE"}[type(value)]
+            return f"{literal(str(value))}::{kind}"
+        return literal(value if isinstance(value, str) else json.dumps(value))
+
+    return ", ".join(f"{spelt(value)} AS {identifier(key)}" for key, value in settings.items())
+
+
+def _union_by_name(queries: list[str]) -> str:
+    """As a balanced tree, since DuckDB limits how deep a query may be."""
+    if (half := len(queries) // 2) == 0:
+        return queries[0]
+    return (
+        f"({_union_by_name(queries[:half])}) UNION ALL BY NAME ({_union_by_name(queries[half:])})"
+    )
+
+
+def _scan(files: Iterable[str]) -> str:
+    return f"read_parquet([{', '.join(map(literal, files))}], hive_partitioning = false)"
 
 
 def _groups(reader: DatasetReader, table: str, files: list[str]) -> list[tuple[Sequence[str], str]]:

@@ -1,6 +1,7 @@
 """What a Dask user sees of a job on the scheduler, and what becomes of parts that straggle."""
 
 import signal
+import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
@@ -12,7 +13,7 @@ import gridwright
 from gridwright.dataset.runs import timings
 from gridwright.runtime.dask import graph, stragglers, worker_checks
 from gridwright.storage import Store
-from tests.clusters import add_workers, contents, ended, more_parts, parts_in, until
+from tests.clusters import add_workers, contents, driver_pid, ended, more_parts, parts_in, until
 
 
 class Witness(SchedulerPlugin):
@@ -100,6 +101,7 @@ def test_an_urgent_job_overtakes_two_large_ones(processes, cli, tour_file, tmp_p
     urgent = ended(tmp_path / "urgent")
     assert (urgent.state, urgent.priority, urgent.scheduler) == ("complete", 5, scheduler.address)
     assert sum(map(parts_in, large)) < 120
+    assert min(map(parts_in, large)) > 0  # neither waits for the whole of the other
     jobs = cli("cancel", *large, "--json").json["jobs"]
     assert [job["state"] for job in jobs] == ["cancelled"] * 2
 
@@ -131,3 +133,38 @@ def test_a_part_that_hangs_on_one_worker_is_copied(processes, tour, undisturbed,
         processes.worker(scheduler)
         assert job.result().parts_computed == 120
     assert contents(out) == undisturbed
+
+
+@pytest.mark.slow
+def test_a_standby_replaces_a_frozen_driver(processes, tour, undisturbed, out):
+    scheduler = processes.scheduler()
+    workers = add_workers(processes, scheduler, 2, "slow hasty")
+    gridwright.submit(tour, out=out, scheduler=scheduler.address)
+    more_parts(out, 40)
+    (frozen,) = (worker for worker in workers if worker.pid == driver_pid(out))
+    frozen.send_signal(signal.SIGSTOP)
+    assert gridwright.wait(out).state == "complete"
+    assert contents(out) == undisturbed
+
+
+@pytest.mark.slow
+def test_the_driver_s_own_worker_takes_a_straggler(processes, tour, out):
+    scheduler = processes.scheduler()
+    add_workers(processes, scheduler, 1, "slow hasty")
+    gridwright.submit(tour, out=out, scheduler=scheduler.address)
+    (hanging,) = add_workers(processes, scheduler, 1, " ".join(f"hang:{n}" for n in range(120)))
+    assert gridwright.wait(out).state == "complete"
+    assert "Sabotage hang" in hanging.said()
+
+
+@pytest.mark.slow
+def test_a_job_that_waits_for_a_worker_is_running(processes, tour, out, monkeypatch):
+    monkeypatch.setattr("gridwright.runtime.dask.remote_driver.START_POLLS", 1)
+    monkeypatch.setattr("gridwright.dataset.runs.SILENCE_SECONDS", 0)
+    scheduler = processes.scheduler()
+    processes.worker(scheduler)
+    with Client(scheduler.address, set_as_default=False) as client:
+        busy = client.submit(time.sleep, 3600)
+        until(lambda: any(client.processing().values()), "the worker to be busy")
+        assert gridwright.submit(tour, out=out, client=client).state == "running"
+        assert (gridwright.cancel(out).state, busy.done()) == ("cancelled", False)

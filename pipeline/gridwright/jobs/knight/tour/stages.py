@@ -101,7 +101,7 @@ class TourJob(TourSettings, Job):
         seconds = values / VALUES_PER_SECOND
         if self.method in SEARCHES:
             size += request.board.square_count * request.board.axes * BYTES_PER_SEARCHED_VALUE
-            seconds += request.board.square_count / 3e6
+            seconds += max(request.board.square_count, self.budget or 0) / 3e6
         return Estimate(rows, parts, int(size), seconds)
 
     def is_small(self) -> bool:

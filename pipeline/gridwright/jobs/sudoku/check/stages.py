@@ -10,11 +10,11 @@ import pyarrow.compute as pc
 from gridwright.dataset.columns import Column
 from gridwright.dataset.folder import Dataset
 from gridwright.formats.puzzles.notation import USUAL_SIZES
-from gridwright.formats.puzzles.rows import BATCH_ROWS, ReadOptions
+from gridwright.formats.puzzles.rows import BATCH_ROWS, CARRIED, ReadOptions
 from gridwright.jobs.base import Answer, Estimate, Part, Stage, Stages, Summary, count_parts
 from gridwright.jobs.sudoku.check.settings import CheckSettings
 from gridwright.jobs.sudoku.check.verdicts import MALFORMED, verdict_columns, verdict_table
-from gridwright.jobs.sudoku.columns import STEPS, tally
+from gridwright.jobs.sudoku.columns import ID, STEPS, tally
 from gridwright.jobs.sudoku.inputs.compare import InputComparison
 from gridwright.jobs.sudoku.inputs.job import ROWS_WITH_STEPS, InputJob
 from gridwright.jobs.sudoku.inputs.stages import Parsed
@@ -92,7 +92,8 @@ class CheckJob(CheckSettings, InputJob):
 
     def answer(self, dataset: Dataset, totals: Summary) -> Answer:
         rows = dataset.records()
-        carried = [column.name for column in self.carried.values() if column != STEPS]
+        unshown = [] if self.keep else [CARRIED + ID.name]
+        carried = [c.name for c in self.carried.values() if c != STEPS and c.name not in unshown]
         named = dict.fromkeys([*_SHOWN_BY_NAME, *carried])
         lines = (line for row in rows for line in _lines(row, named))
         content = totals | {"rows": len(rows), "totals": totals, "verdicts": rows}

@@ -1,7 +1,7 @@
 """`sudoku dedupe`: keep the first of each set of equivalent puzzles, and record the others."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import partial
 from typing import Self
@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from gridwright.dataset.columns import Column, Table
 from gridwright.dataset.folder import Dataset
 from gridwright.formats.puzzles.rows import ReadOptions, to_texts
-from gridwright.jobs.base import Estimate, Part, Stage, Stages, Summary, count_parts
+from gridwright.jobs.base import Estimate, Expected, Part, Stage, Stages, Summary, count_parts
 from gridwright.jobs.sudoku.columns import (
     CANONICAL,
     CLUES,
@@ -41,6 +41,7 @@ from gridwright.jobs.sudoku.derived.stages import (
 from gridwright.jobs.sudoku.inputs.compare import InputComparison, require_same_count
 from gridwright.jobs.sudoku.inputs.stages import input_stages
 from gridwright.jobs.sudoku.inputs.summary import reading_lines
+from gridwright.jobs.sudoku.inputs.survey import foresee
 from gridwright_solvers.errors import BadInput, respell
 from gridwright_solvers.sudoku.equivalence.canonical import canonical
 from gridwright_solvers.sudoku.equivalence.packed_forms import split_of
@@ -95,6 +96,10 @@ class DedupeJob(DedupeSettings, DerivedJob):
             twins = {name: f"`against_{name}`" for name in READING}
             raise BadInput(respell(str(reason), twins)) from None
         return job.model_copy(update={"against": against})
+
+    def expecting(self, datasets: Mapping[str, Expected]) -> Self:
+        against = self.against and foresee(self.against, datasets, self.against_options)
+        return super().expecting(datasets).model_copy(update={"against": against})
 
     def estimate(self) -> Estimate:
         rows = self.inputs.puzzles

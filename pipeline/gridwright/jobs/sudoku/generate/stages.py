@@ -59,6 +59,8 @@ MINIMAL_UNDER_SYMMETRY = Column(
 Samples = dict[Order, Sample]
 
 _PART_SECONDS = 2.0
+_MANY_PARTITIONS = 20_000
+"""Beyond this, Dask takes longer to set a dataframe up than to compute its head."""
 _SMALL_ROWS, _SMALL_SECONDS = 10_000, 60
 
 # What a row costs on one core, near enough to size parts and to estimate.
@@ -123,8 +125,9 @@ class GenerateJob(GenerateSettings, Job):
         return {"equivalent": self.count - found["compare"]["distinct"]} if self._descends else {}
 
     def lazy_rows(self) -> LazyRows:
-        compute = partial(self._lazy_columns, self._samples)
-        return LazyRows(range(self.count), self.default_part_rows(), compute)
+        usual = self.default_part_rows()
+        at_once = min(max(usual, self.count // _MANY_PARTITIONS), 4 * usual)
+        return LazyRows(range(self.count), at_once, partial(self._lazy_columns, self._samples))
 
     def describe(self, totals: Summary) -> list[str]:
         clues = {int(number): rows for number, rows in totals["clues"].items()}

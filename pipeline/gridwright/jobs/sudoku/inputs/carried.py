@@ -31,6 +31,14 @@ _FROM_OUTSIDE = ", as it came"
 """Ends the meaning of a carried column that is not one of `OURS`, so that later jobs know."""
 
 
+def type_name(found: pa.DataType) -> TypeName:
+    if pa.types.is_integer(found) and found != pa.uint64():
+        return "int64"
+    if pa.types.is_floating(found):
+        return "double"
+    return next((name for name, kind in TYPES.items() if found == kind), "string")
+
+
 def own_columns(stream: IO[bytes]) -> set[str]:
     """Those of `OURS` that a file truly has: it is a part of a dataset, or an export of ratings."""
     stream.seek(0)

@@ -16,8 +16,10 @@ from gridwright.dataset.columns import DATA
 from gridwright.dataset.folder import Dataset
 from gridwright.dataset.manifest import MANIFEST, Manifest, digest, read_manifest_or_spare
 from gridwright.dataset.parts import part_name
+from gridwright.dataset.runs import is_running
 from gridwright.dataset.scratch import DamagedScratch, Scratch
 from gridwright.formats.text import BLOCK_BYTES
+from gridwright.jobs.base import InputChanged
 from gridwright.jobs.sudoku.inputs.spool import is_spooled, open_spool, spool
 from gridwright.storage import Store, filesystem, is_url, is_web, joined, locate
 from gridwright_solvers.errors import BadInput
@@ -48,6 +50,8 @@ class File(NamedTuple):
     version: str = ""
     is_named: bool = True
     """False if it merely lies in a folder, where one stray file must not stop the job."""
+    dataset: str | None = None
+    """The location of the dataset of which it is a part."""
 
 
 def locate_input(name: str) -> str:
@@ -96,7 +100,7 @@ def stamp_of(files: Sequence[File]) -> str:
 
 def require_same(stamp: str, files: Sequence[File], names: Sequence[str]) -> None:
     if stamp not in (_first_release_stamp(files), stamp_of(files)):
-        raise BadInput(
+        raise InputChanged(
             f"The input has changed since this job began: {', '.join(names[:5])}. "
             "Restore it to go on, or start afresh with another `out`."
         )
@@ -255,6 +259,11 @@ def _files_in(
 def _parts_of(name: str, location: str, manifest: Manifest) -> Iterator[File]:
     store = Store.at(location)
     numbers = Dataset.at(store).parts()
+    if not manifest.complete and is_running(store):
+        raise BadInput(
+            f"The job of the dataset {name} is still running. `gridwright wait {name}` waits for "
+            "it, and a workflow runs one job after the other."
+        )
     if not manifest.complete:
         raise BadInput(f"The dataset {name} is unfinished. Run `gridwright resume {name}` first.")
     if DATA not in manifest.tables or len(numbers) != manifest.tables[DATA].parts:
@@ -267,7 +276,8 @@ def _parts_of(name: str, location: str, manifest: Manifest) -> Iterator[File]:
     else:
         infos = list(store.each(store.info, parts))
     for part, info in zip(parts, infos, strict=True):
-        yield File(joined(name, part), store.location(part), info["size"], manifest.fingerprint)
+        source, version = joined(name, part), manifest.fingerprint
+        yield File(source, store.location(part), info["size"], version, dataset=location)
 
 
 def _manifest_of(location: str) -> Manifest | None:

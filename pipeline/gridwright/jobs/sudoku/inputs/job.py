@@ -1,19 +1,20 @@
 """What the jobs share that read other people's puzzles."""
 
 from abc import abstractmethod
-from collections.abc import Generator
-from typing import ClassVar
+from collections.abc import Generator, Mapping
+from typing import ClassVar, Self
 
 from gridwright.dataset.columns import DATA, Column, Table
 from gridwright.dataset.folder import Dataset
 from gridwright.formats.puzzles.rows import ReadOptions
-from gridwright.jobs.base import Job, Stage, Summary
-from gridwright.jobs.sudoku.columns import OURS, STEPS
+from gridwright.jobs.base import Expected, Job, Stage, Summary
+from gridwright.jobs.sudoku.columns import ID, OURS, STEPS
 from gridwright.jobs.sudoku.inputs.carried import carried_columns, with_namesakes
 from gridwright.jobs.sudoku.inputs.compare import InputComparison
 from gridwright.jobs.sudoku.inputs.files import require_pipes, store_pipes
 from gridwright.jobs.sudoku.inputs.settings import InputSettings
 from gridwright.jobs.sudoku.inputs.stages import Parsed, input_stages
+from gridwright.jobs.sudoku.inputs.survey import foresee
 
 ROWS_WITH_STEPS = 5_000
 """The most rows to hold at a time where they carry steps, which take 10 kB each in memory."""
@@ -35,7 +36,8 @@ class InputJob(InputSettings, Job):
     @property
     def unasked(self) -> list[str]:
         """The columns that are carried without being asked for."""
-        return [] if self.inputs.ours is None else [c.name for c in OURS.values() if c.travels]
+        names = [] if self.inputs.ours is None else [c.name for c in OURS.values() if c.travels]
+        return names + [ID.name] * self.inputs.has_our_ids
 
     @property
     def reading(self) -> ReadOptions:
@@ -64,6 +66,11 @@ class InputJob(InputSettings, Job):
     def locations(self) -> tuple[str, ...]:
         """Where all that the job reads lies."""
         return self.inputs.locations
+
+    def expecting(self, datasets: Mapping[str, Expected]) -> Self:
+        job = self.model_copy(update={"inputs": foresee(self.inputs, datasets, self.reading)})
+        job.kept()  # refuses a column that will not be there
+        return job
 
     def read_input(self, dataset: Dataset) -> Generator[Stage, Summary, tuple[Parsed, Summary]]:
         """The job's first stages. They give the parsed rows, and totals that tell how."""

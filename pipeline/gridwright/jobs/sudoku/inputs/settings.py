@@ -33,6 +33,10 @@ class Inputs(Settings):
     ours: tuple[str, ...] | None = None
     """Which of them Gridwright wrote. None in a job of the first release, which did not tell, and
     whose tables must keep the columns that it gave them."""
+    made_by: dict[str, dict[str, Any]] = {}  # noqa: RUF012
+    """The job of each dataset among them, by its name."""
+    has_our_ids: bool = False
+    """Whether they are all datasets, so that `id` is Gridwright's in every row."""
 
 
 def _from_names(value: Any) -> Any:

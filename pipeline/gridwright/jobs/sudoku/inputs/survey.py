@@ -12,7 +12,9 @@ import pyarrow.compute as pc
 from gridwright.formats.puzzles.notation import is_puzzle, parse_puzzle
 from gridwright.formats.puzzles.rows import Entry, ReadOptions, Share
 from gridwright.formats.text import encoding_of, is_plain
-from gridwright.jobs.sudoku.inputs.carried import TYPES, carried_keys, own_columns
+from gridwright.jobs.base import Expected
+from gridwright.jobs.sudoku.inputs.carried import carried_keys, own_columns, type_name
+from gridwright.jobs.sudoku.inputs.earlier import provenance, with_expected
 from gridwright.jobs.sudoku.inputs.files import (
     PIPE,
     File,
@@ -46,7 +48,20 @@ def survey(inputs: Inputs, stored: Inputs | None, options: ReadOptions) -> Input
         require_same(known.stamp, files, inputs.names)
         return known
     stamp, found = stamp_of(files), _survey(files, options._replace(keep=()))
-    return inputs.model_copy(update={"locations": locations, "stamp": stamp, **found._asdict()})
+    fields = {"locations": locations, "stamp": stamp, **found._asdict(), **provenance(files)}
+    return inputs.model_copy(update=fields)
+
+
+def foresee(inputs: Inputs, datasets: Mapping[str, Expected], options: ReadOptions) -> Inputs:
+    """A survey of located inputs, of which `datasets` are yet to be made."""
+    there = [
+        pair for pair in zip(inputs.names, inputs.locations, strict=True) if pair[1] not in datasets
+    ]
+    if there:
+        names, locations = zip(*there, strict=True)
+        surveyed = survey(Inputs(names=names, locations=locations), None, options)
+    expected = [datasets[location] for location in inputs.locations if location in datasets]
+    return with_expected(surveyed if there else inputs, expected)
 
 
 def can_be_read_again(inputs: Inputs) -> bool:
@@ -137,7 +152,7 @@ def _columns(headers: Sequence[_Header]) -> tuple[dict[str, TypeName], tuple[str
                 log.info(
                     f"The column {name!r} of {source} is not Gridwright's, so it is called {key!r}."
                 )
-            kind = _type_name(types[name])
+            kind = type_name(types[name])
             columns[key] = kind if columns.get(key, kind) == kind else "string"
     return columns, ours
 
@@ -155,14 +170,6 @@ def _unpacked_start(
             swelling = max(FEW_BYTES, len(start) * file.size // max(stream.tell(), 1) - file.size)
             return io.BytesIO(start) if encoding else None, swelling
     return io.BytesIO(start), len(start) - file.size
-
-
-def _type_name(found: pa.DataType) -> TypeName:
-    if pa.types.is_integer(found) and found != pa.uint64():
-        return "int64"
-    if pa.types.is_floating(found):
-        return "double"
-    return next((name for name, kind in TYPES.items() if found == kind), "string")
 
 
 def _without_pipes(locations: Sequence[str]) -> list[str]:
