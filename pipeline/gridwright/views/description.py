@@ -46,14 +46,24 @@ def recipe(*readers: DatasetReader, names: Sequence[str] = ()) -> str:
 
 
 def _commands(job: dict[str, Any], name: str) -> Iterator[str]:
-    inputs = {
-        key: value for key, value in job.items() if isinstance(value, dict) and "names" in value
-    }
+    inputs = _inputs(job)
     for found in inputs.values():
         for earlier, its_job in found.get("made_by", {}).items():
             yield from _commands(its_job, _public(earlier))
     public = {key: {"names": list(map(_public, found["names"]))} for key, found in inputs.items()}
     yield _command(job | public, name)
+
+
+def without_paths(reader: DatasetReader, text: str) -> str:
+    """Text about a job, with its inputs named as in `recipe`."""
+    names = {name for found in _inputs(reader.manifest.job).values() for name in found["names"]}
+    for name in sorted(names, key=len, reverse=True):
+        text = text.replace(name.rstrip("/"), _public(name))
+    return text
+
+
+def _inputs(job: dict[str, Any]) -> dict[str, Any]:
+    return {key: found for key, found in job.items() if isinstance(found, dict) and "names" in found}
 
 
 def _public(name: str) -> str:

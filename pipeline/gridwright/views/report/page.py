@@ -13,7 +13,7 @@ from gridwright.dataset.columns import DATA
 from gridwright.formats.records import values
 from gridwright.jobs.contents import OneTour, PuzzleRows
 from gridwright.units import counted
-from gridwright.views.description import description, recipe
+from gridwright.views.description import description, recipe, without_paths
 from gridwright.views.query import sql
 from gridwright.views.query.views import member_rows
 from gridwright.views.reader import DatasetReader
@@ -83,6 +83,7 @@ def _members(rows: list[dict[str, Any]]) -> DataTable:
 
 def _of_dataset(reader: DatasetReader) -> dict[str, Any]:
     about, pace, manifest = description(reader), Pace(reader.store), reader.manifest
+    summary = reader.job.describe(manifest.totals) if manifest.complete else []
     facts = {"rows": about["rows"], "parts": len(reader.parts.get(DATA, ()))}
     if pace.seconds > 0:
         facts |= {"seconds": pace.seconds, "CPU seconds": pace.total.cpu_seconds}
@@ -98,7 +99,7 @@ def _of_dataset(reader: DatasetReader) -> dict[str, Any]:
     ]
     return {
         "kind": reader.kind.replace(".", " "),
-        "summary": reader.job.describe(manifest.totals) if manifest.complete else [],
+        "summary": [without_paths(reader, line) for line in summary],
         "facts": facts,
         "notices": [*_state(reader), _verification(reader, manifest.digest)],
         "command": recipe(reader),

@@ -96,12 +96,11 @@ def test_an_urgent_job_overtakes_two_large_ones(processes, cli, tour_file, tmp_p
     large = [tmp_path / "first", tmp_path / "second"]
     for out in large:
         assert cli("submit", *where, out).code == 0
-    more_parts(large[0])
+    more_parts(large[1])  # which does not wait for the whole of the first
     cli("submit", *where, tmp_path / "urgent", "--steps", ":9000", "--priority", 5)
     urgent = ended(tmp_path / "urgent")
     assert (urgent.state, urgent.priority, urgent.scheduler) == ("complete", 5, scheduler.address)
     assert sum(map(parts_in, large)) < 120
-    assert min(map(parts_in, large)) > 0  # neither waits for the whole of the other
     jobs = cli("cancel", *large, "--json").json["jobs"]
     assert [job["state"] for job in jobs] == ["cancelled"] * 2
 

@@ -94,7 +94,7 @@ class DedupeJob(DedupeSettings, DerivedJob):
             )
         except BadInput as reason:  # the readers know of the inputs' settings only
             twins = {name: f"`against_{name}`" for name in READING}
-            raise BadInput(respell(str(reason), twins)) from None
+            raise type(reason)(respell(str(reason), twins)) from None
         return job.model_copy(update={"against": against})
 
     def expecting(self, datasets: Mapping[str, Expected]) -> Self:
