@@ -47,22 +47,16 @@ def _known_encoding(name: str) -> str:
 EncodingName = Annotated[str, AfterValidator(_known_encoding)]
 
 
-def encoding_of(
-    stream: IO[bytes], name: str, given: str | None = None, most: int = 1 << 24
-) -> str | None:
+def encoding_of(stream: IO[bytes], name: str, given: str | None, most: int = 1 << 24) -> str | None:
     """The `given` encoding, or the file's kind of Unicode, or Windows-1252. None unless text."""
     from charset_normalizer import from_bytes  # slow to import
 
     with unpacked(stream, name) as content:
-        if (start := content.read(1024))[:4] in BINARY:
-            return None
-        if given:
-            return given
-        is_wide = b"\0" in start
-        sample = start if is_wide else _beyond_ascii(start + content.read(most))
-    found = from_bytes(
-        sample, cp_isolation=_UNICODE if is_wide else ["utf_8"], threshold=inf
-    ).best()
+        if (start := content.read(1024))[:4] in BINARY or given:
+            return None if start[:4] in BINARY else given
+        sample = start if b"\0" in start else _beyond_ascii(start + content.read(most))
+    choices = _UNICODE if b"\0" in sample else ["utf_8"]
+    found = from_bytes(sample, cp_isolation=choices, threshold=inf).best()
     return codecs.lookup(found.encoding).name if found else "cp1252"
 
 
@@ -73,7 +67,7 @@ def _beyond_ascii(content: bytes) -> bytes:
 
 def read_text(stream: IO[bytes], name: str, limit: int, encoding: str | None = None) -> str:
     """All of a stream as text. `limit` counts the characters after unpacking."""
-    encoding = encoding or encoding_of(stream, name) or UTF_8
+    encoding = encoding_of(stream, name, encoding) or UTF_8
     with unpacked(stream, name) as content:
         text = _Borrowing(content, encoding, "replace").read(limit + 1)
     if len(text) > limit:

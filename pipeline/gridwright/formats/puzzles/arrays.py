@@ -20,6 +20,7 @@ from gridwright.formats.puzzles.tables import SAMPLE_ROWS
 from gridwright_solvers.errors import BadInput
 
 _BATCH_BYTES = 1 << 22
+_OBJECTS = "it holds Python objects or records. Save integers or strings."
 
 
 def array_reader(streams: Mapping[str, IO[bytes]], options: ReadOptions, is_alone: bool) -> Reader:
@@ -55,11 +56,10 @@ def _mapped(stream: IO[bytes]) -> NDArray[Any]:
         try:
             array: NDArray[Any] = np.load(_path(stream) or copy.name, mmap_mode="r")
         except Exception as error:  # a damaged header raises whatever Python's parser does
-            if "Python objects" not in str(error):
-                raise BadInput(f"it is a NumPy file that is damaged or cut off: {error}") from None
-            array = np.array(None)
+            damage = f"it is a NumPy file that is damaged or cut off: {error}"
+            raise BadInput(_OBJECTS if "Python objects" in str(error) else damage) from None
     if array.dtype.kind not in "iufbSU":
-        raise BadInput("it holds Python objects or records. Save integers or strings.")
+        raise BadInput(_OBJECTS)
     return array
 
 

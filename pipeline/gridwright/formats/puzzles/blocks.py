@@ -13,11 +13,11 @@ from typing import IO, NamedTuple
 from gridwright.formats.fields import Fields, each_record
 from gridwright.formats.puzzles.drawn import are_labels, grid_entry
 from gridwright.formats.puzzles.notation import Sizes, is_blank, is_cell, is_meant_as_puzzle, plain
-from gridwright.formats.puzzles.rows import Entry, Reader, ReadOptions, entry_reader
+from gridwright.formats.puzzles.rows import Entry, Reader, ReadOptions, entry_reader, with_solutions
 from gridwright.formats.puzzles.splitting import each_line
 from gridwright_solvers.sudoku.shapes import shape_of_size, units
 
-_LIST = re.compile(r"[\[({]\W*\w{,4}\W?[,;]|[,;]\W*\w{,4}\W?[\])}]")
+_LIST = re.compile(r"[\[({]\W{,9}\w{,4}\W?[,;]|[,;]\W{,9}\w{,4}\W?[\])}]")
 WIDEST_GAP, _ROWS_AHEAD = 3, 2000
 _UNCLEAR = "it is unclear whether the block starts or ends with an empty row; write 0 in that row"
 
@@ -34,13 +34,11 @@ class Frame(NamedTuple):
 def block_reader(stream: IO[bytes], head: Sequence[str], options: ReadOptions) -> Reader | None:
     """For CSV. None unless its rows are those of blocks, and not of a program's list."""
     delimiter = max(",;\t", key="".join(head).count)
-    is_sheet = any(line.count(delimiter) > 2 for line in head) and not any(
-        _LIST.search(t[:999]) for t in head
-    )
+    is_sheet = any(t.count(delimiter) > 2 for t in head) and not any(map(_LIST.search, head))
     if not (is_sheet and (frame := find_frame(list(each_record(head, delimiter)), options.sizes))):
         return None
-    first, every = (each_record(lines, delimiter) for lines in (head, each_line(stream)))
-    return entry_reader("blocks", each_block(first, frame), each_block(every, frame), options)
+    first, every = (each_block(each_record(t, delimiter), frame) for t in (head, each_line(stream)))
+    return entry_reader("blocks", first, with_solutions(every, options.sizes))
 
 
 def find_frame(head: Sequence[Fields], sizes: Sizes, open_ended: bool = False) -> Frame | None:
@@ -89,12 +87,8 @@ class _Section(NamedTuple):
             places = list(product(self._spacings(filled[:_ROWS_AHEAD], end), self.frame.lefts))
             if not places:  # with no gap before the odd rows, the fault may lie in any block
                 top, found = (0, []) if filled[0] == end else (filled[0], found)
-                count = (len(self.rows) - top) % size
-                found.append(
-                    Entry(
-                        self.rows[top].line, None, None, f"a block has {count} of its {size} rows"
-                    )
-                )
+                short = f"a block has {(len(self.rows) - top) % size} of its {size} rows"
+                found.append(Entry(self.rows[top].line, None, error=short))
                 break
             doubts = [self._doubt(*place) if len(places) > 1 else () for place in places]
             best = [place for place, d in zip(places, doubts, strict=True) if d == min(doubts)]
@@ -122,8 +116,8 @@ class _Section(NamedTuple):
             for top, period in product(tops, range(size, size + WIDEST_GAP + 1))
             if all((at - top) % period < size for at in filled)
         }
-        alone = [(top,) for top in tops if top + size not in filled] or [(top,) for top in tops]
-        return sorted(spacing for spacing in even if spacing[-1] <= last) or alone
+        alone = [top for top in tops if top + size not in filled] or tops
+        return sorted({s for s in even if s[-1] <= last} or {(top,) for top in alone})
 
     def _doubt(self, tops: Sequence[int], left: int) -> tuple[int, ...]:
         overhangs = tops[-1] + self.frame.size > len(self.rows)
@@ -149,9 +143,8 @@ class _Section(NamedTuple):
                 return Entry(rows[0].line, None, error=reason)
         cells = self._cells(top, left)
         blanks = ("", "0") if cells.count("0") < 3 and size <= 9 else ("",)  # as `_UNCLEAR` advises
-        return grid_entry(
-            rows[0].line, ["." if c in blanks else c.replace(" ", "_") for c in cells]
-        )
+        cells = ["." if cell in blanks else cell.replace(" ", "_") for cell in cells]
+        return grid_entry(rows[0].line, cells)
 
     def _cells(self, top: int, left: int) -> list[str]:
         size = self.frame.size

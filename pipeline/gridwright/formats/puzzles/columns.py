@@ -80,12 +80,11 @@ def names_solutions(name: str) -> bool:
 
 def choose_columns(names: Sequence[str], sample: Sample, options: ReadOptions) -> Columns | None:
     """None if no column holds puzzles. UnclearColumn if several might."""
-    width = max([len(names), *map(len, sample)])
+    width, sizes = max([len(names), *map(len, sample)]), options.sizes
     names = [*names, *[""] * (width - len(names))]
     keys = tuple(column_key(name) or f"column_{at + 1}" for at, name in enumerate(names))
     values = [[row[at].strip() for row in sample if at < len(row)] for at in range(width)]
     chosen = None if options.column is None else _position(options.column, keys)
-    sizes = options.sizes
     rules = tuple(at for at, key in enumerate(keys) if may_state_rules(key) and at != chosen)
     others = [at for at in range(width) if at not in rules]
     for at in others:
@@ -98,8 +97,7 @@ def choose_columns(names: Sequence[str], sample: Sample, options: ReadOptions) -
     if has_short_rows_of_cells and not grids and chosen is None:
         return None  # a block under a title that says "Puzzle"
     full = [at for at in grids if _mostly_full(values[at], sizes)]
-    puzzle = _puzzle_column(keys, grids, full) if chosen is None else chosen
-    if puzzle is None:
+    if (puzzle := _puzzle_column(keys, grids, full) if chosen is None else chosen) is None:
         return None
     if chosen is None and puzzle in full and not _PUZZLE_NAMES[0].fullmatch(keys[puzzle]):
         _require_no_prompts(keys, values, puzzle)
@@ -132,18 +130,17 @@ def _position(column: str, keys: Sequence[str]) -> int:
 
 
 def _puzzle_column(keys: Sequence[str], grids: Sequence[int], full: Sequence[int]) -> int | None:
-    pool = grids or range(len(keys))
-    if all(_SOLUTION_NAME.fullmatch(keys[at]) for at in grids):
-        pool = range(len(keys))  # the puzzles may all be damaged
+    are_solutions = all(_SOLUTION_NAME.fullmatch(keys[at]) for at in grids)
+    pool = range(len(keys)) if are_solutions else grids  # the puzzles may all be damaged
     by_name = [[at for at in pool if name.fullmatch(keys[at])] for name in _PUZZLE_NAMES]
     partial = [at for at in grids if at not in full and not _SOLUTION_NAME.fullmatch(keys[at])]
     by_name[1] = [at for at in by_name[1] if at in partial or not partial]
     for candidates in (*by_name, partial, grids):
-        if len(candidates) == 1:
-            return candidates[0]
-        if candidates:
+        if len(candidates) > 1:
             found = _listed([keys[at] for at in candidates])
             raise UnclearColumn(f"several columns hold puzzles: {found}. Choose one with `column`.")
+        if candidates:
+            return candidates[0]
     return None
 
 
@@ -184,12 +181,8 @@ def _one_column_a_square(
     if size <= 6 and small <= 0.8 * len(digits):
         return None  # sixteen columns are a 4×4 puzzle in each row, or the rows of a 16×16 one
     if first is None and (cells * 0.9 < longest < cells or len(run) not in (cells, 2 * cells)):
-        seen = (
-            f"{longest} columns are named alike"
-            if longest < cells
-            else f"{len(run)} columns hold single cells"
-        )
-        raise UnclearColumn(f"{seen}, and a puzzle has {cells}. Name its first with `column`.")
+        seen = f"{longest} columns are named alike, and {len(run)} in a row hold single cells"
+        raise UnclearColumn(f"{seen}. A puzzle has {cells}: name its first with `column`.")
     solution = run[cells:] if len(run) == 2 * cells else []
     return Columns(keys, _in_order(run[:cells], keys), _in_order(solution, keys))
 
@@ -235,7 +228,7 @@ def spelled(value: object) -> str | None:
     """Any value as text."""
     if isinstance(value, bytes):
         return value.decode(errors="replace")
-    if isinstance(value, list | dict | bool):
+    if isinstance(value, list | dict | bool):  # decimals and dates are not JSON
         return json.dumps(value, ensure_ascii=False, default=_as_json)
     return None if value is None else str(_as_json(value))
 

@@ -23,7 +23,8 @@ from gridwright_solvers.errors import BadInput
 _HELD_VALUES = 30_000
 """An array or an object with more values in it is no single puzzle, and is read as it comes."""
 _START = re.compile(r'\{\s*["}]|\[\s*([\[\]{"]|(-?[\d.]+|null|NaN)\s*,)')
-_SLIPS = {r"```\w*(?=\n|$)": "", r",(?=\s*[\]}])": "", r"NaN(?=\s*[,\]}])": "null"}
+_SLIPS = {r"```\w*(?=\n|$)": "", r",(?=\s*[\]}])": ""}
+_SLIPS |= {rf"{word}(?=\s*[,\]}}])": "null" for word in ("NaN", "-Infinity", "Infinity")}
 _TOO_LARGE = f"the JSON has a value past the limit of {LONGEST_LINE:,} bytes"
 
 
@@ -33,12 +34,8 @@ class _Broken(Exception):
     reason: str
 
 
-class _Found(NamedTuple):
-    key: str
-    """The key, in the outermost object, under which it lies."""
-    line: int
-    value: Any
-    variant: str | None
+_Found = tuple[int, Any, str, str | None]
+"""A record's line, its value, its key in the outermost object, and why it is not judged."""
 
 
 def json_reader(stream: IO[bytes], head: Sequence[str], options: ReadOptions) -> Reader | None:
@@ -55,8 +52,8 @@ def json_reader(stream: IO[bytes], head: Sequence[str], options: ReadOptions) ->
             return None
         if not found:
             raise BadInput(f"line {broken.line}: {broken.reason}.") from None
-    records = Records([record.value for record in found], options)
-    sample = [records.entry(record.line, record.value) for record in found]
+    records = Records([value for _, value, *_ in found], options)
+    sample = [records.entry(line, value) for line, value, *_ in found]
     reading = Reading(_entries(stream, records))
     return Reader("json", lambda _: reading, records.columns, records.column, sample=sample)
 
@@ -67,11 +64,11 @@ def _entries(stream: IO[bytes], records: Records) -> Iterator[Entry]:
 
     def listed_solutions() -> Iterator[Entry]:
         with suppress(_Broken):  # the first walk reports it
-            yield from (records.entry(*f[1:3]) for f in walk.records() if names_solutions(f.key))
+            yield from (records.entry(*f[:2]) for f in walk.records() if names_solutions(f[2]))
 
     solutions = listed_solutions()
     try:
-        for key, line, value, variant in walk.records():
+        for line, value, key, variant in walk.records():
             if names_solutions(key):
                 has_solutions = True
                 continue
@@ -85,14 +82,14 @@ def _entries(stream: IO[bytes], records: Records) -> Iterator[Entry]:
 
 
 @dataclass(slots=True)
-class _Node:
+class _Container:
     """An array or an object, with the key, line and value of each member that it still holds."""
 
     key: str
     line: int
     is_array: bool
     start: int
-    members: list[tuple[str, int, Any, "_Node | None"]] = field(default_factory=list)
+    members: list[tuple[str, int, Any, "_Container | None"]] = field(default_factory=list)
     has_puzzles: bool = False
     variant: str | None = None
 
@@ -108,12 +105,12 @@ class _Walk(NamedTuple):
     record_keys: Container[tuple[str, ...]] = ()
 
     def records(self) -> Iterator[_Found]:
-        path, key, count = [top := _Node("", 1, True, -_HELD_VALUES, has_puzzles=True)], "", 0
+        path, key, count = [top := _Container("", 1, True, 0, has_puzzles=True)], "", 0
         try:
             for line, events in _events(self.stream):
                 for count, (event, value) in enumerate(events, count + 1):  # noqa: B020
                     if event in ("start_array", "start_map"):
-                        path.append(top := _Node(key, line, event == "start_array", count))
+                        path.append(top := _Container(key, line, event == "start_array", count))
                         if len(path) > json_.DEEPEST + 2:
                             raise _Broken(line, json_.TOO_DEEP)
                     elif event in ("end_array", "end_map"):
@@ -122,13 +119,13 @@ class _Walk(NamedTuple):
                             top.members.append((node.key, node.line, node.value(), node))
                         else:
                             yield from self._drain([*path, node])
-                            if not node.has_puzzles and len(path) == 1:
-                                raise _Broken(line, _TOO_LARGE)
                     elif event != "map_key":
                         top.members.append((key, line, value, None))
                     key = value if event == "map_key" else ""
-                    if count - top.start >= _HELD_VALUES and len(top.members) > 20:
+                    if count - top.start >= _HELD_VALUES and len(top.members) > 50:
                         yield from self._drain(path)
+                        if len(path) == 2 and top.is_array and not top.has_puzzles:
+                            raise _Broken(line, _TOO_LARGE)
             yield from self._drain(path)
         except _Broken:
             while len(path) > 1 and is_record(path[-1].value(), self.sizes):  # it is cut short
@@ -136,20 +133,17 @@ class _Walk(NamedTuple):
             yield from self._drain(path)
             raise
 
-    def _drain(self, path: list[_Node]) -> Iterator[_Found]:
+    def _drain(self, path: list[_Container]) -> Iterator[_Found]:
         """Give out what the open arrays and objects hold so far, outermost first."""
         for depth in (depth for depth, node in enumerate(path, 1) if node.members):
             yield from self._within(path[:depth])
 
-    def _within(self, path: list[_Node]) -> Iterator[_Found]:
+    def _within(self, path: list[_Container]) -> Iterator[_Found]:
         node, sizes = path[-1], self.sizes
         if not node.is_array:  # a list of puzzles under the key `killer` tells only of itself
-            fields = (
-                (k, v)
-                for k, v in node.value().items()
-                if not (type(v) is list and holds_puzzles(v, sizes))
-            )
-            node.variant = node.variant or variant_in(fields)
+            fields = node.value().items()
+            rest = ((k, v) for k, v in fields if not (type(v) is list and holds_puzzles(v, sizes)))
+            node.variant = node.variant or variant_in(rest)
             refuse(node.variant if node.has_puzzles else None)
         if not node.has_puzzles and holds_puzzles(node.value(), sizes):
             for outer in path:
@@ -158,14 +152,13 @@ class _Walk(NamedTuple):
         variant = next((outer.variant for outer in path if outer.variant), None)
         members, node.members = node.members, []
         for key, line, value, inner in members:
-            is_puzzle = (type(value) is dict and tuple(value) in self.record_keys) or is_record(
-                value, sizes
-            )
+            is_known = type(value) is dict and tuple(value) in self.record_keys
+            is_puzzle = is_known or is_record(value, sizes)
             is_listed = node.has_puzzles and (node.is_array or json_.NUMBERED.fullmatch(key))
             if inner and not is_puzzle and holds_puzzles(value, sizes):
                 yield from self._within([*path, inner])
             elif is_puzzle or (is_listed and (len(path) > 1 or value not in ([], {}))):
-                yield _Found(path[2].key if len(path) > 2 else key, line, value, variant)
+                yield line, value, path[2].key if len(path) > 2 else key, variant
 
 
 def _events(stream: IO[bytes]) -> Iterator[tuple[int, list[tuple[str, Any]]]]:
@@ -175,7 +168,7 @@ def _events(stream: IO[bytes]) -> Iterator[tuple[int, list[tuple[str, Any]]]]:
     try:
         for block in text_blocks(stream):
             for slip, right in _SLIPS.items():
-                block = re.sub(slip, right, block.replace(": Infinity", ": NaN"))
+                block = re.sub(slip, right, block)
             for text in block.encode().splitlines(keepends=True):
                 parser.send(text)
                 if (unused := 0 if events else unused + len(text.strip())) > LONGEST_LINE:

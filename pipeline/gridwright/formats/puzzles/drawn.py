@@ -16,18 +16,17 @@ from gridwright.formats.puzzles import notation, variants
 from gridwright.formats.puzzles.lines import find_puzzle, is_remark
 from gridwright.formats.puzzles.literals import ASIDE, Line, unbracketed
 from gridwright.formats.puzzles.notation import Sizes, is_blank, is_cell, is_puzzle
-from gridwright.formats.puzzles.rows import Entry, Reader, ReadOptions, entry_reader
+from gridwright.formats.puzzles.rows import Entry, Reader, ReadOptions, entry_reader, with_solutions
 from gridwright.formats.puzzles.splitting import each_line
 from gridwright_solvers.sudoku.shapes import BLANK, SYMBOLS, shape_of_size
 
 _UPRIGHTS = str.maketrans("!¦│┃║┆┊╎&", "|" * 9)
 _WORDS = re.compile(r"""[^\s|,;:\[\](){}"'`]+""")
 _LABEL = re.compile(r"(?i)^\W*(row ?|r)\d\d?\b[:.=)*]*|^\d[.)] (?=\S{9}\s*$)")
+_LIST = re.compile(r"[^#%/]{,60}=[\w.! ]*[\[({]|\W*[\[({]\W*$|\[[^]]*$")
 _SECTION = re.compile(r"\s*\[([A-Za-z ]+)\]\s*")
 _SAVED_GAME = re.compile(r"(?i).*(state|mark|colou?r|candidate|move|undo|option|setting).*")
-_TITLE = re.compile(
-    r"[A-Za-z][a-wyz]{2}|^(\d{4}-\d\d-\d\d|\d\d\.\d\d\.\d{4}|[-=*]{2,} \d+ [-=*]{2,})$"
-)
+_TITLE = re.compile(r"[A-Za-z][a-wyz]{2}|^(\d{4}(-\d\d){2}|(\d\d\.){2}\d{4}|--+ \d+ --+)$")
 _LETTERS = re.compile(r"[A-Z]*\.[A-Z.]*|(?=(.*(.)\2){2})[A-Za-z]+")  # of a word, or of cages
 _DRAWING = re.compile(r"[\W_]+")
 _SPACE = ".."
@@ -45,11 +44,11 @@ class Row(NamedTuple):
 
 def grid_reader(stream: IO[bytes], head: Sequence[str], options: ReadOptions) -> Reader | None:
     """None unless the text has a grid or a list. Puzzles on one line may stand among them."""
-    sample, every = list(each_grid(head, options.sizes)), each_line(stream)
-    has_list = any(re.search(r"=.*[\[({]|^\W*[\[({]\W*$|^\[[^]]*$", line[:200]) for line in head)
+    sample, every = list(each_grid(head, sizes := options.sizes)), each_line(stream)
+    has_list = any(_LIST.match(line[:200]) for line in head)
     if not (has_list or options.format or any(entry.fields for entry in sample)):
         return None
-    return entry_reader("grid", sample, each_grid(every, options.sizes), options)
+    return entry_reader("grid", sample, with_solutions(each_grid(every, sizes), sizes))
 
 
 def each_grid(lines: Iterable[str], sizes: Sizes) -> Iterator[Entry]:
@@ -107,11 +106,8 @@ def _cells(line: str, sizes: Sizes) -> Sequence[str]:
     others = [word for word in words if not is_cell(word)]
     in_pairs = len(cells) in sizes and len(cells) == 2 * len(words) <= 8
     if len(words) > 3 and len(others) <= 1 and not in_pairs:
-        return (
-            ()
-            if len(words) > most or (len(words) < 9 and any(map(_TITLE.match, others)))
-            else words
-        )
+        is_title = len(words) < 9 and any(map(_TITLE.match, others))
+        return () if is_title or len(words) > most else words
     if len(words) == 9 and notation.are_pencil_marks(words):
         return words
     size = min(sizes, key=lambda size: abs(size - len(cells)))
@@ -119,12 +115,10 @@ def _cells(line: str, sizes: Sizes) -> Sequence[str]:
     is_regular = len(cells) == size and len(set(map(len, words))) == 1
     if is_regular and size >= 9 and _LETTERS.fullmatch(cells):
         return cells
-    is_title = _TITLE.search(line) and not (
-        is_regular and (size >= 16 or any(map(is_blank, cells)))
-    )
+    is_by_chance = is_regular and (size >= 16 or any(map(is_blank, cells)))
     strangers = sum(c.upper() not in f"{notation.BLANKS}?#{SYMBOLS[: size + 9]}" for c in cells)
     is_row = 3 <= len(cells) <= most and strangers <= min(1 + size // 9, len(cells) // 4)
-    return cells if is_row and not is_title else ()
+    return cells if is_row and (is_by_chance or not _TITLE.search(line)) else ()
 
 
 def _boxed_cells(line: str, sizes: Sizes) -> list[str] | None:
@@ -149,10 +143,9 @@ def _grids(rows: list[Row], sizes: Sizes) -> Iterator[Entry]:
     # Dashes alone are a row of blanks, and not a rule, only where the grid writes its blanks so.
     blanks = {BLANK, _SPACE, *filter(is_blank, {cell for row in clued for cell in row.cells}), "?"}
     rows = [row for row in rows if not _is_rule(row.cells, width, blanks)]
-    readings = (
-        [] if size not in sizes else [rows] if len(rows) == size else _readings(rows, width, size)
-    )
-    found = next((found for found in readings if found and len(found) % size == 0), [])
+    readings = [rows] if len(rows) == size else _readings(rows, width, size)
+    whole = (found for found in readings if found and len(found) % size == 0)
+    found = next(whole, []) if size in sizes else []
     for start in range(0, len(found), size):
         title = found[start].title if start else title
         yield _grid(found[start : start + size], size)._replace(fields={"comment": title})
@@ -183,9 +176,7 @@ def _readings(every: list[Row], width: int, size: int) -> Iterator[list[Row]]:
 def are_labels(texts: Sequence[str], size: int) -> bool:
     """Whether they are 1, 2, 3 and so on, or 0, 1, 2, or A, B, C, forwards or backwards."""
     labels = [text.upper().strip(".*") for text in texts]
-    return len(labels) == size and any(
-        list(series[:size]) in (labels, labels[::-1]) for series in _SERIES
-    )
+    return len(labels) == size and any([*s[:size]] in (labels, labels[::-1]) for s in _SERIES)
 
 
 def _grid(rows: Sequence[Row], size: int) -> Entry:

@@ -44,15 +44,10 @@ class Records:
         if not isinstance(value, dict):
             return Entry(line, *(_pair(value, self.options.sizes) or (as_puzzle(value), None)))
         try:
-            columns = self.chosen.get(tuple(value)) or self._choose([value])
+            if not (columns := self.chosen.get(tuple(value)) or self._choose([value])):
+                raise BadInput(f"there is no puzzle in {excerpt(spelled(value) or '')}")
         except BadInput as reason:
             return Entry(line, None, error=str(reason))
-        if columns is None:
-            return Entry(
-                line,
-                None,
-                error=f"there is no puzzle in {excerpt(json.dumps(value, default=float))}",
-            )
         items = list(value.values())
         puzzle, solution = _at(items, columns.puzzle), _at(items, columns.solution)
         rules = [(columns.keys[at], items[at]) for at in columns.rules]
@@ -81,13 +76,11 @@ def jsonl_reader(stream: IO[bytes], head: Sequence[str], options: ReadOptions) -
     records = Records(values, options)
 
     def entry(number: int, line: str) -> Entry:
-        if len(line) > LONGEST_LINE:
-            return Entry(number, None, error=TOO_LONG)
         try:
-            return records.entry(number, json.loads(line.rstrip(", \t")))
+            return records.entry(number, json.loads(line[:LONGEST_LINE].rstrip(", \t")))
         except (ValueError, RecursionError) as error:
             reason = f"the line is not JSON: {getattr(error, 'msg', 'a value is too large')}"
-            return Entry(number, None, error=reason)
+            return Entry(number, None, error=TOO_LONG if len(line) > LONGEST_LINE else reason)
 
     def read(share: Share) -> Reading:
         lines = share_of_text(stream, share).decode().split("\n")[:-1]
@@ -108,9 +101,8 @@ def is_record(value: Any, sizes: Sizes) -> bool:
         return _is_grid(value, sizes) or _pair(value, sizes) is not None
     grids = [key for key, item in value.items() if _is_grid(item, sizes)]
     named = [item for key, item in value.items() if names_puzzles(key) and key not in grids]
-    is_index = all(map(NUMBERED.fullmatch, value)) or (
-        len(grids) == len(value) > 1 and all(re.search(r"\d$", key) for key in grids)
-    )
+    is_series = len(grids) == len(value) > 1 and all(key[-1:].isdigit() for key in grids)
+    is_index = is_series or all(map(NUMBERED.fullmatch, value))
     if grids:
         return not is_index and not any(holds_puzzles(item, sizes) for item in named)
     return any(isinstance(item, str | None) for item in named) and not holds_puzzles(value, sizes)
@@ -143,9 +135,8 @@ def _is_grid(value: Any, sizes: Sizes) -> bool:
     if is_square and len(value) < 14 and {*map(type, value[0])} == {int}:
         return True
     rows = [as_puzzle(row) or "" for row in value]
-    if sum(is_meant_as_puzzle(row, sizes) for row in rows) * 2 > len(rows):
-        return False
-    return is_square or is_meant_as_puzzle("".join(rows), sizes)
+    are_puzzles = sum(is_meant_as_puzzle(row, sizes) for row in rows) * 2 > len(rows)
+    return not are_puzzles and (is_square or is_meant_as_puzzle("".join(rows), sizes))
 
 
 def _at(items: list[Any], places: Sequence[int]) -> str | None:

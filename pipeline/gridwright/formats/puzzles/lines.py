@@ -42,7 +42,7 @@ def line_reader(stream: IO[bytes], head: Sequence[str], options: ReadOptions) ->
     sample = [entry for entry in sample if entry.line > titles]
     if _alternates(found, head, sizes):
         entries = _entries(islice(enumerate(each_line(stream), 1), titles, None), options)
-        return rows.entry_reader("lines", sample, entries, options, even_wrong=True)
+        return rows.entry_reader("lines", sample, rows.with_solutions(entries, sizes, wrong=True))
 
     def read(share: Share) -> Reading:
         text, skip = share_of_text(stream, share), 0 if share.number else titles
@@ -122,14 +122,14 @@ def _grids(line: str, sizes: Sizes) -> list[str]:
     longest = max(map(len, whole), default=0)
     # A long serial number beside a 9×9 puzzle is not a second, smaller puzzle.
     whole = [word for word in whole if len(word) * 2 > longest or notation.is_scientific(word)]
-    if len(whole) in (0, *range(4, 82)) and is_puzzle(line, sizes):
+    if not 0 < len(whole) < 4 and is_puzzle(line, sizes):
         return [line]
     rows = re.findall(r"[\[({]([^\[\](){}]{7,})[\])}]", line)
     is_ragged = len(rows) > 3 and len({len(_words(row)) for row in rows}) > 1
-    runs = groupby(() if is_ragged else words, whole.__contains__)
-    grids = [
-        g for is_whole, run in runs for g in (run if is_whole else _pieced([*run], longest, sizes))
-    ]
+    grids: list[str] = []
+    for is_whole, run in groupby(() if is_ragged else words, whole.__contains__):
+        found = list(run)
+        grids += found if is_whole else _pieced(found, longest, sizes)
     is_damaged = sum(map(notation.is_cell, words)) > 30 or is_meant_as_puzzle("".join(words), sizes)
     return grids or [line] * is_damaged
 
@@ -160,19 +160,13 @@ def _in_bulk(lines: pa.Array, first: int, cells: int, options: ReadOptions) -> p
     rest = pc.binary_length(lines).to_numpy() > 0
     rest[usual[is_sound]] = False
     if rest.any():
-        left = zip(
-            (np.flatnonzero(rest) + first).tolist(), lines.filter(rest).to_pylist(), strict=True
-        )
-        bare = options._replace(keep=())
-        table = pa.concat_tables([table, *rows.tabulate(_entries(left, bare), bare)]).sort_by(
-            "line"
-        )
+        numbers, bare = (np.flatnonzero(rest) + first).tolist(), options._replace(keep=())
+        entries = _entries(zip(numbers, lines.filter(rest).to_pylist(), strict=True), bare)
+        table = pa.concat_tables([table, *rows.tabulate(entries, bare)]).sort_by("line")
     if "comment" not in options.keep:
         return table
-    around = pc.replace_substring_regex(
-        lines.take(table["line"].to_numpy() - first), _GRID_WORD, " "
-    )
-    around = pc.utf8_trim(around, _AROUND)
+    found = lines.take(table["line"].to_numpy() - first)
+    around = pc.utf8_trim(pc.replace_substring_regex(found, _GRID_WORD, " "), _AROUND)
     return rows.carry(table, {"comment": pc.if_else(pc.equal(around, ""), None, around)})
 
 
@@ -183,9 +177,9 @@ def _usual_lines(lines: pa.Array, cells: int) -> tuple[np.ndarray, pa.Array, pa.
         return np.arange(len(lines)), lines, None
     texts = pc.ascii_trim_whitespace(rows.translated(lines, _TO_SPACES))
     is_usual = ~rows.matches(lines, r"^\s*[#/%;`:]") & (line_lengths <= LONGEST_LINE)
-    if (spaced := is_usual & (pc.binary_length(texts).to_numpy() == 2 * cells - 1)).mean() > 0.5:
-        if rows.matches(texts.filter(spaced)[:1], r"^\S \S \S \S ").all():
-            return np.flatnonzero(spaced), texts.filter(spaced), None
+    spaced = is_usual & (pc.binary_length(texts).to_numpy() == 2 * cells - 1)
+    if spaced.mean() > 0.5 and rows.matches(texts.filter(spaced)[:1], r"^(\S ){9}").all():
+        return np.flatnonzero(spaced), texts.filter(spaced), None
     split = pc.ascii_split_whitespace(texts)
     words, line_of = split.flatten(), pc.list_parent_indices(split).to_numpy()
     lengths = pc.binary_length(words).to_numpy()
@@ -198,10 +192,8 @@ def _usual_lines(lines: pa.Array, cells: int) -> tuple[np.ndarray, pa.Array, pa.
         is_usual[alone] &= ~rows.matches(texts.filter(alone), pattern)
     usual = np.flatnonzero(is_usual)
     first, paired = (np.cumsum(grids) - grids)[usual], grids[usual] == 2
-    puzzles, solutions = (
-        words.take(long[first]),
-        words.take(pa.array(long[first + paired], mask=~paired)),
-    )
+    puzzles = words.take(long[first])
+    solutions = words.take(pa.array(long[first + paired], mask=~paired))
     # A full grid with something beside it may be the solution of a puzzle that was destroyed.
     sure = rows.matches(puzzles, "[.0_*xX-]") & ~rows.matches(solutions, "[.0_*xX-]")
     sure |= line_lengths[usual] == cells

@@ -31,11 +31,8 @@ def unbracketed(lines: Iterable[Line], is_row: Callable[[str], bool]) -> Iterato
             yield number, line
             continue
         line = _EMPTY.sub(".", _WRAPPED_NUMBER.sub(r"\1", ASIDE.sub("", line)))
-        pieces = _BRACKET.split(line)
-        if re.search(r"[\])}][ |]*[\[({]", line) and is_row(
-            line
-        ):  # with brackets around its cells or its boxes
-            pieces = [line]
+        has_boxes = re.search(r"[\])}][ |]*[\[({]", line) and is_row(line)  # as in [1 2][3 4]
+        pieces = [line] if has_boxes else _BRACKET.split(line)
         for text, bracket in zip(pieces[::2], [*pieces[1::2], ""], strict=True):
             opens, closes = bracket in ("[", "(", "{"), bracket in ("]", ")", "}")
             is_code = has_brackets and _CALL.fullmatch(text) and not is_row(text)

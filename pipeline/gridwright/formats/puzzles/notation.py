@@ -17,7 +17,6 @@ USUAL_SIZES: Sizes = (4, 6, 9, 16, 25)
 BLANKS = ".0_*xX-"
 LONGEST_PUZZLE = 50_000
 """Characters: room for 81×81 numbers with generous separators."""
-
 PENCIL_MARKS = "pencil marks are not judged; give the clues alone, with . for every other cell"
 
 _LOOKALIKES = str.maketrans("–—−·•‘’“”", "---..''\"\"")  # noqa: RUF001
@@ -25,7 +24,7 @@ _SEPARATORS = re.compile(r"""[\s,;|/\[\](){}"']+""")
 _BRACKETED = re.compile(r"[\[({]([^\[\](){}]*)[\])}]")
 _CLEAN = re.compile(r"[1-9.]{81}|[0-9]{81}")
 _SCIENTIFIC = re.compile(r"\d([.,]\d+)?[eE]\+?\d{2,3}")
-_NUMBER = re.compile(r"(?:\*\*(?=\d+\*\*))?([0-9]{1,2})(\.0*)?([eE]\+00|\*\*)?")  # or in bold
+_NUMBER = re.compile(r"(?:\*\*(?=\d+\*\*))?([0-9]{1,2})(\.0*)?([eE]\+?00?|\*\*)?")  # or bold
 _BLANK_WORD = re.compile(
     r"[._*xX-]{0,2}|-1(\.0*)?([eE]\+00)?|(?i:(np\.)?nan|<?na>?|none|null|nil|nothing|undefined)"
 )
@@ -67,14 +66,8 @@ def parse_puzzle(text: str, sizes: Sizes = USUAL_SIZES) -> Puzzle:
     size = isqrt(len(cells))
     if size not in sizes or size * size != len(cells):
         raise _wrong_length(text, len(cells), sizes)
-    rows = (
-        words_of(text)
-        if isinstance(cells, str)
-        else _BRACKETED.findall(text) or re.split("[\n;]", text)
-    )
-    lengths = [
-        len(row.replace("+", "") if isinstance(cells, str) else words_of(row)) for row in rows
-    ]
+    rows = map(words_of, _BRACKETED.findall(text) or re.split("[\n;]", text))
+    lengths = list(map(len, words_of(text.replace("+", "")) if isinstance(cells, str) else rows))
     if len(lengths := list(filter(None, lengths))) == size and all(cells):
         for row in (row for row in range(size) if lengths[row] != size):  # another makes up for it
             raise Malformed(f"row {row + 1} has {lengths[row]} cells, and a row needs {size}")
@@ -135,9 +128,8 @@ def are_pencil_marks(words: Sequence[str]) -> bool:
 
 def is_one_grid(array: Any, sizes: Sizes = USUAL_SIZES) -> bool:
     """Whether an array is the rows of one puzzle. Sixteen 4×4 puzzles have no digit above 4."""
-    if array.ndim != 2 or array.shape[0] != array.shape[1] or len(array) not in sizes:
-        return False
-    return len(array) != 16 or 4 not in sizes or array.dtype.kind in "SUO" or (array > 4).any()
+    may_be_small = array.shape == (16, 16) and 4 in sizes and array.dtype.kind not in "SUO"
+    return bool((array > 4).any() if may_be_small else array.shape in [(n, n) for n in sizes])
 
 
 def is_scientific(text: str) -> bool:
@@ -183,10 +175,8 @@ def _cells(text: str, sizes: Sizes) -> str | list[str]:
     has_lists = len(_BRACKETED.findall(text)) == 81 < len(words)
     if has_lists or (len(words) == 81 and are_pencil_marks(words)):
         raise Malformed(PENCIL_MARKS)
-    is_separated = (len(words) > 12 or "-1" in words) and sum(map(is_cell, words)) > 0.9 * len(
-        words
-    )
-    return words if is_separated else "".join(words)
+    are_cells = sum(map(is_cell, words)) > 0.9 * len(words)
+    return words if are_cells and (len(words) > 12 or "-1" in words) else "".join(words)
 
 
 def _from_words(words: Sequence[str], size: int) -> Puzzle:

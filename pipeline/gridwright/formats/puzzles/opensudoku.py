@@ -62,8 +62,7 @@ def _games(stream: IO[bytes]) -> Iterator[Entry]:
 def _clues(data: str) -> str:
     """The app saves a game as `value|notes|editable|` for each cell. Clues are not editable."""
     fields = re.findall(r"([^|\s]+)\|", data) if data.startswith("version:") else []
-    step, rest = divmod(len(fields), 81)
-    if step < 3 or rest:
+    if (step := len(fields) // 81) < 3 or len(fields) % 81:
         return data
     cells = zip(fields[::step], fields[step - 1 :: step], strict=True)
     return "".join({"0": value, "1": "0"}.get(editable, "!") for value, editable in cells)

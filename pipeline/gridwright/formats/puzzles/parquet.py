@@ -1,6 +1,6 @@
 """Parquet tables. A puzzle is a string, a list, a list of rows, or a column for each square."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import IO
 
@@ -52,11 +52,8 @@ def _naming_damage() -> Iterator[None]:
         raise BadInput(f"it is a damaged Parquet file: {error}") from None
 
 
-def choose_arrays(
-    names: Sequence[str], arrays: Sequence[pa.Array], options: ReadOptions
-) -> Columns:
+def choose_arrays(names: list[str], arrays: list[pa.Array], options: ReadOptions) -> Columns:
     texts = [as_text(array[:SAMPLE_ROWS]).fill_null("").to_pylist() for array in arrays]
-    columns = choose_columns(names, list(zip(*texts, strict=True)), options)
-    if columns is None:
+    if not (columns := choose_columns(names, list(zip(*texts, strict=True)), options)):
         raise BadInput(f"no column holds puzzles. The columns are {', '.join(names[:12])}.")
     return columns

@@ -13,7 +13,7 @@ from gridwright.formats.puzzles.documents import json_reader
 from gridwright.formats.puzzles.drawn import grid_reader
 from gridwright.formats.puzzles.json_ import jsonl_reader
 from gridwright.formats.puzzles.lines import SEVERAL, is_remark, line_reader
-from gridwright.formats.puzzles.notation import Sizes, is_full, is_puzzle, seems_to_hold_puzzle
+from gridwright.formats.puzzles.notation import is_full, is_puzzle, seems_to_hold_puzzle
 from gridwright.formats.puzzles.opensudoku import xml_reader
 from gridwright.formats.puzzles.parquet import parquet_reader
 from gridwright.formats.puzzles.rows import Reader, ReadOptions, UnclearColumn
@@ -23,16 +23,13 @@ from gridwright.formats.puzzles.variants import titled_variant
 from gridwright.formats.text import BINARY
 from gridwright_solvers.errors import BadInput
 
-HEAD_LINES = 200
-"""How many lines, after any comments at the top, decide a file's format."""
+HEAD_LINES, _MOST_LINES = 200, 5000
+"""How many lines decide a file's format: after any comments at the top, and with them."""
 
-_DECLARED = {"opensudoku": xml_reader, "jsonl": jsonl_reader, "json": json_reader}
-_DECLARED |= {"csv": csv_reader}
+_STRICT = {"opensudoku": xml_reader, "jsonl": jsonl_reader, "json": json_reader, "csv": csv_reader}
 """Formats that show what they are by their syntax or their header. The first that fits is taken."""
 _FREE = {"blocks": block_reader, "grid": grid_reader, "lines": line_reader}
 """Formats that are known only by trying them."""
-
-_MOST_LINES = 5000
 _CONTROLS = re.compile(r"[\x00-\x08\x0e-\x19]")
 
 
@@ -73,12 +70,11 @@ def _binary_reader(kind: str, stream: IO[bytes], options: ReadOptions) -> Reader
 def _text_reader(stream: IO[bytes], options: ReadOptions) -> Reader | None:
     head = _head(stream)
     if options.format:
-        given = (_DECLARED | _FREE).get(options.format)
-        return given(stream, head, options) if given else None
+        return (_STRICT | _FREE).get(options.format, line_reader)(stream, head, options)
     text = "\n".join(line[:20_000] for line in head)
     if len(_CONTROLS.findall(text[:4096])) * 20 > len(text[:4096]):
         raise BadInput("it is not text, nor Parquet, NumPy or Excel. For text, give `encoding`.")
-    declared = (reader for read in _DECLARED.values() if (reader := read(stream, head, options)))
+    declared = (reader for read in _STRICT.values() if (reader := read(stream, head, options)))
     reader = next(declared, None) or _best_reading(stream, head, options)
     grids = [entry.puzzle for entry in reader.sample if is_puzzle(entry.puzzle, options.sizes)]
     sampled = text[:2400] if len(head) >= HEAD_LINES or len(grids) >= 30 else text
@@ -95,26 +91,20 @@ def _best_reading(stream: IO[bytes], head: Sequence[str], options: ReadOptions) 
     """The first reading that accounts for all of the head, or else for most puzzles in it."""
     if len(head) == 1 and len(head[0]) > LONGEST_LINE:
         raise BadInput(f"line 1: {TOO_LONG}.")
-    rivals = []
-    for read in _FREE.values():
-        if reader := read(stream, head, options):
-            rivals.append((_merit(reader, options.sizes), reader))
-            if rivals[-1][0][0]:
-                break
-    reader = max(rivals, key=lambda rival: rival[0])[1]
+    rivals: dict[int, Reader] = {}
+    for reader in filter(None, (read(stream, head, options) for read in _FREE.values())):
+        sound = [is_puzzle(entry.puzzle, options.sizes) for entry in reader.sample[:10]]
+        if sound and all(sound):
+            break
+        rivals.setdefault(sum(sound), reader)
+    else:
+        reader = rivals[max(rivals)]
     if variant := titled_variant(head):
         raise BadInput(f"{variant}. If its puzzles are classic, set `format` to {reader.format}.")
     several = [entry.line for entry in reader.sample if entry.error == SEVERAL]
     if len(several) > sum(entry.puzzle is not None for entry in reader.sample):
-        raise UnclearColumn(
-            f"line {several[0]} has several puzzles. Give one's number as `column`."
-        )
+        raise UnclearColumn(f"line {several[0]} has several puzzles. Choose one with `column`.")
     return reader
-
-
-def _merit(reader: Reader, sizes: Sizes) -> tuple[bool, int]:
-    sound = [is_puzzle(entry.puzzle, sizes) for entry in reader.sample[:10]]
-    return bool(sound) and all(sound), sum(sound)
 
 
 def _head(stream: IO[bytes]) -> list[str]:

@@ -30,6 +30,11 @@ SCHEMA = pa.schema(
         ("error", pa.string()),
     ]
 )
+COMMENT = MappingProxyType({"comment": pa.string()})
+
+_NO_VALUE = r"(?i)^(|-|#?n/a|nan?|none|null)$"
+_DIGITS = bytes(SYMBOLS.find(chr(code)) + 1 for code in range(256))
+_SYMBOLS = (BLANK + SYMBOLS).ljust(256, "?").encode()
 
 
 class UnclearColumn(BadInput):
@@ -89,9 +94,6 @@ class Reader(NamedTuple):
     """What the first lines hold, by which rival readings of a text are judged."""
 
 
-COMMENT = MappingProxyType({"comment": pa.string()})
-
-
 def tabulate(rows: Iterable[Entry | pa.Table], options: ReadOptions) -> Iterator[pa.Table]:
     """Rows as tables. Arrow is slow to start on anything, so entries are parsed in batches."""
     for kind, run in groupby(rows, type):
@@ -103,25 +105,18 @@ def tabulate(rows: Iterable[Entry | pa.Table], options: ReadOptions) -> Iterator
         yield from run
 
 
-def entry_reader(
-    format: FormatName,
-    first: Iterable[Entry],
-    every: Iterable[Entry],
-    options: ReadOptions,
-    even_wrong: bool = False,
-) -> Reader:
+def entry_reader(name: FormatName, sample: Iterable[Entry], every: Iterable[Entry]) -> Reader:
     """A reader of text that must be read from its start."""
-    reading = Reading(with_solutions(every, options.sizes, even_wrong))
-    return Reader(format, lambda _: reading, COMMENT, sample=list(first))
+    return Reader(name, lambda _: Reading(every), COMMENT, sample=list(sample))
 
 
-def with_solutions(entries: Iterable[Entry], sizes: Sizes, even_wrong: bool) -> Iterator[Entry]:
-    """Make a full grid that solves the puzzle before it that puzzle's solution, as qqwing means."""
+def with_solutions(entries: Iterable[Entry], sizes: Sizes, wrong: bool = False) -> Iterator[Entry]:
+    """Make a full grid that solves the puzzle before it, or is `wrong`, that puzzle's solution."""
     held: list[Entry] = []
     for entry in entries:
         grid, puzzle = entry.puzzle or "", (held[0].puzzle or "") if held else ""
-        is_wrong = even_wrong and len(grid) == len(puzzle) and is_puzzle(puzzle, sizes)
-        fits = is_full(grid, sizes) and (is_wrong or notation.completes(grid, puzzle, sizes))
+        is_alike = wrong and len(grid) == len(puzzle) and is_puzzle(puzzle, sizes)
+        fits = is_full(grid, sizes) and (is_alike or notation.completes(grid, puzzle, sizes))
         if fits and held[0].solution in (None, grid) and not is_full(puzzle, sizes):
             held = [held[0]._replace(solution=grid)]
         else:
@@ -134,11 +129,9 @@ def refuse(table: pa.Table, reasons: pa.Array) -> pa.Table:
     """The table with each row malformed that has a reason."""
     if reasons.null_count == len(reasons):
         return table
-    is_bad, errors = reasons.is_valid(), pc.coalesce(reasons, table["error"])
-    sizes = pc.if_else(is_bad, pa.scalar(0, pa.int8()), table["size"])
-    return replace(
-        table, puzzle=pc.if_else(is_bad, None, table["puzzle"]), size=sizes, error=errors
-    )
+    table = replace(table, error=pc.coalesce(reasons, table["error"]))
+    sizes = pc.if_else(is_bad := reasons.is_valid(), pa.scalar(0, pa.int8()), table["size"])
+    return replace(table, puzzle=pc.if_else(is_bad, None, table["puzzle"]), size=sizes)
 
 
 def parse_rows(
@@ -149,12 +142,9 @@ def parse_rows(
     given = pa.nulls(len(puzzles), pa.string())
     if solutions is not None and solutions.null_count < len(solutions):
         solutions = pc.utf8_trim_whitespace(solutions)
-        solutions = pc.if_else(pc.match_substring_regex(solutions, _NO_VALUE), given, solutions)
+        solutions = pc.if_else(matches(solutions, _NO_VALUE), given, solutions)
         given = pc.coalesce(normalise(solutions, sizes)[0], solutions)
     return pa.table([lines, texts, found_sizes, given, errors], schema=SCHEMA)
-
-
-_NO_VALUE = r"(?i)^(|-|#?n/a|nan?|none|null)$"
 
 
 def normalise(texts: pa.Array, sizes: Sizes) -> tuple[pa.Array, NDArray[np.int8], pa.Array]:
@@ -195,10 +185,6 @@ def to_texts(grids: Grids) -> pa.Array:
     if grids.shape[1] > len(SYMBOLS) ** 2:
         return strings(map(to_text, grids))
     return from_characters(_recode(grids, _SYMBOLS))
-
-
-_DIGITS = bytes(SYMBOLS.find(chr(code)) + 1 for code in range(256))
-_SYMBOLS = (BLANK + SYMBOLS).ljust(256, "?").encode()
 
 
 def carry(table: pa.Table, columns: Mapping[str, pa.Array]) -> pa.Table:
@@ -252,18 +238,13 @@ def _characters(texts: pa.Array | pa.ChunkedArray) -> NDArray[np.uint8]:
     return np.frombuffer(data, np.uint8)[start:stop].reshape(len(texts), -1)
 
 
-def _translate(
-    characters: NDArray[np.uint8], stride: int, size: int
-) -> tuple[NDArray[np.bool_], NDArray[np.uint8]]:
+def _translate(characters: Grids, stride: int, size: int) -> tuple[NDArray[np.bool_], Grids]:
     """Which rows are puzzles, and those rows in our symbols."""
     symbols = _recode(characters[:, ::stride], _our_symbols(size))
-    sound = np.ones(len(symbols), bool)
-    if symbols.min() == 0:  # many times quicker than the test of each row
-        sound = symbols.min(axis=1) > 0
-    if (zeros := characters == ord("0")).any():  # beside other blanks, a zero may be a digit
-        others = (symbols == ord(BLANK)) != zeros[:, ::stride]
-        if others.any():
-            sound &= ~(zeros.any(axis=1) & others.any(axis=1))
+    sound = np.ones(len(symbols), bool) if symbols.min() else symbols.min(axis=1) > 0  # quicker
+    zeros = characters[:, ::stride] == ord("0")  # beside other blanks, a zero may be a digit
+    if zeros.any() and (others := (symbols == ord(BLANK)) != zeros).any():
+        sound &= ~(zeros.any(axis=1) & others.any(axis=1))
     if stride > 1:
         sound &= (characters[:, 1::stride] == ord(" ")).all(axis=1)
     return sound, symbols if sound.all() else symbols[sound]

@@ -19,11 +19,9 @@ def share_of_text(stream: IO[bytes], share: Share) -> bytes:
     span = share.span(stream.seek(0, io.SEEK_END))
     origin = stream.seek(max(span.start - 1, 0))
     data = stream.read(span.stop - origin + LONGEST_LINE + 2)
-    start, stop = (
-        edge and next(_LINE_END.finditer(data, edge - 1 - origin)).end()
-        for edge in (span.start, span.stop)
-    )
-    text = data[start:stop]
+    edges = [max(edge - 1 - origin, 0) for edge in (span.start, span.stop)]
+    start, stop = (next(_LINE_END.finditer(data, edge)).end() for edge in edges)
+    text = data[start if span.start else 0 : stop]
     if not text.isascii() or b"\r" in text:
         text = io.TextIOWrapper(io.BytesIO(text), "utf-8-sig", "replace").read().encode()
     return text + b"\n" if text and not text.endswith(b"\n") else text

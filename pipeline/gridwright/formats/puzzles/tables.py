@@ -1,8 +1,11 @@
 """Tables of text with a puzzle in each row: CSV with any delimiter, and a workbook's sheets."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from functools import partial
 from itertools import islice, pairwise, zip_longest
+from math import inf
 from statistics import mode
 from typing import IO, NamedTuple
 
@@ -32,10 +35,6 @@ class TextTable(NamedTuple):
     width: int
     """How many fields most rows have."""
 
-    @property
-    def types(self) -> dict[str, pa.DataType]:
-        return dict.fromkeys(self.columns.others, pa.string())
-
     def read(self, records: Iterable[Fields], options: ReadOptions) -> Iterator[pa.Table]:
         records, width = iter(records), len(self.columns.keys)
         while batch := list(islice(records, min(rows.BATCH_ROWS, _BATCH_FIELDS // width + 1))):
@@ -64,7 +63,7 @@ class TextTable(NamedTuple):
     def _is_data(self, fields: Sequence[str]) -> bool:
         """Not an empty row, a comment, a rule, or the header again where files were joined."""
         text = " ".join(fields).strip()
-        is_rule = "---" in text and not text.strip("-=:+ ")
+        is_rule = text.count("-") > 2 and not text.strip("-=:+ ")
         is_header = self.header is not None and _keys(fields) == _keys(self.header.fields)
         return not (is_rule or is_header or (is_remark(text) and not text.startswith("#" * 6)))
 
@@ -81,26 +80,20 @@ def find_table(head: Sequence[Fields], options: ReadOptions, is_sure: bool) -> T
     numbers = [int(f) for f in (data.fields if data else ()) if f.isdecimal() and len(f) < 4]
     if len(numbers) > 25 and numbers == list(range(numbers[0], numbers[0] + len(numbers))):
         header, first = data, first + 1  # such as 0 to 80, which would pass for cells
-    if not is_sure and not (
-        len(header.fields) > 1 if header else data and _are_cells(data.fields, sizes)
-    ):
+    is_marked = len(header.fields) > 1 if header else data and _are_cells(data.fields, sizes)
+    if not (is_sure or is_marked):
         return None
     below = head[head.index(header) + 1 :] if header and not data else head[first:]
     sample = [row.fields for row in below if not is_remark(" ".join(row.fields))][:SAMPLE_ROWS]
     names = header.fields if header else []
     width = mode(map(len, [*filter(None, [names]), *sample] or [[]]))
     usual = [row for row in sample if len(row) == width]
-    is_of_cells = usual and all(_are_cells(row, sizes) for row in usual)
-    if not width or not (
-        columns := choose_columns(names, usual if is_of_cells else sample, options)
-    ):
+    sample = usual if usual and all(_are_cells(row, sizes) for row in usual) else sample
+    if not width or not (columns := choose_columns(names, sample, options)):
         return None
-    if header:
-        return TextTable(header, header.line + 1, columns, width)
-    damaged = (
-        r for r in head[:first] if sum(map(bool, r.fields)) > 2 or _resembles(r, head[first])
-    )
-    return TextTable(None, next(damaged, head[first]).line, columns, width)
+    lost = (r for r in head[:first] if sum(map(bool, r.fields)) > 2 or _resembles(r, head[first]))
+    first_line = header.line + 1 if header else next(lost, head[first]).line
+    return TextTable(header, first_line, columns, width)
 
 
 def _resembles(row: Fields, data: Fields) -> bool:
@@ -132,15 +125,9 @@ def _header(above: Sequence[Fields], data: Fields | None, options: ReadOptions) 
     above = [row for row in above if not (data and _resembles(row, data))]
     wanted = column_key(options.column or "puzzle")
     named = [r for r in above if wanted in _keys(r.fields) or any(map(names_puzzles, r.fields))]
-    wordy = [
-        r for r in above if any(f.lower().islower() and not is_cell(f.strip()) for f in r.fields)
-    ]
-    full = [
-        row
-        for row in wordy
-        if data and len(data.fields) > 1 and filled(row) >= max(2, filled(data) - 1)
-    ]
-    full = [row for row in full if not is_remark(" ".join(row.fields))]
+    least = max(2, filled(data) - 1) if data and len(data.fields) > 1 else inf
+    full = [row for row in above if filled(row) >= least and not is_remark(" ".join(row.fields))]
+    full = [row for row in full if any(re.search(r"[^\W\d]\w", text) for text in row.fields)]
     return max(named[::-1] or full, key=filled, default=None)
 
 
@@ -159,9 +146,9 @@ def csv_reader(stream: IO[bytes], head: Sequence[str], options: ReadOptions) -> 
             continue
         if table := find_table(records, options, bool(options.format or options.column)):
             splits = all(after.line - before.line == 1 for before, after in pairwise(records))
-            file = _Delimited(stream, delimiter, table, options)
-            read = file.read_share if splits else file.read_whole
-            return Reader("csv", read, table.types, table.columns.name, splits)
+            read = partial(_read, stream, delimiter, table, splits, options)
+            types = dict.fromkeys(table.columns.others, pa.string())
+            return Reader("csv", read, types, table.columns.name, splits)
     return None
 
 
@@ -178,52 +165,34 @@ def _is_delimited(records: Sequence[Fields], delimiter: str) -> bool:
     return sum(count > 1 for count in counts) * 2 > len(counts) - 2 and max(counts) > 1
 
 
-class _Delimited(NamedTuple):
-    stream: IO[bytes]
-    delimiter: str
-    table: TextTable
-    options: ReadOptions
+def _read(
+    stream: IO[bytes], mark: str, table: TextTable, splits: bool, options: ReadOptions, share: Share
+) -> Reading:
+    """A file whose fields run over several lines is not split: a share could start inside one."""
+    text, skip = share_of_text(stream, share) if splits else b"", table.first_line - 1
+    count, skip = text.count(b"\n"), 0 if share.number else skip
+    found = _in_bulk(text, mark, table, skip)
+    if found is None or skip + len(found) != count:  # Arrow tells no row's line
+        lines = text.decode().split("\n")[:-1] if splits else each_line(stream)
+        records = each_record(islice(lines, skip, None), mark, skip + 1)
+        return Reading(table.read(records, options), count)
 
-    def read_whole(self, _: Share) -> Reading:
-        """For fields that run over several lines, so that a share could start inside one."""
-        return Reading(self._by_record(each_line(self.stream), self.table.first_line - 1))
-
-    def read_share(self, share: Share) -> Reading:
-        text = share_of_text(self.stream, share)
-        count, skip = text.count(b"\n"), 0 if share.number else self.table.first_line - 1
-        if found := self._in_bulk(text, skip, count):
-            return Reading(found, count)
-        return Reading(self._by_record(text.decode().split("\n")[:-1], skip), count)
-
-    def _by_record(self, lines: Iterable[str], skip: int) -> Iterator[pa.Table]:
-        records = each_record(islice(lines, skip, None), self.delimiter, skip + 1)
-        return self.table.read(records, self.options)
-
-    def _in_bulk(self, text: bytes, skip: int, count: int) -> Iterator[pa.Table] | None:
-        """None unless each line is one whole row, since Arrow tells no row's line."""
-        names = list(map(str, range(self.table.width)))
-        if (
-            self.delimiter == " "
-            or len(names) != len(self.table.columns.keys)
-            or self._has_loose_quotes(text)
-        ):
-            return None
-        reading = csv.ReadOptions(
-            column_names=names, skip_rows=skip, use_threads=False, block_size=1 << 22
-        )
-        parsing = csv.ParseOptions(delimiter=self.delimiter, ignore_empty_lines=False)
-        as_text = csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()))
-        with suppress(pa.ArrowInvalid):
-            found = csv.read_csv(pa.BufferReader(text), reading, parsing, as_text)
-            if skip + len(found) == count:
-                return self._tables(found.to_batches(), skip + 1)
-        return None
-
-    def _has_loose_quotes(self, text: bytes) -> bool:
-        return b'"' in text and f'{self.delimiter} "'.encode() in text
-
-    def _tables(self, batches: Iterable[pa.RecordBatch], line: int) -> Iterator[pa.Table]:
-        for batch in batches:
+    def tables(line: int) -> Iterator[pa.Table]:
+        for batch in found.to_batches():
             lines = np.arange(line, line := line + len(batch))
-            table = self.table.columns.parse(lines, batch.column, self.options)
-            yield self.table.data_rows(table, batch.columns)
+            yield table.data_rows(table.columns.parse(lines, batch.column, options), batch.columns)
+
+    return Reading(tables(skip + 1), count)
+
+
+def _in_bulk(text: bytes, delimiter: str, table: TextTable, skip: int) -> pa.Table | None:
+    """None unless every row is whole, and every quote stands right after its delimiter."""
+    names = list(map(str, range(table.width)))
+    is_loose = delimiter == " " or (b'"' in text and f'{delimiter} "'.encode() in text)
+    reading = csv.ReadOptions(column_names=names, skip_rows=skip, use_threads=False)
+    parsing = csv.ParseOptions(delimiter=delimiter, ignore_empty_lines=False)
+    as_text = csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()))
+    with suppress(pa.ArrowInvalid):
+        if not is_loose and len(names) == len(table.columns.keys):
+            return csv.read_csv(pa.BufferReader(text), reading, parsing, as_text)
+    return None

@@ -71,9 +71,8 @@ def titled_variant(lines: Iterable[str]) -> str | None:
 
 def require_no_map(text: str, sign: str) -> None:
     """Refuse a map of areas, which is a grid in which, unlike in a Sudoku, neighbours are alike."""
-    if "." in text or text.count("0") > 25:
-        return
-    cells: Sequence[str] = re.findall(r"[\w*?-]+", text)
+    has_blanks = "." in text or text.count("0") > 25
+    cells: Sequence[str] = [] if has_blanks else re.findall(r"[\w*?-]+", text)
     cells = cells if isqrt(len(cells)) ** 2 == len(cells) > 25 else "".join(cells)
     size, areas = isqrt(len(cells)), set(cells)
     if size * size != len(cells) or len(areas) < max(size, 6) or not all(map(str.isalnum, areas)):

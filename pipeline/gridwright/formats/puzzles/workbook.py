@@ -13,7 +13,7 @@ import pyarrow as pa
 from gridwright.formats.fields import Fields
 from gridwright.formats.puzzles import rows
 from gridwright.formats.puzzles.blocks import Frame, each_block, find_frame
-from gridwright.formats.puzzles.rows import COMMENT, Entry, Reader, Reading, ReadOptions
+from gridwright.formats.puzzles.rows import Entry, Reader, Reading, ReadOptions
 from gridwright.formats.puzzles.tables import TextTable, find_table
 from gridwright_solvers.errors import BadInput
 
@@ -23,6 +23,7 @@ LARGEST_SHARED = 1 << 27
 
 Layout = TextTable | Frame | Entry
 
+_DAMAGED = "it is a damaged workbook"
 _DIGITS = re.compile(r"\d|[\d.|_ ]{9,}")
 _MOST_ROWS, _MOST_COLUMNS, _HEAD_ROWS = 1 << 20, 2048, 200
 
@@ -37,23 +38,22 @@ def workbook_reader(stream: IO[bytes], archive: zipfile.ZipFile, options: ReadOp
         with warnings.catch_warnings(action="ignore"):  # about styles and extensions
             book = None if is_strict else openpyxl.load_workbook(stream, True, data_only=True)
     except Exception as error:  # openpyxl passes on whatever a damaged part raises
-        raise _damaged(error) from None
+        raise BadInput(f"{_DAMAGED}: {error}") from None
     if book is None:
         raise BadInput("it is a Strict Open XML workbook. Save it as an Excel Workbook, or as CSV.")
     sheets = {sheet: layout for sheet in book.worksheets if (layout := _layout(sheet, options))}
     if all(isinstance(layout, Entry) for layout in sheets.values()):
         raise BadInput("no sheet holds puzzles.")
-    columns = {"sheet": pa.string()}
-    for layout in sheets.values():
-        columns |= layout.types if isinstance(layout, TextTable) else COMMENT
-    names = {layout.columns.name: 0 for layout in sheets.values() if isinstance(layout, TextTable)}
+    chosen = [layout.columns for layout in sheets.values() if isinstance(layout, TextTable)]
+    keys = ["sheet", *(key for columns in chosen for key in columns.others)]
+    types = dict.fromkeys(keys + ["comment"] * (len(chosen) < len(sheets)), pa.string())
     options = options._replace(keep=tuple(key for key in options.keep if key != "sheet"))
     tables = (
         rows.carry(table, {"sheet": pa.repeat(sheet.title, len(table))})
         for sheet, layout in sheets.items()
         for table in _tables(sheet, layout, options)
     )
-    return Reader("xlsx", lambda _: Reading(tables), columns, ", ".join(names) or None)
+    return Reader("xlsx", lambda _: Reading(tables), types, chosen[0].name if chosen else None)
 
 
 def _layout(sheet: Any, options: ReadOptions) -> Layout | None:
@@ -73,7 +73,7 @@ def _tables(sheet: Any, layout: Layout, options: ReadOptions) -> Iterator[pa.Tab
         data = islice(_records(sheet), layout.first_line - 1, None)
         return layout.read((_padded(record, layout.width) for record in data), options)
     entries = [layout] if isinstance(layout, Entry) else each_block(_records(sheet), layout)
-    return rows.tabulate(rows.with_solutions(entries, options.sizes, False), options)
+    return rows.tabulate(rows.with_solutions(entries, options.sizes), options)
 
 
 def _records(sheet: Any) -> Iterator[Fields]:
@@ -82,7 +82,7 @@ def _records(sheet: Any) -> Iterator[Fields]:
         for line, values in enumerate(islice(sheet.values, _MOST_ROWS), 1):
             yield Fields(line, [_text(value) for value in values[:_MOST_COLUMNS]])
     except Exception as error:
-        raise _damaged(error) from None
+        raise BadInput(f"{_DAMAGED}: {error}") from None
 
 
 def _text(value: object) -> str:
@@ -95,7 +95,3 @@ def _padded(record: Fields, width: int) -> Fields:
     """A workbook does not store the empty cells at a row's end."""
     line, fields = record
     return Fields(line, fields if any(fields[width:]) else (fields + [""] * width)[:width])
-
-
-def _damaged(error: Exception) -> BadInput:
-    return BadInput(f"it is a damaged workbook: {error}")

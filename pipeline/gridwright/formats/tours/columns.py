@@ -9,7 +9,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-LARGEST, SHORTEST_TOUR = 10**9, 12
+LARGEST = 10**9
+SHORTEST = 12  # squares, on the 3×4 board
 SEVERAL = "it holds several tours, and one is judged at a time; give each a file of its own"
 
 _STEP = ("step", "move", "movenumber", "order", "number", "no", "n", "t", "index")
@@ -34,6 +35,7 @@ class Numbers(NamedTuple):
     columns: TourColumns | None = None  # if a header names them
     heading: tuple[int, ...] = ()  # a short first line, which must be the size
     layers: int = 1  # how many paragraphs the rows come in
+    is_chess: bool = False  # then each row is a rank and a file, from 0
 
 
 def find_columns(names: Sequence[str]) -> TourColumns | None:

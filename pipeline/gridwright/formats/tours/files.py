@@ -5,15 +5,13 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from typing import IO
 
-from gridwright.formats.text import encoding_of, read_text
+from gridwright.formats.text import BINARY, encoding_of, read_text
 from gridwright.formats.tours.meaning import Hints, ReadTour, interpret
-from gridwright.formats.tours.parquet import MAGIC, Opener, read_parquet
+from gridwright.formats.tours.parquet import Opener, read_parquet
 from gridwright.formats.tours.text import parse
 from gridwright_solvers.errors import BadInput
 
 MOST_BYTES = 100_000_000
-
-_ZIP = b"PK\x03\x04"
 
 
 def read_tour(stream: IO[bytes], name: str, hints: Hints) -> ReadTour:
@@ -22,11 +20,9 @@ def read_tour(stream: IO[bytes], name: str, hints: Hints) -> ReadTour:
         stream = io.BytesIO(content := stream.read(MOST_BYTES + 1))
         if len(content) > MOST_BYTES:
             raise BadInput(f"{name} holds more than {MOST_BYTES:,} bytes, which is the limit.")
-    magic = stream.read(len(MAGIC))
-    stream.seek(0)
-    if magic == MAGIC:
+    if (kind := BINARY.get(stream.read(4))) == "parquet":
         return read_parts([lambda: nullcontext(stream)], name, hints)
-    if magic == _ZIP:
+    if kind in ("zip", "xls"):
         raise BadInput(f"{name} is a workbook or a zip archive. Save it as CSV, or unpack it.")
     encoding = encoding_of(stream, name, hints.encoding)
     text = read_text(stream, name, MOST_BYTES, encoding)

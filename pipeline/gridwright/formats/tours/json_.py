@@ -7,13 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from gridwright.formats.tours.columns import (
-    SEVERAL,
-    SHORTEST_TOUR,
-    Numbers,
-    find_columns,
-    whole_number,
-)
+from gridwright.formats.tours.columns import SEVERAL, SHORTEST, Numbers, find_columns, whole_number
 from gridwright_solvers.errors import BadInput
 
 MOST_CHARACTERS = 32 << 20
@@ -31,12 +25,10 @@ def from_json(text: str) -> Numbers | str:
             raise ValueError("holds no list of rows or of squares")
         tour = max(found, key=lambda value: len(str(value)))
         if any(other != tour and _kind(other) == _kind(tour) for other in found if _is_long(other)):
-            raise BadInput(SEVERAL)
+            raise ValueError(SEVERAL.removeprefix("it "))
         return _numbers(tour)
     except json.JSONDecodeError as error:
         raise BadInput(f"its JSON is malformed at line {error.lineno}: {error.msg}") from None
-    except BadInput:
-        raise
     except (ValueError, TypeError, RecursionError) as error:
         raise BadInput(f"its JSON {error}") from None
 
@@ -49,7 +41,7 @@ def _lists(value: Any) -> Iterator[list[Any]]:
             yield [dict(zip(columns.names, row, strict=True)) for row in rows]
         case [dict(first), *_] if find_columns([k for k in first if type(first[k]) is not list]):
             yield value
-        case [[[_, _], *_] as path, *_] if len(path) >= SHORTEST_TOUR and np.max(path) < len(path):
+        case [[[_, _], *_] as path, *_] if len(path) >= SHORTEST and np.max(path) < len(path):
             yield from value  # paths, whose numbers are smaller than those of a box
         case dict() | [dict(), *_] | [[dict(), *_], *_] | [[[_, _, _, *_], _, _, *_]]:
             for item in value.values() if isinstance(value, dict) else value:
@@ -61,7 +53,7 @@ def _lists(value: Any) -> Iterator[list[Any]]:
 def _is_long(value: list[Any]) -> bool:
     """Not a size or a square, nor a list of moves, which has negative numbers."""
     numbers = re.findall(r"(?<!\d)-?\d+", str(value))
-    return len(numbers) >= SHORTEST_TOUR and not any(number[0] == "-" for number in numbers)
+    return len(numbers) >= SHORTEST and not any(number[0] == "-" for number in numbers)
 
 
 def _kind(value: list[Any]) -> tuple[type, bool]:

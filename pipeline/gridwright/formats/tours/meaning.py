@@ -13,8 +13,8 @@ from typing import Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from gridwright.formats.tours.columns import SEVERAL, SHORTEST_TOUR, Numbers
-from gridwright.formats.tours.text import FILES, MOVE_TABLE, Chess
+from gridwright.formats.tours.columns import SEVERAL, SHORTEST, Numbers
+from gridwright.formats.tours.text import FILES, MOVE_TABLE
 from gridwright_solvers.errors import BadInput
 from gridwright_solvers.knight.board import MOST_AXES, Board, Square, Topology, minus, name
 from gridwright_solvers.knight.check.foreign import Claim
@@ -40,15 +40,12 @@ class ReadTour(NamedTuple):
     encoding: str | None = None
 
 
-def interpret(written: Numbers | Chess, hints: Hints) -> ReadTour:
-    if isinstance(written, Chess):
-        found, heading = _chess(_chained(written.squares), hints), tuple[int, ...]()
-    else:
-        found, heading = min(_readings(written, hints), key=_wrong_moves), written.heading
+def interpret(written: Numbers, hints: Hints) -> ReadTour:
+    found = min(_readings(written, hints), key=_wrong_moves)
     board, _, squares, _ = found.claim
-    if not {*heading} <= {*board.sides, board.square_count, len(squares), 1}:
+    if not {*written.heading} <= {*board.sides, board.square_count, len(squares), 1}:
         raise BadInput(f"its first line is short, and is not the size of its {board} board")
-    goes_on = len(squares) >= 1.5 * board.square_count >= 1.5 * SHORTEST_TOUR
+    goes_on = len(squares) >= 1.5 * board.square_count >= 1.5 * SHORTEST
     if goes_on and len(np.unique(squares[: board.square_count], axis=0)) > 0.9 * board.square_count:
         raise BadInput(SEVERAL)
     return found
@@ -56,7 +53,9 @@ def interpret(written: Numbers | Chess, hints: Hints) -> ReadTour:
 
 def _readings(written: Numbers, hints: Hints) -> list[ReadTour]:
     """The likeliest first."""
-    cells, columns, heading, layers = written
+    cells, columns, heading, layers, is_chess = written
+    if is_chess:
+        return [_chess(_chained(cells), hints)]
     if columns is not None:
         steps, squares = (cells[:, 0], cells[:, 1:]) if columns.step else (None, cells)
         return [_coordinates(steps, squares, hints)]
@@ -138,12 +137,8 @@ def _along_moves(cells: Cells) -> list[Square]:
 
 def _require_steps(cells: Cells, hints: Hints) -> None:
     """A board most of whose numbers recur is not a faulty tour, but something else."""
-    numbers, is_cut = cells[cells > 0], len(np.unique(cells.flat[:100])) < 100
-    if (
-        hints.form is None
-        and cells.size > 100
-        and (cells.min(), cells.max(), is_cut) == (0, 99, True)
-    ):
+    numbers, is_cut = cells[cells > 0], len(np.unique(cells.flat[:100])) < 100 < cells.size
+    if hints.form is None and is_cut and (cells.min(), cells.max()) == (0, 99):
         raise BadInput("its steps have their hundreds left off; write them in full")
     if hints.form is None and len(numbers) > 8 and not _mostly_distinct(numbers):
         raise BadInput(MOVE_TABLE if numbers.max() <= 8 else SEVERAL)
@@ -189,8 +184,8 @@ def _coordinates(steps: Cells | None, squares: Cells, hints: Hints) -> ReadTour:
     # Whichever of 0 and 1 the file counts from, a tour has many squares on its first rows.
     first = int(np.count_nonzero(squares == 0) < squares.shape[1] and (squares == 1).any())
     squares = squares - np.int32(first) if first else squares
-    spell = partial(_counted_from, first)
-    return ReadTour(_claim(steps, squares, hints, spell), f"coordinates from {first}")
+    claim = _claim(steps, squares, hints, lambda square: name(tuple(at + first for at in square)))
+    return ReadTour(claim, f"coordinates from {first}")
 
 
 def _chess(squares: Cells, hints: Hints) -> ReadTour:
@@ -199,9 +194,7 @@ def _chess(squares: Cells, hints: Hints) -> ReadTour:
     return ReadTour(_claim(None, squares, hints, partial(_in_chess, top)), "chess notation")
 
 
-def _claim(
-    steps: Cells | None, squares: Cells, hints: Hints, spell: Callable[[Square], str]
-) -> Claim:
+def _claim(steps: Cells | None, squares: Cells, hints: Hints, spell: Callable[..., str]) -> Claim:
     sides = hints.sides or tuple(max(int(places.max()) + 1, 1) for places in squares.T)
     if len(sides) != squares.shape[1]:
         raise BadInput(f"its squares have {squares.shape[1]} axes, and the board {len(sides)}")
@@ -216,14 +209,9 @@ def _chained(squares: Cells) -> Cells:
     return squares[~again] if np.count_nonzero(again) > len(squares) / 4 else squares
 
 
-def _counted_from(first: int, square: Square) -> str:
-    return name(tuple(at + first for at in square))
-
-
 def _as_number(cols: int, first: int, square: Square) -> str:
     return str(square[0] * cols + square[1] + first)
 
 
 def _in_chess(top: int, square: Square) -> str:
-    row, col = square
-    return f"{FILES[col]}{top - row + 1}" if col < len(FILES) else name(square)
+    return f"{FILES[square[1]]}{top - square[0] + 1}" if square[1] < len(FILES) else name(square)

@@ -12,7 +12,6 @@ from numpy.typing import NDArray
 from gridwright.formats.tours.columns import LARGEST, Numbers, find_columns
 from gridwright_solvers.errors import BadInput
 
-MAGIC = b"PAR1"
 MOST_NUMBERS = 48_000_000
 
 Opener = Callable[[], AbstractContextManager[IO[bytes]]]
@@ -24,16 +23,14 @@ def read_parquet(parts: Sequence[Opener]) -> Numbers:
         names = [name for name in file.schema_arrow.names if not name.startswith("__index")]
     columns = find_columns(names)
     names = list(columns.names) if columns else names
-    found, most = [], MOST_NUMBERS // max(len(names), 1)
+    found, most = list[NDArray[np.int32]](), MOST_NUMBERS // max(len(names), 1)
     for part in parts:
         with _parquet(part) as file:
             if missing := set(names) - set(file.schema_arrow.names):
                 raise BadInput(f"one of its parts has no column {min(missing)!r}")
             if sum(map(len, found)) + file.metadata.num_rows > most:
-                limit = f"it has more than {most:,} rows, which is the limit"
-                raise BadInput(
-                    f"{limit}; `gridwright verify` checks Gridwright's own tours of any size"
-                )
+                advice = "`gridwright verify` checks Gridwright's own tours of any size"
+                raise BadInput(f"it has more than {most:,} rows, which is the limit; {advice}")
             for batch in file.iter_batches(columns=names) if names else ():
                 found.append(np.column_stack([_integers(batch[name], name) for name in names]))
     if not sum(map(len, found)):
@@ -57,7 +54,5 @@ def _integers(column: Any, name: str) -> NDArray[np.int32]:
         numbers: NDArray[np.int32] = column.cast(pa.int32()).to_numpy()  # refuses nulls too
         if -LARGEST <= numbers.min(initial=0) <= numbers.max(initial=0) <= LARGEST:
             return numbers
-    raise BadInput(
-        f"its column {name!r} must hold whole numbers up to {LARGEST:,}, with none missing; "
-        "a tour's columns are step, row and col"
-    )
+    rule = f"its column {name!r} must hold whole numbers up to {LARGEST:,}, with none missing"
+    raise BadInput(f"{rule}; a tour's columns are step, row and col")

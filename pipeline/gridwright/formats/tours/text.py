@@ -11,7 +11,6 @@ from functools import partial
 from itertools import chain, islice, product, takewhile
 from statistics import mode
 from string import ascii_lowercase
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,14 +21,12 @@ from gridwright.formats.tours.json_ import from_json
 from gridwright_solvers.errors import BadInput
 
 MOVE_TABLE = "it is a table of move directions; give each square its step, or list the squares"
-
 FILES = [*ascii_lowercase, *map("".join, product(ascii_lowercase, repeat=2))]
 """The columns of a chessboard. After z come aa, ab and so on, as in a spreadsheet."""
 
 _CAPTION_LINES = 100  # how far from either end a caption or a header may lie
 _LONGEST_CAPTION = 1000
 _FILE_NUMBERS = {file: number for number, file in enumerate(FILES)}
-_LINE = re.compile(r"^.*$", re.MULTILINE)
 _ASIDE = re.compile(r"^[ \t]*(//|```).*", re.MULTILINE)
 _COMMENT = re.compile(r"(#(?!N/A|(VALUE|REF|NUM|DIV/0)!|NAME\?)|//).*")  # but not a spreadsheet's
 _MARKUP = re.compile(r'(?m)\\(begin|end|[hc]line)\S*|^\[\w+ ".*"\]')  # LaTeX's, and PGN's tags
@@ -48,15 +45,10 @@ _THOUSANDS = re.compile(r'"\d{1,3}(,\d{3})+"')
 _DECIMAL_COMMA = re.compile(r",0+(?=;|$)", re.MULTILINE)
 _SEPARATORS = str.maketrans(dict.fromkeys(",;|:&\\\"'│┃║[](){}\u200b\ufeff", " ") | {"−": "-"})
 
-
-class Chess(NamedTuple):
-    squares: NDArray[np.int32]  # (n, 2): rank and file, from 0
-
-
 Row = tuple[int, str]  # a line's number, and its text or some of it
 
 
-def parse(text: str) -> Numbers | Chess:
+def parse(text: str) -> Numbers:
     text = _ASIDE.sub("", text)
     if re.match(r"\s*(\[\s*)?\{\s*\"|\s*\[\s*\[\s*[\[{]", text):
         if isinstance(found := from_json(text), Numbers):
@@ -74,7 +66,9 @@ def parse(text: str) -> Numbers | Chess:
         return table
     text = _without_captions(text)
     if _most_digits_match(_CHESS, text):
-        return _chess(start + text)
+        named = _CHESS.finditer(start + text)
+        squares = ((int(square[2]) - 1, _FILE_NUMBERS[square[1].lower()]) for square in named)
+        return Numbers(np.fromiter(squares, np.dtype((np.int32, 2))), is_chess=True)
     if _DIRECTIONS.fullmatch(text):
         raise BadInput(MOVE_TABLE)
     rows = ((at, _cells(row)) for at, row in _rows(text))
@@ -91,14 +85,12 @@ def parse(text: str) -> Numbers | Chess:
 def _knight_in(position: re.Match[str] | None) -> str:
     """The square of the knight in a position that is written in FEN. Moves then leave it out."""
     squares = re.sub(r"\d", lambda gap: "." * int(gap[0]), position[1]) if position else ""
-    for rank, row in enumerate(reversed(squares.upper().split("/")), 1):
-        if "N" in row[:26]:
-            return f"{FILES[row.index('N')]}{rank} "
-    return ""
+    ranks = enumerate(reversed(squares.upper().split("/")), 1)
+    return "".join(f"{FILES[row.index('N')]}{rank} " for rank, row in ranks if "N" in row[:26])
 
 
 def _lines(text: str) -> Iterator[Row]:
-    return enumerate((line[0] for line in _LINE.finditer(text)), 1)
+    return enumerate((line[0] for line in re.finditer(r"(?m)^.*$", text)), 1)
 
 
 def _cells(row: str) -> list[str]:
@@ -199,8 +191,3 @@ def _named_cells(
         # Rulers, repeated headers and footers have no number where a square would be.
         if any(cell[-1:].isdigit() for cell in wanted):
             yield at, wanted
-
-
-def _chess(text: str) -> Chess:
-    found = ((int(at[2]) - 1, _FILE_NUMBERS[at[1].lower()]) for at in _CHESS.finditer(text))
-    return Chess(np.fromiter(found, np.dtype((np.int32, 2))))

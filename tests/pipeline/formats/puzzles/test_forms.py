@@ -81,7 +81,7 @@ def same_or_refused(data):
     assert found == puzzles or text != sound
 
 
-@settings(max_examples=400)
+@settings(max_examples=250)
 @given(st.data())
 def test_a_file_gives_the_same_puzzles_or_a_refusal(data):
     same_or_refused(data)

@@ -69,7 +69,7 @@ class InputComparison(NamedTuple):
     def require_same_reading(
         self, parsed: Parsed, dataset: Dataset
     ) -> Generator[Stage, Summary, None]:
-        """Refuse to go on from parts of the first release, unless they would be written so today."""
+        """Refuse to go on from parts of the first release, unless today's would be the same."""
         if self.inputs.ours is None and (parts := dataset.parts()):
             require_same_count(self.inputs, parsed, dataset)
             stage = self._stage("compare-input", parsed)
