@@ -74,6 +74,14 @@ def writings(sides):
         "moves in any order": " ".join(
             f"move{here + there}." for here, there in sorted(itertools.pairwise(path))
         ),
+        "square numbers, wrapped": lines((squares @ [sides[1], 1]).reshape(sides)),
+        "square numbers with arrows": " -> ".join(map(str, squares @ [sides[1], 1])),
+        "board in C": f"int b[{sides[0]}][{sides[1]}] = {numbers.tolist()};",
+        "board with lettered rows": lines([FILES[n], *row] for n, row in enumerate(numbers)),
+        "steps with a position": json.dumps([{"step": k, "pos": at} for k, at in enumerate(path)]),
+        "moves from and to": json.dumps(
+            [{"from": a, "to": b} for a, b in itertools.pairwise(chess)]
+        ),
         "pairs": lines(path),
         "pairs from 1": lines(squares + 1, ","),
         "pairs json": json.dumps(path),

@@ -145,8 +145,8 @@ def _puzzle_column(keys: Sequence[str], grids: Sequence[int], full: Sequence[int
 
 
 def _mostly_full(values: Sequence[str], sizes: Sizes) -> bool:
-    sound = [text for text in values if notation.is_puzzle(text, sizes)]
-    return sum(notation.is_full(text, sizes) for text in sound) * 2 > len(sound)
+    full = [notation.is_full(text, sizes) for text in values if notation.is_puzzle(text, sizes)]
+    return sum(full) * 2 > len(full)
 
 
 def _mostly_solves(sample: Sample, solution: int, puzzle: int, sizes: Sizes) -> bool:
@@ -161,8 +161,7 @@ def _one_column_a_square(
     of_cells = [sum(map(is_cell, column)) * 2 >= len(column) > 0 for column in values]
     runs = [list(run) for cells, run in groupby(range(len(keys)), of_cells.__getitem__) if cells]
     run = max(runs, key=len, default=[])
-    if first is not None:
-        run = run[run.index(first) :] if first in run else []
+    run = run if first is None else [at for at in run if first in run and at >= first]
     size = max((size for size in sizes if size * size <= len(run)), default=0)
     if not size or not any(any(values[at]) for at in run):
         return None

@@ -14,7 +14,7 @@ from gridwright.formats.puzzles.columns import names_solutions
 from gridwright.formats.puzzles.json_ import Records, holds_puzzles, is_record, variant_in
 from gridwright.formats.puzzles.lines import is_remark
 from gridwright.formats.puzzles.notation import Sizes
-from gridwright.formats.puzzles.rows import Entry, Reader, Reading, ReadOptions
+from gridwright.formats.puzzles.rows import Entry, Reader, ReadOptions, entry_reader
 from gridwright.formats.puzzles.splitting import LONGEST_LINE
 from gridwright.formats.puzzles.variants import refuse
 from gridwright.formats.text import text_blocks
@@ -53,9 +53,8 @@ def json_reader(stream: IO[bytes], head: Sequence[str], options: ReadOptions) ->
         if not found:
             raise BadInput(f"line {broken.line}: {broken.reason}.") from None
     records = Records([value for _, value, *_ in found], options)
-    sample = [records.entry(line, value) for line, value, *_ in found]
-    reading = Reading(_entries(stream, records))
-    return Reader("json", lambda _: reading, records.columns, records.column, sample=sample)
+    reader = entry_reader("json", (records.entry(*f[:2]) for f in found), _entries(stream, records))
+    return reader._replace(columns=records.columns, column=records.column)
 
 
 def _entries(stream: IO[bytes], records: Records) -> Iterator[Entry]:

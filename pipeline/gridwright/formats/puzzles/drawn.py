@@ -203,7 +203,7 @@ def _misfit(rows: Sequence[Row], width: int, size: int, sizes: Sizes) -> str:
     lines, cells = f"lines {rows[0].line} to {rows[-1].line}", [c for r in rows for c in r.cells]
     if width == 9 and notation.are_pencil_marks(cells):
         return notation.PENCIL_MARKS
-    if not all(map(is_cell, cells)):
+    if width < 4 or not all(map(is_cell, cells)):
         return f"{lines} are not rows of digits and blanks"
     if sum(len(row.cells) in (15, 21) for row in rows) > 2 and len(set(cells)) < 12:
         variants.refuse(variants.unjudged("overlapping grids", f"the shape of {lines}"))

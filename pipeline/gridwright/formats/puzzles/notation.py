@@ -62,12 +62,11 @@ def parse_puzzle(text: str, sizes: Sizes = USUAL_SIZES) -> Puzzle:
             f"a spreadsheet turned the puzzle into the number {text}, and its digits are lost; "
             "format the column as text and import the original again"
         )
-    cells = _cells(re.sub(r"\+(?=[1-9])", "", text), sizes)  # HoDoKu marks placed digits with +
-    size = isqrt(len(cells))
+    size = isqrt(len(cells := _cells(text, sizes)))
     if size not in sizes or size * size != len(cells):
         raise _wrong_length(text, len(cells), sizes)
     rows = map(words_of, _BRACKETED.findall(text) or re.split("[\n;]", text))
-    lengths = list(map(len, words_of(text.replace("+", "")) if isinstance(cells, str) else rows))
+    lengths = list(map(len, words_of(text) if isinstance(cells, str) else rows))
     if len(lengths := list(filter(None, lengths))) == size and all(cells):
         for row in (row for row in range(size) if lengths[row] != size):  # another makes up for it
             raise Malformed(f"row {row + 1} has {lengths[row]} cells, and a row needs {size}")
@@ -153,6 +152,7 @@ def _digit(word: str) -> int | None:
 
 def plain(text: str) -> str:
     """Undo what word processors do: an ellipsis for three dots, long dashes, wide digits."""
+    text = re.sub(r"(?<![eE])\+(?=[1-9])", "", text) if "+" in text else text  # HoDoKu's mark
     return text if text.isascii() else unicodedata.normalize("NFKC", text).translate(_LOOKALIKES)
 
 
@@ -166,15 +166,13 @@ def excerpt(text: str) -> str:
 
 def _cells(text: str, sizes: Sizes) -> str | list[str]:
     """The squares: a string where each is one character, else a list of words."""
+    if len(words := words_of(text)) == 81 and are_pencil_marks(words):
+        raise Malformed(PENCIL_MARKS)
     for delimiter in ",;\t ":
         if isqrt(count := text.count(delimiter) + 1) in sizes and isqrt(count) ** 2 == count:
             fields = [field.strip(" \n[](){}\"'") for field in text.split(delimiter)]
             if sum(map(is_cell, fields)) > 0.9 * count and (delimiter != " " or all(fields)):
                 return fields
-    words = words_of(text)
-    has_lists = len(_BRACKETED.findall(text)) == 81 < len(words)
-    if has_lists or (len(words) == 81 and are_pencil_marks(words)):
-        raise Malformed(PENCIL_MARKS)
     are_cells = sum(map(is_cell, words)) > 0.9 * len(words)
     return words if are_cells and (len(words) > 12 or "-1" in words) else "".join(words)
 
@@ -231,8 +229,8 @@ def _stranger(word: str, position: int, size: int) -> str:
 
 
 def _wrong_length(text: str, cells: int, sizes: Sizes) -> Malformed:
-    if cells == 9**3:
-        return Malformed(f"it has nine places for each cell, and {PENCIL_MARKS}")
+    if cells == 9**3 or (cells > 90 and len(_BRACKETED.findall(text)) in range(30, 82)):
+        return Malformed(f"it has several digits for a cell, and {PENCIL_MARKS}")
     if cells > 81 and re.search("[a-z]{2}", text) and seems_to_hold_puzzle(text):
         return Malformed(f"in {excerpt(text)}, a puzzle lies within other text; give it alone")
     if sum(map(text.count, BLANKS + "123456789")) * 3 < cells < 200 or cells < 12:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from typing import IO, NoReturn
+from typing import IO
 from xml.parsers import expat
 
 import pyarrow as pa
@@ -39,7 +39,7 @@ def _games(stream: IO[bytes]) -> Iterator[Entry]:
             puzzle, solution = _clues(fields.pop("data", "")), fields.pop("solution", None)
             found.append(Entry(parser.CurrentLineNumber, puzzle, solution, None, fields))
 
-    def refuse_entity(*_: object) -> NoReturn:
+    def refuse_entity(*_: object) -> None:
         raise BadInput("the XML declares entities, and the limit is none; remove its DOCTYPE")
 
     parser.StartElementHandler, parser.EndElementHandler = start, lambda _: path.pop()

@@ -14,8 +14,7 @@ def from_program(number: int, line: str) -> Entry | None:
     if is_scientific(number_only := line.strip(' ";')):  # a spreadsheet's, with a decimal comma
         return Entry(number, number_only)
     if _TATHAM.fullmatch(line):
-        reason = "it is a game ID of Simon Tatham's Solo; copy the puzzle from there as text"
-        return Entry(number, None, error=reason)
+        return Entry(number, None, error="it is a game ID of Simon Tatham's Solo; copy it as text")
     if not (library := _HODOKU.fullmatch(line)):
         return None
     puzzle, deleted = library[1], re.findall(r"[1-9]{3}", library[2])

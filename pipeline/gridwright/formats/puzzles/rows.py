@@ -157,14 +157,12 @@ def normalise(texts: pa.Array, sizes: Sizes) -> tuple[pa.Array, NDArray[np.int8]
     puzzles = errors = pa.nulls(len(texts), pa.string())
     for size in (size for size in sizes if size <= len(SYMBOLS)):
         for stride in (1, 2):  # side by side, or with one space between
-            rows = np.flatnonzero(lengths == (size * size - 1) * stride + 1)
-            if len(rows):
+            if len(rows := np.flatnonzero(lengths == (size * size - 1) * stride + 1)):
                 alike = texts if len(rows) == len(texts) else texts.take(rows)
                 sound, symbols = _translate(_characters(alike), stride, size)
                 found[rows[sound]] = size
                 puzzles = _scatter(puzzles, rows[sound], from_characters(symbols))
-    rest = np.flatnonzero((found == 0) & to_mask(texts.is_valid()))
-    if len(rest):
+    if len(rest := np.flatnonzero((found == 0) & to_mask(texts.is_valid()))):
         parses = (_parse(text, sizes) for text in texts.take(rest).to_pylist())
         parsed, found[rest], reasons = zip(*parses, strict=True)
         puzzles = _scatter(puzzles, rest, strings(parsed))
@@ -267,9 +265,7 @@ def _recode(codes: NDArray[np.uint8], table: bytes) -> NDArray[np.uint8]:
 def _scatter(column: pa.Array, rows: NDArray[np.intp], values: pa.Array) -> pa.Array:
     if len(rows) == len(column):
         return values
-    mask = np.zeros(len(column), bool)
-    mask[rows] = True
-    return pc.replace_with_mask(column, mask, values)
+    return pc.replace_with_mask(column, np.bincount(rows, minlength=len(column)) > 0, values)
 
 
 def _parse(text: str, sizes: Sizes) -> tuple[str | None, int, str | None]:

@@ -8,7 +8,7 @@ from gridwright.formats.puzzles.names import column_key
 from gridwright_solvers.errors import BadInput
 
 _VARIANTS = {
-    "killer cages": r"killer|cages?|sums",
+    "killer cages": r"killer(cages?)?|cages?|sums",
     "jigsaw regions": r"jigsaw|irregular|squiggly|nonomino|regions|region.?(map|ids?)",
     "diagonals": r"(anti.?)?diagonals?|x.?sudoku|sudoku.?x",
     "overlapping grids": r"samurai|twin|twodoku|gattai|overlap(ping|s)|butterfly|top.?left",
@@ -21,7 +21,8 @@ _KIND_KEY = re.compile(r"((sudoku|puzzle|game)_?)?(variants?|type|kind|mode|rule
 _DETAILS_KEY = re.compile(r"meta(data)?|info|config|options|settings")
 _NOTHING = re.compile(r"(?i)\W*(|0|0\.0|no|none|null|nan|n/?a|false)\W*")
 _CLASSIC = re.compile(r"(?i)classic|standard|normal|regular|vanilla|basic|^sudoku$|^.?[\dx× ]*$")
-_TITLE = re.compile(rf"(?i)\W*(({_ANY})[ -]?sudoku|sudoku.?x\b|x.?sudoku|cages?\b)")
+_BARE = r"(jigsaw|diagonal|samurai|windoku)\W*\d*\W*$"
+_TITLE = re.compile(rf"(?i)\W*(({_ANY})[ -]?sudoku|sudoku.?x\b|x.?sudoku|cages?\b|{_BARE})")
 _FIELD = re.compile(r"""(\w{1,30})["']? ?[:=] ?["']?([^,}"']*)""")
 _CAGE_SUM = re.compile(r"(?i)\s*([a-z]{1,2} *[=:] *\d\d?|\d\d?\W+(r\dc\d\W*){2,})\s*")
 
@@ -79,7 +80,7 @@ def require_no_map(text: str, sign: str) -> None:
         return
     across, down = (sum(map(str.__eq__, cells, cells[step:])) for step in (1, size))
     is_even = max(map(cells.count, areas)) <= size
-    if is_even and across >= size and across + down > size * size / 2:
+    if is_even and across >= size and across + down > size * size * 0.4:
         refuse(unjudged("jigsaw regions" if len(areas) == size else "killer cages", sign))
 
 

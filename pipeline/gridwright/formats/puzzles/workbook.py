@@ -22,7 +22,6 @@ LARGEST_SHARED = 1 << 27
 """Everything but the sheets themselves is held in memory."""
 
 Layout = TextTable | Frame | Entry
-
 _DAMAGED = "it is a damaged workbook"
 _DIGITS = re.compile(r"\d|[\d.|_ ]{9,}")
 _MOST_ROWS, _MOST_COLUMNS, _HEAD_ROWS = 1 << 20, 2048, 200

@@ -11,6 +11,7 @@ from gridwright.formats.tours.columns import SEVERAL, SHORTEST, Numbers, find_co
 from gridwright_solvers.errors import BadInput
 
 MOST_CHARACTERS = 32 << 20
+_SQUARE = re.compile("pos|position|square|cell|coords?|from|to")  # its key in a step's record
 
 
 def from_json(text: str) -> Numbers | str:
@@ -21,7 +22,7 @@ def from_json(text: str) -> Numbers | str:
         text = "[" + re.sub(r"\}(?=\s*+\{)", "},", text) + "]"
     try:
         found = list(_lists(json.loads(text)))
-        if not found:
+        if not found or (len(found) > 8 and not any(map(_is_long, found))):
             raise ValueError("holds no list of rows or of squares")
         tour = max(found, key=lambda value: len(str(value)))
         if any(other != tour and _kind(other) == _kind(tour) for other in found if _is_long(other)):
@@ -29,7 +30,7 @@ def from_json(text: str) -> Numbers | str:
         return _numbers(tour)
     except json.JSONDecodeError as error:
         raise BadInput(f"its JSON is malformed at line {error.lineno}: {error.msg}") from None
-    except (ValueError, TypeError, RecursionError) as error:
+    except (ValueError, TypeError, KeyError, RecursionError) as error:
         raise BadInput(f"its JSON {error}") from None
 
 
@@ -41,6 +42,8 @@ def _lists(value: Any) -> Iterator[list[Any]]:
             yield [dict(zip(columns.names, row, strict=True)) for row in rows]
         case [dict(first), *_] if find_columns([k for k in first if type(first[k]) is not list]):
             yield value
+        case [dict(first), *_] if keys := list(filter(_SQUARE.fullmatch, first)):
+            yield [step[key] for step in value for key in (keys if "to" in keys else keys[:1])]
         case [[[_, _], *_] as path, *_] if len(path) >= SHORTEST and np.max(path) < len(path):
             yield from value  # paths, whose numbers are smaller than those of a box
         case dict() | [dict(), *_] | [[dict(), *_], *_] | [[[_, _, _, *_], _, _, *_]]:

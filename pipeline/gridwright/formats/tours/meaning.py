@@ -5,6 +5,7 @@ misreading makes a knight's moves by chance, so a valid tour is never called inv
 """
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import partial
 from itertools import pairwise, product
 from math import isqrt, prod
@@ -21,7 +22,6 @@ from gridwright_solvers.knight.check.foreign import Claim
 
 Form = Literal["board", "coordinates"]
 Cells = NDArray[np.int32]
-
 _TRIED_MOVES = 100
 
 
@@ -45,8 +45,8 @@ def interpret(written: Numbers, hints: Hints) -> ReadTour:
     board, _, squares, _ = found.claim
     if not {*written.heading} <= {*board.sides, board.square_count, len(squares), 1}:
         raise BadInput(f"its first line is short, and is not the size of its {board} board")
-    goes_on = len(squares) >= 1.5 * board.square_count >= 1.5 * SHORTEST
-    if goes_on and len(np.unique(squares[: board.square_count], axis=0)) > 0.9 * board.square_count:
+    goes_on = len(squares) - SHORTEST >= (count := board.square_count) >= SHORTEST
+    if goes_on and (written.layers > 1 or len(np.unique(squares[:count], axis=0)) >= count - 2):
         raise BadInput(SEVERAL)
     return found
 
@@ -70,7 +70,11 @@ def _readings(written: Numbers, hints: Hints) -> list[ReadTour]:
     if layers > 1 and len(board) % layers == 0 and hints.topology == "plane":
         boards.append(np.stack(np.split(board, layers), axis=-1))
     fitting = [board for board in boards if hints.sides in (None, board.shape)] or boards
-    return [_numbered_board(board, hints) for board in fitting]
+    found = [_numbered_board(board, hints) for board in fitting]
+    with suppress(BadInput):  # it may be one run, wrapped to fit a page
+        if _wrong_moves(found[0]) > 0.5 and hints.topology == "plane" and hints.form is None:
+            found += [run] if not _wrong_moves(run := _from_run(cells.ravel(), (), hints)) else []
+    return found
 
 
 def _lists_of_squares(cells: Cells, hints: Hints) -> list[ReadTour]:
@@ -103,7 +107,7 @@ def _from_run(run: Cells, sides: tuple[int, ...], hints: Hints) -> ReadTour:
                 yield _numbered_board(run.reshape(shape), hints)
             if len(shape) == 2 and (hints.form != "board" or prod(shape) != len(run)):
                 squares = np.column_stack(np.divmod(run - first, shape[1]))
-                spell = partial(_as_number, shape[1], first)
+                spell = partial(lambda cols, at: str(at[0] * cols + at[1] + first), shape[1])
                 claim = _claim(None, squares, hints._replace(sides=shape), spell)
                 yield ReadTour(claim, f"square numbers from {first}")
 
@@ -207,10 +211,6 @@ def _chained(squares: Cells) -> Cells:
     again = np.zeros(len(squares), np.bool_)
     again[2::2] = (squares[2::2] == squares[1:-1:2]).all(axis=1)
     return squares[~again] if np.count_nonzero(again) > len(squares) / 4 else squares
-
-
-def _as_number(cols: int, first: int, square: Square) -> str:
-    return str(square[0] * cols + square[1] + first)
 
 
 def _in_chess(top: int, square: Square) -> str:

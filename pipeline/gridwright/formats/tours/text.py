@@ -29,8 +29,8 @@ _LONGEST_CAPTION = 1000
 _FILE_NUMBERS = {file: number for number, file in enumerate(FILES)}
 _ASIDE = re.compile(r"^[ \t]*(//|```).*", re.MULTILINE)
 _COMMENT = re.compile(r"(#(?!N/A|(VALUE|REF|NUM|DIV/0)!|NAME\?)|//).*")  # but not a spreadsheet's
-_MARKUP = re.compile(r'(?m)\\(begin|end|[hc]line)\S*|^\[\w+ ".*"\]')  # LaTeX's, and PGN's tags
-_ROW_LABEL = re.compile(r"[Rr]ow ?\d+ ?[:=|](?=([^\w\n]+\d+){3})")
+_MARKUP = re.compile(r'(?m)\\(begin|end|[hc]line)\S*|^\[\w+ ".*"\]|(\[\d*\])+ ?=')  # LaTeX, PGN, C
+_ROW_LABEL = re.compile(r"(?m)([Rr]ow ?\d+ ?[:=|]|^[| ]*[A-Za-z]\b)(?=([^\w\n]+\d+){3})")
 _FEN = re.compile(r'\[FEN "([\w/]+)')
 _TO_BE_TOURED = re.compile(r"(?i)\b(forbidden|givenmove|hole)\(")
 _DIRECTIONS = re.compile(r"\s*([0-8]{4,}\s+){2,}[0-8]{4,}\s*")
@@ -43,7 +43,7 @@ _SQUARE = re.compile(r"(?<!\d)(-?\d+(?:,-?\d+)+)")
 _SQUARES_IN_A_LINE = re.compile(rf"\s*{_SQUARE.pattern}([\s;>→-]+{_SQUARE.pattern})+;?\s*")
 _THOUSANDS = re.compile(r'"\d{1,3}(,\d{3})+"')
 _DECIMAL_COMMA = re.compile(r",0+(?=;|$)", re.MULTILINE)
-_SEPARATORS = str.maketrans(dict.fromkeys(",;|:&\\\"'│┃║[](){}\u200b\ufeff", " ") | {"−": "-"})
+_SEPARATORS = str.maketrans(dict.fromkeys(",;|:&\\\"'│┃║→[](){}\u200b\ufeff", " ") | {"−": "-"})
 
 Row = tuple[int, str]  # a line's number, and its text or some of it
 
@@ -94,7 +94,7 @@ def _lines(text: str) -> Iterator[Row]:
 
 
 def _cells(row: str) -> list[str]:
-    return row.translate(_SEPARATORS).split()
+    return row.replace("->", " ").translate(_SEPARATORS).split()
 
 
 def _rows(text: str) -> Iterator[Row]:
@@ -128,7 +128,7 @@ def _rectangle(text: str, rows: Iterable[tuple[int, list[str]]], width: int) -> 
                 fields = re.split("[,;\t]", text.split("\n", at)[at - 1])
                 uneven = f"{len(cells)} entries, and the rows around it have {width}"
                 fault = "an empty square" if len(cells) < width == len(fields) else uneven
-                raise ValueError(f"has {fault}; only one whole board, with no holes, is judged")
+                raise ValueError(f"has {fault}; several tours, or holes in a board, are not judged")
             numbers.extend(map(whole_number, cells))
         except ValueError as error:
             raise BadInput(f"line {at} {error}") from None

@@ -92,6 +92,7 @@ DRAWINGS = {
     "minus one": partial(listed, "%", "%", blank="-1", comma=",", between="\n"),
     "NaN": partial(listed, "%", "%", blank="NaN", comma="\t", between="\n"),
     "borders": bordered,
+    "HoDoKu's rows": lambda p: "\n".join(rows_of(p)).replace("3", "+3"),
     "numbered": partial(labelled, NUMBERS, NUMBERS),
     "numbered from 0": partial(labelled, "012345678", "012345678", pattern="{} | {}"),
     "lettered": partial(labelled, NUMBERS, LETTERS, pattern="{}|{}|", between=""),
