@@ -8,7 +8,6 @@ from itertools import chain, islice, tee
 from typing import NamedTuple
 
 MOST_LINES_IN_A_ROW = 100
-
 _PUZZLE_AS_A_FIELD = re.compile(r"(?m)[,;\t|][\d._*xX-]{81}(?![^,;\t|\n])|^[\d._*xX-]{81}[,;\t|]")
 
 

@@ -21,10 +21,15 @@ class OnePuzzle(BoxSettings):
         "Its cells row by row, a file that holds one puzzle, or - for a pipe.",
         takes_dashes=True,
     )
+    column: str | None = option("NAME", "The file's column that holds the puzzle.")
     format: FormatName | None = option("F", "What the file is. Default: told from its content.")
     encoding: EncodingName | None = option(
         "E", "The encoding of its text, such as cp1250. Default: told from its content."
     )
+
+    @property
+    def reading(self) -> dict[str, str | None]:
+        return self.model_dump(include={"column", "format", "encoding"})
 
 
 class SolveSettings(OnePuzzle, SolverSettings):
@@ -39,12 +44,12 @@ def solve(asked: SolveSettings, as_json: bool) -> int:
 
     if asked.latin and (asked.explain or asked.box):
         raise BadInput("A Latin square has no boxes and no rating. Leave out `box` and `explain`.")
-    if asked.latin and asked.format:
-        raise BadInput("A Latin square is read as plain text. Leave out `format`.")
+    if asked.latin and (asked.format or asked.column):
+        raise BadInput("A Latin square is read as plain text. Leave out `format` and `column`.")
     if asked.latin:
         fields, grids, steps = answer_latin(asked.puzzle, asked.limit, asked.encoding)
     else:
-        given = find_given(asked.puzzle, asked.box, asked.format, asked.encoding)
+        given = find_given(asked.puzzle, asked.box, **asked.reading)
         fields, grids, steps = answer(given, asked.limit, asked.explain)
     for line in reading_lines(fields):
         tell(line)
@@ -77,7 +82,7 @@ def encode(asked: EncodeSettings, as_json: bool) -> None:
     from gridwright.jobs.sudoku.inputs.argument import find_given
     from gridwright_solvers.sudoku.shapes import from_text
 
-    found, shape, _ = find_given(asked.puzzle, asked.box, asked.format, asked.encoding)
+    found, shape, _ = find_given(asked.puzzle, asked.box, **asked.reading)
     lines = WRITERS[asked.as_](from_text(found.text), shape)
     if as_json:
         say_json({"as": asked.as_, "size": shape.size, "text": as_one_text(lines, shape)})

@@ -17,6 +17,7 @@ from gridwright.formats.puzzles.names import column_key
 from gridwright.formats.puzzles.notation import Sizes, is_cell, is_meant_as_puzzle
 from gridwright.formats.puzzles.rows import ReadOptions, UnclearColumn
 from gridwright.formats.puzzles.variants import may_state_rules, require_no_map, stated_variant
+from gridwright_solvers.errors import BadInput
 from gridwright_solvers.sudoku.shapes import BLANK
 
 Sample = Sequence[Sequence[str]]
@@ -115,7 +116,7 @@ def _require_no_prompts(keys: Sequence[str], values: Sample, full: int) -> None:
         is_prompt = key != keys[full] and (names_puzzles(key) or key in ("prompt", "instruction"))
         has_clues = is_prompt and any(sum(map(str.isdigit, text)) > 16 for text in texts)
         if has_clues or any(map(notation.seems_to_hold_puzzle, texts)):
-            raise UnclearColumn(
+            raise BadInput(
                 f"{keys[full]!r} holds only full grids, and the puzzles seem to lie in the text of "
                 f"{key!r}. Give them a column of their own, or name the full grids' with `column`."
             )

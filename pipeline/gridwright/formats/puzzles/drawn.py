@@ -78,7 +78,7 @@ def _paragraphs(lines: Iterable[str], sizes: Sizes) -> Iterator[list[Row] | Entr
         rows = []
         if line.strip() and not cells:
             yield (entry := find_puzzle(at, line, sizes)) or []
-            title = None if entry else line.strip(" \t,;=")
+            title = None if entry else line.strip()
     yield from filter(None, [rows])
 
 

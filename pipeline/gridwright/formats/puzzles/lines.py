@@ -190,11 +190,10 @@ def _usual_lines(lines: pa.Array, cells: int) -> tuple[np.ndarray, pa.Array, pa.
     for pattern, least in (_DESTROYED, cells), (_IN_PIECES, cells * (1 + _NEARLY_ALL)):
         alone = (grids == 1) & (line_lengths > least)  # but perhaps for a grid in another shape
         is_usual[alone] &= ~rows.matches(texts.filter(alone), pattern)
-    usual = np.flatnonzero(is_usual)
-    first, paired = (np.cumsum(grids) - grids)[usual], grids[usual] == 2
+    first, paired = (np.cumsum(grids) - grids)[is_usual], grids[is_usual] == 2
     puzzles = words.take(long[first])
     solutions = words.take(pa.array(long[first + paired], mask=~paired))
     # A full grid with something beside it may be the solution of a puzzle that was destroyed.
     sure = rows.matches(puzzles, "[.0_*xX-]") & ~rows.matches(solutions, "[.0_*xX-]")
-    sure |= line_lengths[usual] == cells
-    return usual[sure], puzzles.filter(sure), solutions.filter(sure)
+    sure |= line_lengths[is_usual] == cells
+    return np.flatnonzero(is_usual)[sure], puzzles.filter(sure), solutions.filter(sure)

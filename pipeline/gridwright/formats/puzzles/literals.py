@@ -27,7 +27,8 @@ def unbracketed(lines: Iterable[Line], is_row: Callable[[str], bool]) -> Iterato
     """The lines, with each row of a list on one of its own, and an empty one around each grid."""
     held: list[Line] | None = None  # since the last bracket, if that was an opening one
     for number, line in lines:
-        if not (has_brackets := _BRACKET.search(line)) and held is None:
+        has_brackets = _BRACKET.search(line)
+        if held is None and (not has_brackets or _is_title(line)):
             yield number, line
             continue
         line = _EMPTY.sub(".", _WRAPPED_NUMBER.sub(r"\1", ASIDE.sub("", line)))
@@ -47,6 +48,12 @@ def unbracketed(lines: Iterable[Line], is_row: Callable[[str], bool]) -> Iterato
             yield from found
             held = [] if opens else None
     yield from held or ()
+
+
+def _is_title(line: str) -> bool:
+    """Such as `Puzzle 12 (hard)`, whose brackets are closed and hold no list."""
+    is_closed = sum(map(line.count, "[({")) == sum(map(line.count, "])}"))
+    return is_closed and len(line) < 81 and sum(map(is_cell, words_of(line)), line.count(",")) < 4
 
 
 def _rows(held: list[Line]) -> Iterator[Line]:

@@ -63,11 +63,12 @@ def test_ambiguous_columns_must_be_chosen():
         (f'Made By,puzzle\n"Doe, J",{A}\n', "made_by", "Doe, J"),
         (f"{A} # very hard\n", "comment", "very hard"),
         (f"Grid 01\n{bordered(A)}\n", "comment", "Grid 01"),
+        (f"== Grid 1 (hard) ==\n{bordered(A)}\n", "comment", "== Grid 1 (hard) =="),
         (json.dumps({"puzzle": A, "rating": 1.5}), "rating", "1.5"),
         (parquet_bytes({"puzzle": [A], "rating": [1.5]}), "rating", 1.5),
         (workbook_bytes(sheet(A)), "sheet", "Sheet"),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_other_columns_can_be_carried(file, key, value):
     assert [row[f"input_{key}"] for row in read(file, keep=(key,))] == [value]
