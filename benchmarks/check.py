@@ -13,7 +13,7 @@ from gridwright_solvers.sudoku.equivalence.disguise import disguise
 from gridwright_solvers.sudoku.shapes import Grids, to_text
 from gridwright_solvers.sudoku.solving import minimality, solve
 
-DISTINCT = 50_000
+DISTINCT, SMALL_FILES = 50_000, 20_000
 
 
 @benchmark("check")
@@ -43,6 +43,16 @@ def check(bench: Bench) -> None:
             f"check {flag}, {lines:,} lines, all included", lines / job.seconds, "a second"
         )
         bench.report("  largest process", job.peak_mb, "MB")
+
+    (folder := bench.folder / "small").mkdir()
+    for number, puzzle in enumerate(puzzles[:SMALL_FILES]):
+        (folder / f"{number}.txt").write_text(f"{to_text(puzzle)}\n")
+    job = bench.command(
+        "sudoku", "check", folder, "--out", bench.folder / "of-small", "--workers", 2
+    )
+    bench.report(
+        f"check, {SMALL_FILES:,} files of one puzzle", SMALL_FILES / job.seconds, "a second"
+    )
 
 
 def unique_and_minimal(puzzles: Grids) -> None:

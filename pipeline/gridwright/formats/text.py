@@ -20,8 +20,7 @@ from pydantic import AfterValidator
 
 from gridwright_solvers.errors import BadInput
 
-BLOCK_BYTES = 1 << 20
-UTF_8 = "utf-8"
+BLOCK_BYTES, UTF_8 = 1 << 20, "utf-8"
 BINARY = {b"PAR1": "parquet", b"\x93NUM": "npy", b"PK\x03\x04": "zip", b"\xd0\xcf\x11\xe0": "xls"}
 """The first four bytes of the formats that are not text."""
 
@@ -47,13 +46,14 @@ def _known_encoding(name: str) -> str:
 EncodingName = Annotated[str, AfterValidator(_known_encoding)]
 
 
-def encoding_of(stream: IO[bytes], name: str, given: str | None, most: int = 1 << 24) -> str | None:
+def encoding_of(stream: IO[bytes], name: str, given: str | None = None) -> str | None:
     """The `given` encoding, or the file's kind of Unicode, or Windows-1252. None unless text."""
     from charset_normalizer import from_bytes  # slow to import
 
     with unpacked(stream, name) as content:
         if (start := content.read(1024))[:4] in BINARY or given:
             return None if start[:4] in BINARY else given
+        most = 1 << 24 if content is stream else 1 << 21  # what is packed must be unpacked again
         sample = start if b"\0" in start else _beyond_ascii(start + content.read(most))
     choices = _UNICODE if b"\0" in sample else ["utf_8"]
     found = from_bytes(sample, cp_isolation=choices, threshold=inf).best()

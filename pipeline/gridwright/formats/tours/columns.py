@@ -57,8 +57,9 @@ def find_columns(names: Sequence[str]) -> TourColumns | None:
 
 def whole_number(cell: str) -> int:
     """Also `7.`, `7.0` and `7.000e+00`, which is how NumPy and spreadsheets save a 7."""
+    if len(cell) < 10 and cell.isdecimal():
+        return int(cell)
     with suppress(ValueError):
-        number = float(cell)
-        if number.is_integer() and abs(number) <= LARGEST:
+        if (number := float(cell)).is_integer() and abs(number) <= LARGEST:
             return int(number)
     raise ValueError(f"has {cell[:20]!r} where a whole number up to {LARGEST:,} should be")

@@ -24,8 +24,7 @@ MOVE_TABLE = "it is a table of move directions; give each square its step, or li
 FILES = [*ascii_lowercase, *map("".join, product(ascii_lowercase, repeat=2))]
 """The columns of a chessboard. After z come aa, ab and so on, as in a spreadsheet."""
 
-_CAPTION_LINES = 100  # how far from either end a caption or a header may lie
-_LONGEST_CAPTION = 1000
+_CAPTION_LINES, _LONGEST_CAPTION = 100, 1000  # a caption or a header lies so near to either end
 _FILE_NUMBERS = {file: number for number, file in enumerate(FILES)}
 _ASIDE = re.compile(r"^[ \t]*(//|```).*", re.MULTILINE)
 _COMMENT = re.compile(r"(#(?!N/A|(VALUE|REF|NUM|DIV/0)!|NAME\?)|//).*")  # but not a spreadsheet's

@@ -144,7 +144,7 @@ def _unpacked_start(
     stream: IO[bytes], file: File, encoding: str | None
 ) -> tuple[IO[bytes] | None, int]:
     """Enough of a file to recognise it, if that is quick to get, and about how much it swells."""
-    if is_plain(stream, encoding := encoding_of(stream, file.source, encoding, FEW_BYTES)):
+    if is_plain(stream, encoding := encoding_of(stream, file.source, encoding)):
         return stream, 0
     start = bytearray()
     for block in plain_blocks(stream, file, encoding):
