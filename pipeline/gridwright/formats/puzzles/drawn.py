@@ -108,17 +108,17 @@ def _cells(line: str, sizes: Sizes) -> Sequence[str]:
     if len(words) > 3 and len(others) <= 1 and not in_pairs:
         is_title = len(words) < 9 and any(map(_TITLE.match, others))
         return () if is_title or len(words) > most else words
-    if len(words) == 9 and notation.are_pencil_marks(words):
-        return words
+    has_marks = len(words) == 9 and notation.are_pencil_marks(words)
+    if has_marks or not 3 <= len(cells) <= most:
+        return words if has_marks else ()
     size = min(sizes, key=lambda size: abs(size - len(cells)))
     # Puzzles in small letters spell words by chance, but their rows are whole and evenly spaced.
     is_regular = len(cells) == size and len(set(map(len, words))) == 1
     if is_regular and size >= 9 and _LETTERS.fullmatch(cells):
         return cells
-    is_by_chance = is_regular and (size >= 16 or any(map(is_blank, cells)))
+    is_row = not _TITLE.search(line) or (is_regular and (size >= 16 or any(map(is_blank, cells))))
     strangers = sum(c.upper() not in f"{notation.BLANKS}?#{SYMBOLS[: size + 9]}" for c in cells)
-    is_row = 3 <= len(cells) <= most and strangers <= min(1 + size // 9, len(cells) // 4)
-    return cells if is_row and (is_by_chance or not _TITLE.search(line)) else ()
+    return cells if is_row and strangers <= min(1 + size // 9, len(cells) // 4) else ()
 
 
 def _boxed_cells(line: str, sizes: Sizes) -> list[str] | None:
