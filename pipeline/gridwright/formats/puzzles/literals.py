@@ -27,15 +27,13 @@ def unbracketed(lines: Iterable[Line], is_row: Callable[[str], bool]) -> Iterato
     """The lines, with each row of a list on one of its own, and an empty one around each grid."""
     held: list[Line] | None = None  # since the last bracket, if that was an opening one
     for number, line in lines:
-        if not (has_brackets := _BRACKET.search(line)) and held is None:
+        has_brackets = _BRACKET.search(line)
+        if held is None and (not has_brackets or _is_title(line)):
             yield number, line
             continue
         line = _EMPTY.sub(".", _WRAPPED_NUMBER.sub(r"\1", ASIDE.sub("", line)))
-        pieces = _BRACKET.split(line)
-        if re.search(r"[\])}][ |]*[\[({]", line) and is_row(
-            line
-        ):  # with brackets around its cells or its boxes
-            pieces = [line]
+        has_boxes = re.search(r"[\])}][ |]*[\[({]", line) and is_row(line)  # as in [1 2][3 4]
+        pieces = [line] if has_boxes else _BRACKET.split(line)
         for text, bracket in zip(pieces[::2], [*pieces[1::2], ""], strict=True):
             opens, closes = bracket in ("[", "(", "{"), bracket in ("]", ")", "}")
             is_code = has_brackets and _CALL.fullmatch(text) and not is_row(text)
@@ -50,6 +48,12 @@ def unbracketed(lines: Iterable[Line], is_row: Callable[[str], bool]) -> Iterato
             yield from found
             held = [] if opens else None
     yield from held or ()
+
+
+def _is_title(line: str) -> bool:
+    """Such as `Puzzle 12 (hard)`, whose brackets are closed and hold no list."""
+    is_closed = sum(map(line.count, "[({")) == sum(map(line.count, "])}"))
+    return is_closed and len(line) < 81 and sum(map(is_cell, words_of(line)), line.count(",")) < 4
 
 
 def _rows(held: list[Line]) -> Iterator[Line]:

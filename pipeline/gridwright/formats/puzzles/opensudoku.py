@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from typing import IO, NoReturn
+from typing import IO
 from xml.parsers import expat
 
 import pyarrow as pa
@@ -39,7 +39,7 @@ def _games(stream: IO[bytes]) -> Iterator[Entry]:
             puzzle, solution = _clues(fields.pop("data", "")), fields.pop("solution", None)
             found.append(Entry(parser.CurrentLineNumber, puzzle, solution, None, fields))
 
-    def refuse_entity(*_: object) -> NoReturn:
+    def refuse_entity(*_: object) -> None:
         raise BadInput("the XML declares entities, and the limit is none; remove its DOCTYPE")
 
     parser.StartElementHandler, parser.EndElementHandler = start, lambda _: path.pop()
@@ -62,8 +62,7 @@ def _games(stream: IO[bytes]) -> Iterator[Entry]:
 def _clues(data: str) -> str:
     """The app saves a game as `value|notes|editable|` for each cell. Clues are not editable."""
     fields = re.findall(r"([^|\s]+)\|", data) if data.startswith("version:") else []
-    step, rest = divmod(len(fields), 81)
-    if step < 3 or rest:
+    if (step := len(fields) // 81) < 3 or len(fields) % 81:
         return data
     cells = zip(fields[::step], fields[step - 1 :: step], strict=True)
     return "".join({"0": value, "1": "0"}.get(editable, "!") for value, editable in cells)

@@ -5,6 +5,7 @@ misreading makes a knight's moves by chance, so a valid tour is never called inv
 """
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import partial
 from itertools import pairwise, product
 from math import isqrt, prod
@@ -13,15 +14,14 @@ from typing import Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from gridwright.formats.tours.columns import SEVERAL, SHORTEST_TOUR, Numbers
-from gridwright.formats.tours.text import FILES, MOVE_TABLE, Chess
+from gridwright.formats.tours.columns import SEVERAL, SHORTEST, Numbers
+from gridwright.formats.tours.text import FILES, MOVE_TABLE
 from gridwright_solvers.errors import BadInput
 from gridwright_solvers.knight.board import MOST_AXES, Board, Square, Topology, minus, name
 from gridwright_solvers.knight.check.foreign import Claim
 
 Form = Literal["board", "coordinates"]
 Cells = NDArray[np.int32]
-
 _TRIED_MOVES = 100
 
 
@@ -40,23 +40,22 @@ class ReadTour(NamedTuple):
     encoding: str | None = None
 
 
-def interpret(written: Numbers | Chess, hints: Hints) -> ReadTour:
-    if isinstance(written, Chess):
-        found, heading = _chess(_chained(written.squares), hints), tuple[int, ...]()
-    else:
-        found, heading = min(_readings(written, hints), key=_wrong_moves), written.heading
+def interpret(written: Numbers, hints: Hints) -> ReadTour:
+    found = min(_readings(written, hints), key=_wrong_moves)
     board, _, squares, _ = found.claim
-    if not {*heading} <= {*board.sides, board.square_count, len(squares), 1}:
+    if not {*written.heading} <= {*board.sides, board.square_count, len(squares), 1}:
         raise BadInput(f"its first line is short, and is not the size of its {board} board")
-    goes_on = len(squares) >= 1.5 * board.square_count >= 1.5 * SHORTEST_TOUR
-    if goes_on and len(np.unique(squares[: board.square_count], axis=0)) > 0.9 * board.square_count:
+    goes_on = len(squares) - SHORTEST >= (count := board.square_count) >= SHORTEST
+    if goes_on and (written.layers > 1 or len(np.unique(squares[:count], axis=0)) >= count - 2):
         raise BadInput(SEVERAL)
     return found
 
 
 def _readings(written: Numbers, hints: Hints) -> list[ReadTour]:
     """The likeliest first."""
-    cells, columns, heading, layers = written
+    cells, columns, heading, layers, is_chess = written
+    if is_chess:
+        return [_chess(_chained(cells), hints)]
     if columns is not None:
         steps, squares = (cells[:, 0], cells[:, 1:]) if columns.step else (None, cells)
         return [_coordinates(steps, squares, hints)]
@@ -71,7 +70,11 @@ def _readings(written: Numbers, hints: Hints) -> list[ReadTour]:
     if layers > 1 and len(board) % layers == 0 and hints.topology == "plane":
         boards.append(np.stack(np.split(board, layers), axis=-1))
     fitting = [board for board in boards if hints.sides in (None, board.shape)] or boards
-    return [_numbered_board(board, hints) for board in fitting]
+    found = [_numbered_board(board, hints) for board in fitting]
+    with suppress(BadInput):  # it may be one run, wrapped to fit a page
+        if _wrong_moves(found[0]) > 0.5 and hints.topology == "plane" and hints.form is None:
+            found += [run] if not _wrong_moves(run := _from_run(cells.ravel(), (), hints)) else []
+    return found
 
 
 def _lists_of_squares(cells: Cells, hints: Hints) -> list[ReadTour]:
@@ -104,7 +107,7 @@ def _from_run(run: Cells, sides: tuple[int, ...], hints: Hints) -> ReadTour:
                 yield _numbered_board(run.reshape(shape), hints)
             if len(shape) == 2 and (hints.form != "board" or prod(shape) != len(run)):
                 squares = np.column_stack(np.divmod(run - first, shape[1]))
-                spell = partial(_as_number, shape[1], first)
+                spell = partial(lambda cols, at: str(at[0] * cols + at[1] + first), shape[1])
                 claim = _claim(None, squares, hints._replace(sides=shape), spell)
                 yield ReadTour(claim, f"square numbers from {first}")
 
@@ -138,12 +141,8 @@ def _along_moves(cells: Cells) -> list[Square]:
 
 def _require_steps(cells: Cells, hints: Hints) -> None:
     """A board most of whose numbers recur is not a faulty tour, but something else."""
-    numbers, is_cut = cells[cells > 0], len(np.unique(cells.flat[:100])) < 100
-    if (
-        hints.form is None
-        and cells.size > 100
-        and (cells.min(), cells.max(), is_cut) == (0, 99, True)
-    ):
+    numbers, is_cut = cells[cells > 0], len(np.unique(cells.flat[:100])) < 100 < cells.size
+    if hints.form is None and is_cut and (cells.min(), cells.max()) == (0, 99):
         raise BadInput("its steps have their hundreds left off; write them in full")
     if hints.form is None and len(numbers) > 8 and not _mostly_distinct(numbers):
         raise BadInput(MOVE_TABLE if numbers.max() <= 8 else SEVERAL)
@@ -189,8 +188,8 @@ def _coordinates(steps: Cells | None, squares: Cells, hints: Hints) -> ReadTour:
     # Whichever of 0 and 1 the file counts from, a tour has many squares on its first rows.
     first = int(np.count_nonzero(squares == 0) < squares.shape[1] and (squares == 1).any())
     squares = squares - np.int32(first) if first else squares
-    spell = partial(_counted_from, first)
-    return ReadTour(_claim(steps, squares, hints, spell), f"coordinates from {first}")
+    claim = _claim(steps, squares, hints, lambda square: name(tuple(at + first for at in square)))
+    return ReadTour(claim, f"coordinates from {first}")
 
 
 def _chess(squares: Cells, hints: Hints) -> ReadTour:
@@ -199,9 +198,7 @@ def _chess(squares: Cells, hints: Hints) -> ReadTour:
     return ReadTour(_claim(None, squares, hints, partial(_in_chess, top)), "chess notation")
 
 
-def _claim(
-    steps: Cells | None, squares: Cells, hints: Hints, spell: Callable[[Square], str]
-) -> Claim:
+def _claim(steps: Cells | None, squares: Cells, hints: Hints, spell: Callable[..., str]) -> Claim:
     sides = hints.sides or tuple(max(int(places.max()) + 1, 1) for places in squares.T)
     if len(sides) != squares.shape[1]:
         raise BadInput(f"its squares have {squares.shape[1]} axes, and the board {len(sides)}")
@@ -216,14 +213,5 @@ def _chained(squares: Cells) -> Cells:
     return squares[~again] if np.count_nonzero(again) > len(squares) / 4 else squares
 
 
-def _counted_from(first: int, square: Square) -> str:
-    return name(tuple(at + first for at in square))
-
-
-def _as_number(cols: int, first: int, square: Square) -> str:
-    return str(square[0] * cols + square[1] + first)
-
-
 def _in_chess(top: int, square: Square) -> str:
-    row, col = square
-    return f"{FILES[col]}{top - row + 1}" if col < len(FILES) else name(square)
+    return f"{FILES[square[1]]}{top - square[0] + 1}" if square[1] < len(FILES) else name(square)
