@@ -57,11 +57,11 @@ def driver_pid(out):
     return latest_run(Store.at(out)).process.pid
 
 
-def contents(out):
+def contents(out, left_out=("log", "partial")):
     """Every byte of a dataset but its log."""
-    files = {path.relative_to(out): path for path in Path(out).rglob("*") if path.is_file()}
-    ours = {name: path for name, path in files.items() if name.parts[0] not in ("log", "partial")}
-    return {str(name): path.read_bytes() for name, path in ours.items()}
+    tops = [path for path in Path(out).iterdir() if path.name not in left_out]
+    files = (path for top in tops for path in (top, *top.rglob("*")) if path.is_file())
+    return {str(path.relative_to(out)): path.read_bytes() for path in files}
 
 
 def job_file(folder, settings):

@@ -20,7 +20,9 @@ _ENDINGS = (
 def ending(error: Exception, spellings: Mapping[str, str]) -> tuple[int, str, str]:
     """The exit code, the word that leads the message, and the message."""
     code, word = next((code, word) for kind, code, word in _ENDINGS if isinstance(error, kind))
-    return getattr(error, "exit_code", code), word, respell(_explain(error), spellings)
+    if hasattr(error, "exit_code"):
+        code, word = error.exit_code, "stopped"
+    return code, word, respell(_explain(error), spellings)
 
 
 def for_each(folders: Sequence[str], action: Callable[[str], Outcome], as_json: bool) -> int:

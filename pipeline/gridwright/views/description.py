@@ -63,7 +63,9 @@ def without_paths(reader: DatasetReader, text: str) -> str:
 
 
 def _inputs(job: dict[str, Any]) -> dict[str, Any]:
-    return {key: found for key, found in job.items() if isinstance(found, dict) and "names" in found}
+    return {
+        key: found for key, found in job.items() if isinstance(found, dict) and "names" in found
+    }
 
 
 def _public(name: str) -> str:

@@ -20,6 +20,8 @@ def folder_of(location: str) -> str:
 
 def settings_of(location: str) -> dict[str, Any]:
     """The settings in a job file. A workflow's folder stands for the workflow that it holds."""
+    if "://" in location and location.lower().endswith(".toml"):
+        raise BadInput("A job file must be on this machine. Download it, and give its path.")
     if not location.lower().endswith(".toml"):
         from gridwright.dataset.workflow import is_workflow
         from gridwright.storage import Store

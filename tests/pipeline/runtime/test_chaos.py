@@ -157,8 +157,7 @@ def test_a_thousand_kills_and_pauses(processes, run_job, tmp_path, monkeypatch):
         out, verb = tmp_path / f"chaos-{round_}", ("run", "submit")[(round_ + round_ // 8) % 2]
         chaos.finish(verb, job_file(tmp_path, JOBS[number]), out)
         # A paused worker may yet write to the scratch space, which the next command sweeps.
-        found = {name: data for name, data in contents(out).items() if "stages/" not in name}
-        assert found == expected[number]
+        assert contents(out, ("log", "partial", "stages")) == expected[number]
         rounds[verb] += 1
         rounds["runs"] += latest_run(Store.at(out)).number
         if chaos.strikes.total() == STRIKES:

@@ -8,6 +8,7 @@ import logging
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
+from itertools import chain
 from typing import Self
 
 from gridwright.dataset.folder import STAGES, VERIFYING, Dataset
@@ -77,8 +78,10 @@ class FinishedParts:
     def missing_part(self, manifest: Manifest) -> str | None:
         """The name of a part that the manifest promises and the folder lacks, if there is one."""
         for table, record in manifest.tables.items():
-            if missing := set(range(record.parts)).difference(self.dataset.parts(table)):
-                return part_name(table, min(missing))
+            numbers = chain(self.dataset.parts(table), [-1])
+            for wanted, found in zip(range(record.parts), numbers, strict=False):
+                if found != wanted:
+                    return part_name(table, wanted)
         return None
 
     def drop_inputs(self, stage: Stage) -> None:

@@ -8,7 +8,7 @@ from gridwright.dataset.columns import DATA, Column, Table
 from gridwright.dataset.folder import Dataset
 from gridwright.formats.puzzles.rows import ReadOptions
 from gridwright.jobs.base import Expected, Job, Stage, Summary
-from gridwright.jobs.sudoku.columns import ID, OURS, STEPS
+from gridwright.jobs.sudoku.columns import ID, OURS, SPLIT, STEPS
 from gridwright.jobs.sudoku.inputs.carried import carried_columns, with_namesakes
 from gridwright.jobs.sudoku.inputs.compare import InputComparison
 from gridwright.jobs.sudoku.inputs.files import require_pipes, store_pipes
@@ -74,7 +74,8 @@ class InputJob(InputSettings, Job):
 
     def read_input(self, dataset: Dataset) -> Generator[Stage, Summary, tuple[Parsed, Summary]]:
         """The job's first stages. They give the parsed rows, and totals that tell how."""
-        parsed, told = yield from input_stages(self.inputs, "input", self.options)
+        keeps_splits = SPLIT not in self.computed
+        parsed, told = yield from input_stages(self.inputs, "input", self.options, keeps_splits)
         yield from self.comparison.require_same_reading(parsed, dataset)
         return parsed, told
 

@@ -28,6 +28,7 @@ from gridwright.formats.puzzles.columns import as_text
 from gridwright.formats.puzzles.rows import CARRIED, Entry, Reader, ReadOptions, Share
 from gridwright.formats.text import Unreadable, encoding_of, is_plain
 from gridwright.jobs.base import Part, Stage, Summary
+from gridwright.jobs.sudoku.columns import SPLIT
 from gridwright.jobs.sudoku.inputs.carried import TYPES, carried_keys, own_columns
 from gridwright.jobs.sudoku.inputs.files import File, list_files, open_file, require_same
 from gridwright.jobs.sudoku.inputs.opening import open_reader, plain_blocks
@@ -37,6 +38,7 @@ from gridwright.jobs.sudoku.inputs.summary import MOST_RECORDED, merged
 
 SHARE_BYTES = 1 << 24
 
+_UNSEEN = "unseen split"
 _SOURCE = "<source>"
 """The key under which a row carries its file's name. No column has it."""
 _GROUP_FILES = 1024
@@ -78,12 +80,15 @@ class Parsed:
 
 
 def input_stages(
-    inputs: Inputs, name: str, options: ReadOptions
+    inputs: Inputs, name: str, options: ReadOptions, keeps_splits: bool = False
 ) -> Generator[Stage, Summary, tuple[Parsed, Summary]]:
-    """Parse the inputs, and tell how they were read. A job may have two, each with its `name`."""
+    """Parse the inputs, and tell how they were read. A job may have two, each with its `name`.
+
+    A job that `keeps_splits` refuses a split that the survey did not see, and so would be lost.
+    """
     carried = [(CARRIED + key, TYPES[inputs.columns[key]]) for key in options.keep]
     schema = pa.schema([("source", pa.string()), *rows.SCHEMA, *carried])
-    return _InputStages(name, options, schema, inputs.ours).run(inputs)
+    return _InputStages(name, options, schema, inputs.ours, keeps_splits).run(inputs)
 
 
 @dataclass(frozen=True)
@@ -92,6 +97,7 @@ class _InputStages:
     options: ReadOptions
     schema: pa.Schema
     ours: tuple[str, ...] | None
+    keeps_splits: bool
 
     def run(self, inputs: Inputs) -> Generator[Stage, Summary, tuple[Parsed, Summary]]:
         listed = yield Stage(f"list-{self.name}", 1, partial(self._list, inputs))
@@ -154,7 +160,10 @@ class _InputStages:
                         reading = reader.read(Share(number, shares))
                         own = self.options._replace(keep=tuple(keys))
                         batches = rows.tabulate(reading.rows, own) if folder else reading.rows
-                        yield from (_placed(row, source, lines[0], keys) for row in batches)
+                        for row in batches:
+                            if keys.get(SPLIT.name) == _UNSEEN:
+                                _refuse_split(row, source)
+                            yield _placed(row, source, lines[0], keys)
                         lines[0] += reading.lines
 
         # The entries of many small files are parsed as one batch.
@@ -194,7 +203,7 @@ class _InputStages:
     def _reader(self, stream: IO[bytes], file: File) -> tuple[Reader, dict[str, str]]:
         """A reader, and the file's columns that it carries, each with its key in the job."""
         reader, keys = open_reader(stream, file, self.options), {k: k for k in self.options.keep}
-        if self.ours is None or not keys:
+        if self.ours is None or not (keys or self.keeps_splits):
             return reader, keys
         own = own_columns(stream) if reader.columns else set()
         if unseen := sorted((own - set(self.ours)) & set(self.options.keep)):
@@ -204,6 +213,10 @@ class _InputStages:
             )
         keys = carried_keys(reader.columns, own, self.ours)
         keys = {name: key for name, key in keys.items() if key in self.options.keep}
+        # The keys of JSON's objects are known only from the first few.
+        if self.keeps_splits and (SPLIT.name in reader.columns or "json" in str(reader.format)):
+            is_carried = SPLIT.name in self.options.keep and SPLIT.name not in self.ours
+            keys.setdefault(SPLIT.name, SPLIT.name if is_carried else _UNSEEN)
         if not set(keys) <= set(self.options.keep):
             reader = open_reader(stream, file, self.options._replace(keep=tuple(keys)))
         return reader, keys
@@ -224,6 +237,19 @@ class _InputStages:
                     f"is not {field.type}, as in earlier files."
                 ) from None
         return pa.table(columns, schema=self.schema)
+
+
+def _refuse_split(row: Entry | pa.Table, source: str) -> None:
+    if isinstance(row, Entry):
+        has_split = row.fields.get(SPLIT.name) is not None
+    else:
+        name = CARRIED + SPLIT.name
+        has_split = name in row.column_names and row[name].null_count < len(row)
+    if has_split:
+        raise Unreadable(
+            f"{source} gives some puzzles a split, and the input's first rows have none, so it "
+            "would be lost. Put a puzzle that has a split first."
+        )
 
 
 def _placed(row: Entry | pa.Table, source: str, before: int, keys: dict[str, str]) -> Any:

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from gridwright import sudoku
+from gridwright import BadInput, sudoku
 from gridwright.jobs.sudoku.augment import moving
 from gridwright.jobs.sudoku.columns import STEPS
 from gridwright_solvers.sudoku.shapes import to_text
@@ -182,3 +182,19 @@ def test_a_folder_never_holds_files_of_two_exports(made, cli, monkeypatch, tmp_p
     monkeypatch.setattr(Path, "replace", interrupted)
     assert "now lacks some of its files" in cli("export", "clean", "hf", "--force").err
     assert [path.name for path in (tmp_path / "hf").iterdir()] == ["train.parquet"]
+
+
+def test_a_split_that_comes_late_is_not_lost_in_silence(made, monkeypatch):
+    puzzle = to_text(sudoku.generate(1, seed=1)[0][0])
+    lines = [f'{{"puzzle": "{puzzle}"}}'] * 500 + [f'{{"puzzle": "{puzzle}", "split": "test"}}']
+    Path("late.jsonl").write_text("\n".join(lines))
+    monkeypatch.setattr("gridwright.jobs.sudoku.inputs.survey._SURVEYED_FILES", 1)
+    monkeypatch.setattr("gridwright.jobs.sudoku.inputs.survey.FEW_BYTES", 200)
+    files = [outside_file("0.csv", tag=["a", "b"]), outside_file("1.csv", split=["test", "test"])]
+    for inputs in ["late.jsonl"], files:
+        with pytest.raises(BadInput, match="Put a puzzle that has a split first"):
+            made("lost", "check", inputs=inputs)
+    assert (
+        made("kept", "check", inputs=files[::-1])["split"].to_pylist() == ["test"] * 2 + [None] * 2
+    )
+    assert len(made("anew", "dedupe", inputs=files, split="all=1")) == 2
