@@ -99,7 +99,8 @@ def drive_job(
                 f"The deadline has passed, so {store.root} is closed off at "
                 f"{shorter.estimate.rows:,} of {job.estimate().rows:,} rows."
             )
-            totals = _heal_until_whole(shorter.job, driver, writer)
+            executor = cluster.executor(store, record.model_copy(update={"until": None}))
+            totals = _heal_until_whole(shorter.job, Driver(finished, executor, observers), writer)
         heartbeat.until = None
         heartbeat.checkpoint()
         writer.complete(totals or {})

@@ -19,7 +19,7 @@ from distributed.comm.addressing import get_address_host_port
 from gridwright.dataset.runs import RunRecord, run_name
 from gridwright.runtime import gc_tuning
 from gridwright.runtime.dask.graph import DaskExecutor
-from gridwright.runtime.dask.on_worker import COMPILE_TOPIC, Needs, log_compiling
+from gridwright.runtime.dask.on_worker import COMPILE_TOPIC, Needs, RunTerms, log_compiling
 from gridwright.runtime.dask.worker_checks import WorkerChecks, ask_scheduler
 from gridwright.runtime.software import software
 from gridwright.storage import Store
@@ -62,7 +62,8 @@ class DaskCluster:
         else:
             workers.admit_all()
         self.client().subscribe_topic(COMPILE_TOPIC, log_compiling)
-        return DaskExecutor(workers, record.priority, record.submission or uuid.uuid4().hex)
+        terms = RunTerms(record.submission or uuid.uuid4().hex, record.until)
+        return DaskExecutor(workers, record.priority, terms)
 
 
 @contextmanager

@@ -47,8 +47,7 @@ Leads = Mapping[tuple[Any, ...], float]
 class DaskExecutor:
     workers: WorkerChecks
     priority: int
-    token: str
-    """Names this job's crash marks. It outlives a driver that the cluster restarts."""
+    terms: on_worker.RunTerms
 
     def map(
         self, backlogs: Sequence[Backlog], checkpoint: Callable[[], None]
@@ -154,7 +153,7 @@ class _StageGraph:
     ) -> list[Future]:
         workers, (stage, finished, _) = self._workers, self._backlog
         work = pickle.dumps((stage, finished, bool(self.following) and not self._is_disturbed))
-        function = _opened(on_worker.part_function, workers.needs, work, self._executor.token)
+        function = _opened(on_worker.part_function, workers.needs, work, self._executor.terms)
         calls = [(function, key[1], *after) for key in keys]
         futures = self._map(keys, calls, shunned)
         allowed = self._allowed(shunned)

@@ -3,6 +3,7 @@
 import json
 import logging
 import pickle
+import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -12,6 +13,7 @@ from typing import Any, NamedTuple
 from distributed import get_worker
 
 from gridwright.jobs.base import Stage
+from gridwright.runtime.errors import OutOfTime
 from gridwright.runtime.folder.closing import RUNNING
 from gridwright.runtime.folder.finished import FinishedParts
 from gridwright.runtime.progress import Done
@@ -73,15 +75,27 @@ def other_version(name: str, found: str, wanted: str | None) -> str:
     )
 
 
-def part_function(needs: Needs, work: bytes, token: str) -> Callable[..., str | None]:
+class RunTerms(NamedTuple):
+    token: str
+    """Names the job's crash marks. It outlives a driver that the cluster restarts."""
+    until: float | None
+    """A task may start before it hears that it was withdrawn, so it minds the deadline itself."""
+
+
+def part_function(needs: Needs, work: bytes, terms: RunTerms) -> Callable[..., str | None]:
     """The function of a part's task. The pickled `work` is opened only on a worker that is fit."""
     if complaint := needs.complaint():
         raise JobFailed(f"Worker {get_worker().address} {complaint}")
-    return partial(_compute, *pickle.loads(work), token)
+    return partial(_compute, *pickle.loads(work), terms)
 
 
 def _compute(
-    stage: Stage, finished: FinishedParts, is_awaited: bool, token: str, number: int, *after: Any
+    stage: Stage,
+    finished: FinishedParts,
+    is_awaited: bool,
+    terms: RunTerms,
+    number: int,
+    *after: Any,
 ) -> str | None:
     """A `Done`, as JSON: a worker that cannot unpickle what a task depends on shuts down.
 
@@ -98,8 +112,11 @@ def _compute(
         state = worker.state.tasks.get(key)
         if state is None or state.state == "cancelled":
             raise JobFailed("its driver no longer wants it")
+        if terms.until is not None and time.time() >= terms.until:
+            raise OutOfTime
 
-    with _compiling_told(worker), _crash_counted(finished.folder, f"{token}-{stage.name}-{number}"):
+    mark = f"{terms.token}-{stage.name}-{number}"
+    with _compiling_told(worker), _crash_counted(finished.folder, mark):
         return json.dumps(perform(stage, finished, number, worker.address, checkpoint))
 
 

@@ -8,6 +8,7 @@ from distributed import KilledWorker
 
 from gridwright.dataset.scratch import DamagedScratch
 from gridwright.runtime.dask.on_worker import Crashes
+from gridwright.runtime.errors import OutOfTime
 from gridwright.storage import is_full
 from gridwright_solvers.errors import BadInput, Impossible, JobFailed, Undecided
 
@@ -20,7 +21,7 @@ MOST_LOSSES = 20
 MOST_FAILED_PARTS = 32
 """Past this many, the fault is not in the parts, and the job stops."""
 
-_STOP_THE_STAGE = (BadInput, Impossible, Undecided, DamagedScratch, PermissionError)
+_STOP_THE_STAGE = (BadInput, Impossible, Undecided, DamagedScratch, OutOfTime, PermissionError)
 
 
 class Tries:
