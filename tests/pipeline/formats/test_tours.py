@@ -99,6 +99,21 @@ def writings(sides):
         "table json lines": table.to_json(orient="records", lines=True),
         "table of columns": json.dumps(table.to_dict("list")),
         "chess": " ".join(chess),
+        "chess wrapped after a label": "Tour: " + lines(np.reshape(chess, (-1, max(sides)))),
+        "chess wrapped before a remark": lines(np.reshape(chess, (-1, max(sides))))[:-1]
+        + " (done)",
+        "chess in a list": "moves = " + str(chess).replace(" ", "\n"),
+        "chess under its first moves": f"Begins: {' '.join(chess[:4])}\n"
+        + lines(np.reshape(chess[: len(chess) // 4 * 4], (-1, 4)))
+        + " ".join(chess[len(chess) // 4 * 4 :]),
+        "board in C, a row a line": "int b[][] = "
+        + str(numbers.tolist()).replace("], ", "],\n").replace("[", "{").replace("]", "}"),
+        "board in MATLAB, a row a line": "board = ["
+        + ";\n".join(lines(numbers).splitlines())
+        + "]",
+        "board under a date": "Made: 2024-01-05 12:30\n" + lines(numbers),
+        "board above its sums": lines([*numbers, ["Sums:", *numbers.sum(axis=0)]]),
+        "pairs under their ends": f"Ends: {path[0]} -> {path[-1]}\n" + lines([at] for at in path),
         "chess capitals": "\n".join(chess).upper(),
         "chess dashes": "-".join(chess),
         "chess json": json.dumps({"moves": chess}),

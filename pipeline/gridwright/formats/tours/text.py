@@ -37,7 +37,9 @@ _WORD = re.compile(r"\b[^\W\d]{2,}\b")
 _DIGIT = re.compile(r"\d")
 _CHESS = re.compile(r"(?<![A-Za-z])(?:[NSC]x?(?=[a-z])|(?<=\d)x)?([A-Za-z]{1,2})(\d{1,6})(?!\d)")
 _BRACKETED = re.compile(r"[\[({]([^\[\](){}\d]*+\d[^\[\](){}]*+)[\])}]")
-_BRACKET_OF_LIST = re.compile(r"\[\s*([\[(]|$)|^\s*\]")
+_BRACKET_OF_LIST = re.compile(r"[\[{(]\s*[\[{(]|\[\s*$|^\s*\]")
+_OPEN_LIST = re.compile(r"[\[{][^\])}]*[,;]\s*")
+_NUMBER = re.compile(r"\d{1,9}")
 _SQUARE = re.compile(r"(?<!\d)(-?\d+(?:,-?\d+)+)")
 _SQUARES_IN_A_LINE = re.compile(rf"\s*{_SQUARE.pattern}([\s;>→-]+{_SQUARE.pattern})+;?\s*")
 _THOUSANDS = re.compile(r'"\d{1,3}(,\d{3})+"')
@@ -148,7 +150,28 @@ def _without_captions(text: str) -> str:
     is_caption = partial(_is_caption, example=example[:_LONGEST_CAPTION])
     above, below = (list(takewhile(is_caption, lines)) for lines in (head, tail))
     start, dropped = (sum(len(line) + 1 for line in lines) for lines in (above, below))
-    return "\n" * len(above) + text[start : max(len(text) - dropped, 0)]
+    body = text[start : max(len(text) - dropped, 0)]
+    first, last = (
+        _beside_words(ends[-1], example, body) if ends else "" for ends in (above, below)
+    )
+    return ("\n" * (len(above) - 1) + first + "\n") * bool(above) + body + (last and f"\n{last}")
+
+
+def _beside_words(caption: str, example: str, body: str) -> str:
+    """What a caption holds of the tour, as `Tour: a1 b3 c5 d3` and `board = [1, 4, 7;` do."""
+    text = max(_WORD.split(caption), key=lambda text: len(_DIGIT.findall(text))).lstrip(" =:!")
+    if _OPEN_LIST.fullmatch(text) and _DIGIT.search(text):
+        return text
+    item = next((kind for kind in (_CHESS, _BRACKETED) if len(kind.findall(text)) > 2), _NUMBER)
+    items = item.findall(text)
+    if not 2 < len(items) <= len(item.findall(example[:_LONGEST_CAPTION])) + 2:
+        return ""
+    # Unlike those of a date or a remark, a tour's squares and steps are not found again below.
+    others = item.findall(body)
+    if item is _BRACKETED:
+        items, others = ([*map(tuple, map(_NUMBER.findall, found))] for found in (items, others))
+    fits = item is not _NUMBER or all(int(number) <= len(items) + len(others) for number in items)
+    return text if fits and len({*items} - {*others}) >= max(3, len(items) - 1) else ""
 
 
 def _is_caption(line: str, example: str) -> bool:
