@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from gridwright.formats.puzzles import notation, rows
+from gridwright.formats.puzzles import notation, rows, variants
 from gridwright.formats.puzzles.names import column_key
 from gridwright.formats.puzzles.notation import Sizes, is_cell, is_meant_as_puzzle
 from gridwright.formats.puzzles.rows import ReadOptions, UnclearColumn
@@ -64,7 +64,10 @@ class Columns(NamedTuple):
         solutions = _text([column(at) for at in self.solution]) if self.solution else None
         table = rows.parse_rows(lines, puzzles, solutions, options.sizes)
         for at in self.rules:
-            stated, key = as_text(column(at)).dictionary_encode(), self.keys[at]
+            texts, key = as_text(column(at)), self.keys[at]
+            if variants.may_name_variant(key):  # names may all differ, and few tell of a variant
+                texts = pc.if_else(rows.matches(texts, variants.NAME), texts, None)
+            stated = texts.dictionary_encode()
             reasons = rows.strings(stated_variant(key, t) for t in stated.dictionary.to_pylist())
             table = rows.refuse(table, reasons.take(stated.indices))
         kept = {key: column(at) for key, at in self.others.items() if key in options.keep}
@@ -107,6 +110,7 @@ def choose_columns(names: Sequence[str], sample: Sample, options: ReadOptions) -
     named += [at for at in lost if names_solutions(keys[at])]
     if puzzle not in full:
         named += [at for at in full if not names[at] or _mostly_solves(sample, at, puzzle, sizes)]
+    rules += tuple(at for at in others if variants.may_name_variant(keys[at]) and at not in grids)
     return Columns(keys, (puzzle,), tuple(at for at in named if at != puzzle)[:1], rules)
 
 

@@ -29,10 +29,12 @@ _SAVED_GAME = re.compile(r"(?i).*(state|mark|colou?r|candidate|move|undo|option|
 _TITLE = re.compile(r"[A-Za-z][a-wyz]{2}|^(\d{4}(-\d\d){2}|(\d\d\.){2}\d{4}|--+ \d+ --+)$")
 _LETTERS = re.compile(r"[A-Z]*\.[A-Z.]*|(?=(.*(.)\2){2})[A-Za-z]+")  # of a word, or of cages
 _DRAWING = re.compile(r"[\W_]+")
+_MARKDOWN_RULE = re.compile(r"\s*\|?( *:?-+:? *\|){3,}( *:?-+:?)?\s*")
 _SPACE = ".."
 """A blank that is a mere space. A row of them may also be the empty header of a Markdown table."""
 _NUMBERS = [str(number) for number in range(100)]
 _SERIES = _NUMBERS, _NUMBERS[1:], SYMBOLS, ascii_uppercase, ascii_uppercase.replace("I", "")
+_HEADER_OR_ROW = "a row is missing under the header; if that is the first row, add a header above"
 _HELD_ROWS, _LONGEST_ROW = 100_000, 1000
 
 
@@ -40,6 +42,7 @@ class Row(NamedTuple):
     line: int
     cells: Sequence[str]
     title: str | None
+    is_underlined: bool = False
 
 
 def grid_reader(stream: IO[bytes], head: Sequence[str], options: ReadOptions) -> Reader | None:
@@ -67,6 +70,8 @@ def _paragraphs(lines: Iterable[str], sizes: Sizes) -> Iterator[list[Row] | Entr
     """The rows that stand together, and the puzzles on one line. Any other text gives no rows."""
     rows, title = list[Row](), None
     for at, line in unbracketed(_content(lines), lambda text: len(_cells(text, sizes)) in sizes):
+        if rows and _MARKDOWN_RULE.fullmatch(line[:_LONGEST_ROW]):
+            rows[-1] = rows[-1]._replace(is_underlined=True)
         if cells := _cells(line, sizes):
             rows.append(Row(at, cells, title))
             title = None
@@ -190,6 +195,10 @@ def _grid(rows: Sequence[Row], size: int) -> Entry:
     is_clashing = any(map(eq, cells[size:], cycle(top))) and any(map(is_blank, cells))
     if is_clashing and size > 6 and are_labels(top, size) and top[0] < top[1]:
         return Entry(rows[0].line, None, error="under the numbers of its columns, a row is missing")
+    is_header = rows[0].is_underlined and not any(row.is_underlined for row in rows[1:])
+    is_numbered = are_labels(top, size) and top[0] < top[1] and any(map(is_blank, cells))
+    if is_header and ({*top} == {_SPACE} or (is_numbered and size > 6)):
+        return Entry(rows[0].line, None, error=_HEADER_OR_ROW)
     return grid_entry(rows[0].line, cells)
 
 

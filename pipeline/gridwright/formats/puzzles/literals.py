@@ -20,7 +20,18 @@ _EMPTY = re.compile(r"""(?<!\w)(["']) ?\1(?=\s*[,\])}])""")
 _WRAPPED_NUMBER = re.compile(r"\b[A-Za-z][\w.]*\((-?\d\d?(?:\.0*)?|nan)\)")  # np.int64(5), Some(5)
 _PARTING = re.compile(r""";|(?<=["'])\s*,(?=\s*["'][^"']{4})""")
 _CALL = re.compile(r"[\s,;&]*(new )?([A-Za-z][\w.:<>]*[! ]?)?\s*")  # as before `vec![` or `c(`
+_BY_COLUMN = re.compile(  # R, Fortran and Julia
+    r"(?<![\w.])(?<!\bt\()((?:matrix|array|structure|cbind)(?=\(\s*(?:data ?= ?)?c\()|reshape)"
+    r"\([\s\w=]{,12}[(\[][\s/&]*(?:\w{1,3}[,\s]+){8}"
+)
+_BY_ROW = re.compile(r"byrow ?= ?T|order ?= ?\W+2|\b(transpose|permutedims)\(")
 _MOST_HELD = 7000
+
+
+def filled_by_column(text: str) -> str | None:
+    """The call that turns the rows of a list into columns, which its writer may not have meant."""
+    calls = _BY_COLUMN.findall(text) if "c(" in text or "reshape(" in text else []
+    return calls[0] if len(calls) > len(calls and _BY_ROW.findall(text)) else None
 
 
 def unbracketed(lines: Iterable[Line], is_row: Callable[[str], bool]) -> Iterator[Line]:

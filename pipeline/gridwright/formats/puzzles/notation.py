@@ -26,7 +26,8 @@ _CLEAN = re.compile(r"[1-9.]{81}|[0-9]{81}")
 _SCIENTIFIC = re.compile(r"\d([.,]\d+)?[eE]\+?\d{2,3}")
 _NUMBER = re.compile(r"(?:\*\*(?=\d+\*\*))?([0-9]{1,2})(\.0*)?([eE]\+?00?|\*\*)?")  # or bold
 _BLANK_WORD = re.compile(
-    r"[._*xX-]{0,2}|-1(\.0*)?([eE]\+00)?|(?i:(np\.)?nan|<?na>?|none|null|nil|nothing|undefined)"
+    r"[._*xX-]{0,2}|-1(\.0*)?([eE]\+00)?|"
+    r"(?i:(np\.)?nan|<?na>?|none|null|nil|nothing|missing|undefined)"
 )
 _CANDIDATES = re.compile(r"u?1?2?3?4?5?6?7?8?9?|[.0]")
 _GRID_IN_PROSE = re.compile(r"""(?:[\d._*?](?:\\n|[\s,;|+\[\]"'-]){0,60}+){60,}""")

@@ -17,7 +17,7 @@ DEEPEST = 16
 
 
 def xml_reader(stream: IO[bytes], head: Sequence[str], options: ReadOptions) -> Reader | None:
-    if not (options.format or "".join(head[:50]).lstrip().startswith("<")):
+    if not (options.format or re.match(r"\s*<(?!\?php)", "".join(head[:50]))):
         return None
     if (first := next(_games(stream), None)) is None:
         raise BadInput('it is XML with no <game data="..."/>, so it is not from OpenSudoku.')

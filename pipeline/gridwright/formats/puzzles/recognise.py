@@ -13,6 +13,7 @@ from gridwright.formats.puzzles.documents import json_reader
 from gridwright.formats.puzzles.drawn import grid_reader
 from gridwright.formats.puzzles.json_ import jsonl_reader
 from gridwright.formats.puzzles.lines import SEVERAL, is_remark, line_reader
+from gridwright.formats.puzzles.literals import filled_by_column
 from gridwright.formats.puzzles.notation import is_full, is_puzzle, seems_to_hold_puzzle
 from gridwright.formats.puzzles.opensudoku import xml_reader
 from gridwright.formats.puzzles.parquet import parquet_reader
@@ -101,6 +102,11 @@ def _best_reading(stream: IO[bytes], head: Sequence[str], options: ReadOptions) 
         reader = rivals[max(rivals)]
     if variant := titled_variant(head):
         raise BadInput(f"{variant}. If its puzzles are classic, set `format` to {reader.format}.")
+    if call := filled_by_column("\n".join(line for line in head if not is_remark(line))):
+        raise BadInput(
+            f"{call}() fills a grid column by column. To read its rows as they are written, "
+            f"set `format` to {reader.format}."
+        )
     several = [entry.line for entry in reader.sample if entry.error == SEVERAL]
     if len(several) > sum(entry.puzzle is not None for entry in reader.sample):
         raise UnclearColumn(f"line {several[0]} has several puzzles. Choose one with `column`.")

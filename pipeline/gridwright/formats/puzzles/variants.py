@@ -1,7 +1,7 @@
 """Signs of rules that are not judged. With its rules left out, a variant is another puzzle."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from math import isqrt
 
 from gridwright.formats.puzzles.names import column_key
@@ -21,8 +21,16 @@ _KIND_KEY = re.compile(r"((sudoku|puzzle|game)_?)?(variants?|type|kind|mode|rule
 _DETAILS_KEY = re.compile(r"meta(data)?|info|config|options|settings")
 _NOTHING = re.compile(r"(?i)\W*(|0|0\.0|no|none|null|nan|n/?a|false)\W*")
 _CLASSIC = re.compile(r"(?i)classic|standard|normal|regular|vanilla|basic|^sudoku$|^.?[\dx× ]*$")
-_BARE = r"(jigsaw|diagonal|samurai|windoku)\W*\d*\W*$"
-_TITLE = re.compile(rf"(?i)\W*(({_ANY})[ -]?sudoku|sudoku.?x\b|x.?sudoku|cages?\b|{_BARE})")
+_NAME_KEY = re.compile(r"((sudoku|puzzle|game)_?)?(name|title|category|tags?)|column_\d+")
+_BARE = r"jigsaw|diagonal|samurai|windoku|kropki|anti.?(knight|king)|non.?consecutive"
+NAME = (
+    rf"(?i)^\W*((daily |weekly |easy |medium |hard )?(({_ANY})[ _-]?sudoku|sudoku.?x\b|x.?sudoku)|"
+    rf"({_BARE})\W*\d*\W*$)"
+)
+"""The name of a variant, in a pattern that Arrow takes too. `Killer` alone may be a difficulty."""
+_NAME, _CAGES = re.compile(NAME), re.compile(r"(?i)\W*cages?\b")
+_BETWEEN_FIELDS = re.compile(r"[,;\t|#(]|[\d.]{16,}")
+_SYMMETRY = re.compile(r"(?i)symmetr|rotation|mirror")
 _FIELD = re.compile(r"""(\w{1,30})["']? ?[:=] ?["']?([^,}"']*)""")
 _CAGE_SUM = re.compile(r"(?i)\s*([a-z]{1,2} *[=:] *\d\d?|\d\d?\W+(r\dc\d\W*){2,})\s*")
 
@@ -40,6 +48,10 @@ def may_state_rules(key: str) -> bool:
     return any(pattern.fullmatch(key) for pattern in (_RULE_KEY, _KIND_KEY, _DETAILS_KEY))
 
 
+def may_name_variant(key: str) -> bool:
+    return _NAME_KEY.fullmatch(key) is not None
+
+
 def stated_variant(name: str, value: str | None) -> str | None:
     """Why a puzzle is not judged beside a field such as `"cages": [...]` or `"type": "killer"`."""
     key = column_key(name)
@@ -47,6 +59,8 @@ def stated_variant(name: str, value: str | None) -> str | None:
         return None
     if _RULE_KEY.fullmatch(key):
         return unjudged(_named(key) or "other rules", f"the field {key!r}")
+    if may_name_variant(key) and _NAME.match(value[:200]):
+        return unjudged(_named(value) or "other rules", f"the {key} {value[:40]!r}")
     if _KIND_KEY.fullmatch(key):
         is_other = "variant" in key and not _CLASSIC.search(value)
         if variant := _named(value) or ("other rules" if is_other else None):
@@ -58,13 +72,17 @@ def _among_fields(text: str) -> str | None:
     return next(filter(None, (stated_variant(*field) for field in _FIELD.findall(text))), None)
 
 
-def titled_variant(lines: Iterable[str]) -> str | None:
+def titled_variant(lines: Sequence[str]) -> str | None:
     """The same for a text with a title such as `Killer Sudoku`, or with a list of sums."""
     sums = set[str]()
+    has_symmetries = any(_SYMMETRY.search(line[:2000]) for line in lines)  # one is `diagonal`
     for number, line in enumerate(lines, 1):
         sums |= {line} if _CAGE_SUM.fullmatch(line[:200]) else set()
-        if len(sums) > 4 or _TITLE.match(line[:200]):
+        if len(sums) > 4 or _CAGES.match(line[:200]):
             return unjudged(_named(line) or "killer cages", f"line {number}, {line[:40]!r},")
+        for text in [line] if has_symmetries else _BETWEEN_FIELDS.split(line[:2000]):
+            if len(text) > 5 and _NAME.match(text[:200]):
+                return unjudged(_named(text) or "other rules", f"line {number}, {text[:40]!r},")
         if (":" in line or "=" in line) and (variant := _among_fields(line[:2000])):
             return variant
     return None

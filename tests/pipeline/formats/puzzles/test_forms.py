@@ -7,7 +7,7 @@ import re
 import zipfile
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from gridwright_solvers.errors import BadInput
@@ -47,8 +47,6 @@ def test_every_form_is_read(form, puzzles):
 
 
 CELL, LINE, REST = r"(?<![\w-])[1-9]\b[, ]+(?=[1-9]\b)", r"(?m)^.*[1-9].*\n", r"(?s)(?=\s).*"
-HEADED = ("Markdown, empty header", "Markdown, numbered")
-"""With a row lost, these are sound tables whose header is the puzzle's first row."""
 
 
 @st.composite
@@ -68,9 +66,8 @@ def same_or_refused(data):
     puzzles = [made_up(seed)[0] for seed in seeds]
     title, wrapper = (data.draw(st.sampled_from(choices)) for choices in (TITLES, WRAPPERS))
     sound = each(lambda puzzle: title + FORMS[form](puzzle), puzzles, "\n\n")
-    text = data.draw(
-        st.just(sound) | damaged(sound, [CELL] if form in HEADED else [CELL, LINE, REST])
-    )
+    assume(form != "Markdown" or all(p[:9].strip(".") for p in puzzles))  # else an empty header
+    text = data.draw(st.just(sound) | damaged(sound, [CELL, LINE, REST]))
     try:
         rows = read(data.draw(st.sampled_from(SAVINGS))(wrapper.replace("%", text)))
     except BadInput:
@@ -106,6 +103,7 @@ def refusal(file, **options):
 
 REGIONS = "111122333111222333112222333444555666444555666444555666778888999777888999777788999"
 ROWS, MAP = "\n".join(rows_of(A)), "\n".join(rows_of(REGIONS))
+LISTED = ",\n".join(", ".join(row) for row in rows_of(zeros(A)))
 RAGGED = [nested(A)[0][:8], [0, *nested(A)[1]], *nested(A)[2:]]
 SAMURAI = [row + "   " + row for row in rows_of(A)[:6]] + [
     row + "..." + row for row in rows_of(B)[:3]
@@ -138,6 +136,17 @@ SAMURAI = [row + "   " + row for row in rows_of(A)[:6]] + [
         (json.dumps([[[n] if n else [1, 2] for n in row] for row in nested(A)]), "pencil marks"),
         (" ".join(cell if cell != "." else "129" for cell in A), "pencil marks"),
         ("\n".join(rows_of(A.translate(str.maketrans("123456789", "PLANETOID")))), "of a word"),
+        (json.dumps([{"name": "Killer Sudoku 12", "puzzle": A}]), "cages"),
+        (json.dumps({"title": "Diagonal Sudoku", "puzzles": PUZZLES}), "diagonals"),
+        (f"name,puzzle\nSudoku X #1,{A}\n", "diagonals"),
+        (workbook_bytes([[A, "windoku"], [B, "windoku"]]), "extra constraints"),
+        (f"{A},diagonal\n{B},diagonal\n", "diagonals"),
+        (f"{A} # anti-knight\n", "extra constraints"),
+        (f"Puzzle 4 (jigsaw)\n{ROWS}\n", "jigsaw"),
+        (f"m <- matrix(c({LISTED}), nrow = 9)", "column by column"),
+        (f"g = reshape([{LISTED}], [9, 9])", "column by column"),
+        (FORMS["Markdown, empty header"](A).rpartition("\n")[0], "a row is missing"),
+        (FORMS["Markdown, numbered"]("." * 80 + "1").rpartition("\n")[0], "a row is missing"),
         (json.dumps(RAGGED), "row 1 has 8 cells"),
         (f"b = {RAGGED}", "8 cells"),
         (parquet_bytes({"puzzle": [RAGGED]}), "row 1 has 8 cells"),
@@ -162,10 +171,26 @@ def test_what_is_not_judged_is_named(file, cause):
     [
         json.dumps({"puzzle": A, "variant": "classic", "cages": [], "diagonal": False}),
         f"puzzle,symmetry,difficulty,type\n{A},diagonal,killer,easy\n",
+        f"name,puzzle\nThe killer,{A}\n",
+        f"# puzzle, symmetry\n{A},diagonal\n",
         f"# made with diagonal symmetry\n#TODO!\n#2024: 12 puzzles\n{A}\n",
     ],
 )
 def test_a_classic_puzzle_is_not_taken_for_a_variant(file):
+    assert puzzles_in(file) == [A]
+
+
+@pytest.mark.parametrize(
+    "file",
+    [
+        f"m <- matrix(c({LISTED}), nrow = 9,\n  byrow = TRUE)",
+        f"b = np.reshape([{LISTED}], (9, 9))",
+        f"<?php\n$b = array({LISTED});",
+        f"b = [{LISTED.replace('0', 'missing')}]",
+    ],
+    ids=["R", "NumPy", "PHP", "Julia"],
+)
+def test_a_list_that_is_filled_row_by_row_is_read(file):
     assert puzzles_in(file) == [A]
 
 
