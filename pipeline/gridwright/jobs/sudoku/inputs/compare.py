@@ -1,11 +1,12 @@
 """Comparing what a job copied from its input with that input, read again.
 
 The first release misread some files. Its rows from such a file are never passed as sound, and never
-joined by rows of today's readers.
+joined by rows of today's readers. It also gave malformed rows for lines that are now passed over,
+such as titles. Those shift its ids, and are no fault.
 """
 
 import logging
-from collections.abc import Callable, Generator, Iterator, Mapping
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import partial
 from itertools import islice
@@ -36,6 +37,18 @@ _MISREAD = (
 )
 
 
+class _Malformed(NamedTuple):
+    """The places of the malformed rows, in order."""
+
+    stored: NDArray[np.int64]
+    parsed: NDArray[np.int64]
+
+    def parsed_ids(self, places: NDArray[np.int64]) -> NDArray[np.int64]:
+        """Where the puzzles that were stored at these places lie among the parsed rows."""
+        ranks = places - np.searchsorted(self.stored, places)
+        return ranks + np.searchsorted(self.parsed - np.arange(len(self.parsed)), ranks, "right")
+
+
 class InputComparison(NamedTuple):
     inputs: Inputs
     options: ReadOptions
@@ -63,8 +76,27 @@ class InputComparison(NamedTuple):
                 Fault(f"The input has {parsed.count:,} puzzles, and the manifest says {claim}.")
             )
         if faults and is_first_release:
+            if isinstance(claim, int) and (yield from self._has_same_puzzles(parsed, claim)):
+                log.info("The input has the same puzzles, but other malformed rows than it had.")
+                return []
             return [Fault(_MISREAD.format(faults[0].message), can_be_repaired=False)]
         return faults
+
+    def _has_same_puzzles(self, parsed: Parsed, stored: int) -> Generator[Stage, Summary, bool]:
+        """Whether the stored rows are the parsed ones, with the malformed of both left out."""
+        step, in_input = self.originals_a_part, partial(_parsed_malformed, parsed)
+        then = yield Stage.of_rows("verify-malformed", None, stored, step, self._stored_malformed)
+        now = yield Stage.of_rows("verify-malformed-input", None, parsed.count, step, in_input)
+        gaps = _Malformed(*(np.unique(np.array(found["ids"], np.int64)) for found in (then, now)))
+        if stored - len(gaps.stored) != parsed.count - len(gaps.parsed):
+            return False
+        compare = partial(self._compare, parsed, gaps)
+        return not (yield Stage.of_rows("verify-puzzles", None, stored, step, compare))["faults"]
+
+    def _stored_malformed(self, part: Part) -> Summary:
+        batches = (rows for table in self.tables for rows in _sound_batches(part, table))
+        places = _malformed(batches, self.place)
+        return {"ids": [place for place in places if place in part.span]}
 
     def require_same_reading(
         self, parsed: Parsed, dataset: Dataset
@@ -80,18 +112,20 @@ class InputComparison(NamedTuple):
                 raise BadInput(_MISREAD.format(faults[0][0]))
 
     def _stage(self, name: str, parsed: Parsed) -> Stage:
-        compare = partial(self._compare, parsed)
+        compare = partial(self._compare, parsed, None)
         return Stage.of_rows(name, None, parsed.count, self.originals_a_part, compare)
 
-    def _compare(self, parsed: Parsed, part: Part) -> Summary:
+    def _compare(self, parsed: Parsed, gaps: _Malformed | None, part: Part) -> Summary:
         faults = [
             [f"{part_name(table.name, part.number)}: {fault}", table.name, part.number]
             for table in self.tables
-            for fault in islice(self._table_faults(parsed, part, table), FAULTS_A_PART)
+            for fault in islice(self._table_faults(parsed, gaps, part, table), FAULTS_A_PART)
         ]
         return {"faults": faults}
 
-    def _table_faults(self, parsed: Parsed, part: Part, table: Table) -> Iterator[str]:
+    def _table_faults(
+        self, parsed: Parsed, gaps: _Malformed | None, part: Part, table: Table
+    ) -> Iterator[str]:
         for rows in _sound_batches(part, table):
             part.checkpoint()
             places = numbers_of(rows, self.place)
@@ -99,6 +133,9 @@ class InputComparison(NamedTuple):
             if self.inputs.ours is None and not is_placed.all():
                 yield "it has rows that the input lacks"
             rows, places = rows.filter(is_placed), places[is_placed]  # the rest are reported
+            if gaps:
+                is_puzzle = ~np.isin(places, gaps.stored)
+                rows, places = rows.filter(is_puzzle), gaps.parsed_ids(places[is_puzzle])
             if not len(rows):
                 continue
             if "id" not in rows.column_names:
@@ -146,6 +183,15 @@ def _sound_batches(part: Part, table: Table) -> Iterator[pa.Table]:
         for batch in file.iter_batches(BATCH_ROWS, use_threads=False):
             batch.validate(full=True)
             yield pa.table(batch).cast(schema)
+
+
+def _parsed_malformed(parsed: Parsed, part: Part) -> Summary:
+    return {"ids": _malformed(parsed.read(part.dataset, part.span), "id")}
+
+
+def _malformed(batches: Iterable[pa.Table], place: str) -> list[int]:
+    found = (rows.filter(rows[PUZZLE.name].is_null()) for rows in batches)
+    return [number for rows in found for number in numbers_of(rows, place).tolist()]
 
 
 def _rows_at(parsed: Parsed, dataset: Dataset, ids: NDArray[np.int64]) -> pa.Table:

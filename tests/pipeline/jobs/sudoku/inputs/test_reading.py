@@ -7,6 +7,7 @@ import pytest
 
 import gridwright
 from gridwright.dataset.folder import Dataset
+from gridwright.formats.puzzles import lines
 from gridwright.jobs.sudoku.inputs import stages
 from gridwright.storage import Store
 from gridwright_solvers.errors import BadInput
@@ -101,3 +102,22 @@ def test_what_the_first_release_misread_is_neither_verified_nor_resumed(
     with pytest.raises(BadInput, match="did not read its input as it is read now"):
         run_job(manifest.job, "out")
     assert Dataset.at(store).parts() == [0, 1]
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [{"kind": "sudoku.check"}, {"kind": "sudoku.dedupe"}, {"kind": "sudoku.augment", "copies": 1}],
+    ids=lambda settings: settings["kind"],
+)
+def test_a_title_that_the_first_release_took_for_a_malformed_row_is_no_fault(
+    run_job, verify_dataset, tmp_path, monkeypatch, settings
+):
+    (tmp_path / "a").write_text(f"Mine\n{A}\n{B[1:]}\n{B}\n{C}\n")
+    with monkeypatch.context() as release:
+        release.setattr(lines, "_count_titles", lambda *_: 0)
+        assert run_job(settings | {"inputs": ["a"], "part_rows": 2}, "out").totals["puzzles"] == 5
+    store = Store.at("out")
+    manifest = Dataset.at(store).manifest()
+    del manifest.job["inputs"]["ours"]
+    manifest.save(store)
+    assert not verify_dataset("out").faults
