@@ -1,6 +1,7 @@
 """Fixtures that every test may use."""
 
 import json
+import math
 import os
 from pathlib import Path
 from typing import NamedTuple
@@ -93,7 +94,7 @@ def cli(capsys, monkeypatch, request):
     """
     connect = Backend.connect
 
-    def connect_shared(backend, cpu_seconds):
+    def connect_shared(backend, cpu_seconds=math.inf):
         own = backend.cluster or backend.client or backend.scheduler
         if own or backend.is_needless(cpu_seconds) or SCHEDULER_VARIABLE in os.environ:
             return connect(backend, cpu_seconds)

@@ -23,7 +23,7 @@ VIEW_KINDS = ("export", "report")
 REFERENCE = "@"
 
 
-class Step(Record):
+class WorkflowStep(Record):
     """A step, or one member of a step that is a sweep."""
 
     name: Annotated[str, Field(pattern=f"^{STEP_NAME}$")]
@@ -65,7 +65,7 @@ class StepRecord(Record):
 
 class Workflow(Record):
     format: int = 1
-    steps: tuple[Step, ...]
+    steps: tuple[WorkflowStep, ...]
     """Each comes after those that it needs."""
 
     @classmethod
@@ -83,7 +83,7 @@ class Workflow(Record):
     def names(self) -> list[str]:
         return list(dict.fromkeys(step.name for step in self.steps))
 
-    def named(self, names: Iterable[str]) -> list[Step]:
+    def named(self, names: Iterable[str]) -> list[WorkflowStep]:
         return [step for name in names for step in self.steps if step.name == name]
 
 
@@ -94,20 +94,20 @@ def is_workflow(store: Store) -> bool:
         return False
 
 
-def step_store(store: Store, step: Step) -> Store:
+def step_store(store: Store, step: WorkflowStep) -> Store:
     return Store.at(store.location(step.path))
 
 
-def read_record(store: Store, step: Step) -> StepRecord:
+def read_record(store: Store, step: WorkflowStep) -> StepRecord:
     try:
         return StepRecord.model_validate_json(store.read(_record_name(step)))
     except (FileNotFoundError, NotADirectoryError, ValueError):
         return StepRecord()
 
 
-def save_record(store: Store, step: Step, record: StepRecord) -> None:
+def save_record(store: Store, step: WorkflowStep, record: StepRecord) -> None:
     store.publish(_record_name(step), record.model_dump_json(indent=2).encode())
 
 
-def _record_name(step: Step) -> str:
+def _record_name(step: WorkflowStep) -> str:
     return f"{LOG}/steps/{step.path}.json"

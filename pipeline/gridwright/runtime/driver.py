@@ -105,6 +105,7 @@ def drive_job(
         heartbeat.checkpoint()
         writer.complete(totals or {})
         sweep(store)
+    store.tidy()  # the run's last record was a draft too
     return writer
 
 

@@ -53,7 +53,7 @@ class VerifyResult:
     """Whether a repair would mend any of the faults."""
 
 
-class Findings(NamedTuple):
+class FaultsFound(NamedTuple):
     faults: list[Fault]
     repaired: set[str]
 
@@ -73,14 +73,15 @@ class Verifying:
         """Verify, or go on with a verification that was stopped, and wait for the end."""
         backend.require_time()
         with backend.connect(self.prepare()) as cluster, ExitStack() as stack:
-            try:
-                folder, record = self.begin(**backend.recorded(cluster))
-            except OSError:
+            fields, begun = backend.recorded(cluster), None
+            with suppress(OSError):
+                begun = self.begin(**fields) if self.store.can_list else None
+            if begun is None:
                 root = self.store.root
                 log.info(f"Cannot write to {root}, so only workers on this machine can help.")
                 own = Store.at(stack.enter_context(TemporaryDirectory(prefix="gridwright-")))
-                folder, record = self.begin(own, **backend.recorded(cluster))
-            return self.drive(folder, record, cluster, on_progress)
+                begun = self.begin(own, **fields)
+            return self.drive(*begun, cluster, on_progress)
 
     def prepare(self) -> float:
         """Refuse what cannot be done, and tell about how many CPU seconds it takes."""
@@ -124,7 +125,7 @@ class Verifying:
         cluster: Cluster,
         heartbeat: Heartbeat,
         on_progress: OnProgress | None,
-    ) -> Findings:
+    ) -> FaultsFound:
         finished = FinishedParts(Dataset(self.store, Scratch(folder.within(STAGES))), "", folder)
         observers = [heartbeat, Watcher(on_progress)]
         driver = Driver(finished, cluster.executor(folder, record), observers)
@@ -138,7 +139,7 @@ class Verifying:
             repaired |= _repair(self.store, mendable, everything, backend, on_progress)
             folder.delete(STAGES)
             faults = self._find_faults(driver)
-        return Findings(faults, repaired)
+        return FaultsFound(faults, repaired)
 
     def record_outcome(self, verified: str, faults: list[Fault]) -> None:
         """`verified` is a digest of the manifest."""

@@ -4,14 +4,14 @@ import os
 from contextlib import suppress
 from typing import Any, NamedTuple, TypeAlias
 
-from gridwright.dataset.workflow import Step, StepRecord, Workflow, is_workflow, read_record
+from gridwright.dataset.workflow import StepRecord, Workflow, WorkflowStep, is_workflow, read_record
 from gridwright.storage import Store
 from gridwright.views.reader import DatasetReader, folder_name
 from gridwright_solvers.errors import BadInput
 
 
 class ReadStep(NamedTuple):
-    step: Step
+    step: WorkflowStep
     record: StepRecord
     reader: DatasetReader | None
 
@@ -57,7 +57,7 @@ class WorkflowReader:
             "are read. `gridwright status` tells why."
         )
 
-    def _read(self, step: Step) -> ReadStep:
+    def _read(self, step: WorkflowStep) -> ReadStep:
         record, reader = read_record(self.store, step), None
         if step.is_job and record.outcome != "impossible":
             with suppress(BadInput):

@@ -7,7 +7,7 @@ from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
 from gridwright.dataset.runs import LOG
-from gridwright.dataset.workflow import REFERENCE, STEP_NAME, Step, Workflow
+from gridwright.dataset.workflow import REFERENCE, STEP_NAME, Workflow, WorkflowStep
 from gridwright.jobs.contents import PuzzleRows
 from gridwright.jobs.registry import KINDS, parse_settings, settings_class
 from gridwright.runtime.deadline import Deadline
@@ -23,7 +23,7 @@ _OWN_KEYS = ("kind", "each", "until")
 def parse_workflow(steps: Mapping[str, Any]) -> Workflow:
     if not steps:
         raise BadInput("`steps` is empty. Give each step a table, such as [steps.corpus].")
-    parsed: dict[str, list[Step]] = {}
+    parsed: dict[str, list[WorkflowStep]] = {}
     for name, table in steps.items():
         with named_errors(name):
             _check_name(name, parsed)
@@ -66,7 +66,7 @@ def _check_name(name: str, earlier: Mapping[str, Any]) -> None:
         raise BadInput("Its folder would have the name of another. Rename the step.")
 
 
-def _members(name: str, table: object) -> Iterator[Step]:
+def _members(name: str, table: object) -> Iterator[WorkflowStep]:
     if not isinstance(table, Mapping):
         raise BadInput(f"It must be a table of settings, which begins with [steps.{name}].")
     given = {str(key).replace("-", "_"): value for key, value in table.items()}
@@ -83,7 +83,7 @@ def _members(name: str, table: object) -> Iterator[Step]:
         if "-" in names:
             raise BadInput("A workflow cannot read standard input. Save it to a file.")
         needs = (each.removeprefix(REFERENCE) for each in names if each.startswith(REFERENCE))
-        yield Step(
+        yield WorkflowStep(
             name=name,
             member=member,
             settings=settings,
@@ -105,7 +105,7 @@ def _settings(kind: str, given: dict[str, Any]) -> tuple[dict[str, Any], list[st
     ]
 
 
-def _check_needs(found: list[Step], parsed: Mapping[str, list[Step]]) -> None:
+def _check_needs(found: list[WorkflowStep], parsed: Mapping[str, list[WorkflowStep]]) -> None:
     for step in found:
         for name in step.needs:
             if name not in parsed:

@@ -65,6 +65,7 @@ class Deadlines(NamedTuple):
             heartbeat.until = None  # each step minds it for itself
             run = _WorkflowRun(record, cluster, heartbeat, self, on_progress or (lambda _: None))
             run.drive(stored_steps(store, Workflow.read(store)))
+        store.tidy()
         return run.parts_computed
 
 

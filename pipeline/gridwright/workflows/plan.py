@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from gridwright.dataset.columns import DATA
 from gridwright.dataset.manifest import WORKFLOW
-from gridwright.dataset.workflow import Step, StepRecord, Workflow, save_record
+from gridwright.dataset.workflow import StepRecord, Workflow, WorkflowStep, save_record
 from gridwright.jobs.base import Expected, InputChanged
 from gridwright.jobs.registry import parse_job
 from gridwright.runtime.folder.ownership import refuse_if_running
@@ -42,7 +42,7 @@ class WorkflowPlan:
     store: Store
     workflow: Workflow
     has_deadline: bool = False
-    shorten: Callable[[Step, Prepared], Prepared] = lambda step, prepared: prepared
+    shorten: Callable[[WorkflowStep, Prepared], Prepared] = lambda step, prepared: prepared
     """For an estimate: what a deadline would leave of a job."""
     steps: list[PlannedStep] = field(default_factory=list)
     _expected: dict[str, Expected] = field(default_factory=dict)

@@ -8,7 +8,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from gridwright.dataset.runs import RunRecord
-from gridwright.dataset.workflow import Step, Workflow, is_workflow
+from gridwright.dataset.workflow import Workflow, WorkflowStep, is_workflow
 from gridwright.runtime.deadline import Deadline
 from gridwright.runtime.errors import storage_errors
 from gridwright.runtime.folder.ownership import begin_run, failure_recorded, refuse_if_running
@@ -111,7 +111,7 @@ class WorkflowRequest(NamedTuple):
         seconds = start_up + plan.cpu_seconds / workers
         return WorkflowForecast(steps, rows, parts, size, plan.cpu_seconds, workers, seconds)
 
-    def _in_time(self, workers: int, step: Step, prepared: Prepared) -> Prepared:
+    def _in_time(self, workers: int, step: WorkflowStep, prepared: Prepared) -> Prepared:
         ends = [self.backend.until, Deadline.read(step.until).from_now() if step.until else None]
         left = (end - time.time() for end in ends if end is not None)
         return by_deadline(prepared, workers, min(left, default=None))

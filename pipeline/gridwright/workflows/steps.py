@@ -8,9 +8,9 @@ from typing import Any
 from gridwright.dataset.manifest import Manifest, digest, read_manifest_or_spare
 from gridwright.dataset.workflow import (
     REFERENCE,
-    Step,
     StepRecord,
     Workflow,
+    WorkflowStep,
     read_record,
     save_record,
     step_store,
@@ -26,7 +26,7 @@ from gridwright_solvers.errors import BadInput
 class StoredStep:
     root: Store
     workflow: Workflow
-    step: Step
+    step: WorkflowStep
 
     @cached_property
     def store(self) -> Store:

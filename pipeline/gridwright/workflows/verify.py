@@ -8,7 +8,7 @@ from gridwright.runtime.folder.heartbeat import Heartbeat
 from gridwright.runtime.folder.ownership import refuse_if_running
 from gridwright.runtime.progress import OnProgress, Progress
 from gridwright.runtime.settings import Backend
-from gridwright.runtime.verify import Findings, Verifying
+from gridwright.runtime.verify import FaultsFound, Verifying
 from gridwright.storage import Store
 from gridwright.workflows.status import step_status
 from gridwright.workflows.steps import StoredStep, stored_steps
@@ -27,7 +27,7 @@ class VerifyingWorkflow(Verifying):
         cluster: Cluster,
         heartbeat: Heartbeat,
         on_progress: OnProgress | None,
-    ) -> Findings:
+    ) -> FaultsFound:
         workflow, faults, repaired = Workflow.read(self.store), list[Fault](), set[str]()
         backend = Backend(cluster=cluster, priority=record.priority)
         for stored in self._datasets():
@@ -49,7 +49,7 @@ class VerifyingWorkflow(Verifying):
                 message = f"{found.name}: it is {found.state}. `gridwright resume` goes on with it."
                 faults.append(Fault(message, can_be_repaired=False))
         self.record_outcome(workflow.digest, faults)
-        return Findings(faults, repaired)
+        return FaultsFound(faults, repaired)
 
     def _datasets(self) -> list[StoredStep]:
         steps = stored_steps(self.store, Workflow.read(self.store))

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator
 
-from gridwright.dataset.workflow import REFERENCE, Step, Workflow, step_store
+from gridwright.dataset.workflow import REFERENCE, Workflow, WorkflowStep, step_store
 from gridwright.settings import Settings, argument
 from gridwright.storage import Store
 from gridwright.views.destination import Destination
@@ -41,12 +41,12 @@ VIEW_SETTINGS: dict[str, type[ReportStep | ExportStep]] = {
 }
 
 
-def settings_of(step: Step) -> ReportStep | ExportStep:
+def settings_of(step: WorkflowStep) -> ReportStep | ExportStep:
     given: dict[str, Any] = {key: value for key, value in step.settings.items() if key != "kind"}
     return VIEW_SETTINGS[step.kind].parse(given)
 
 
-def check_view(step: Step, workflow: Workflow) -> None:
+def check_view(step: WorkflowStep, workflow: Workflow) -> None:
     """Refuse what can be seen to be wrong before there are any rows."""
     from gridwright.views.export.export import check_export
 
@@ -57,7 +57,7 @@ def check_view(step: Step, workflow: Workflow) -> None:
         check_export(settings, is_sweep=any(each.member for each in workflow.named(step.needs)))
 
 
-def write_view(store: Store, step: Step, workflow: Workflow) -> int | None:
+def write_view(store: Store, step: WorkflowStep, workflow: Workflow) -> int | None:
     """Write the step's file over any that it wrote before. An export tells its rows."""
     from gridwright.views.export.export import export, export_sweep
     from gridwright.views.report.page import report
@@ -73,7 +73,7 @@ def write_view(store: Store, step: Step, workflow: Workflow) -> int | None:
     return export(reader, asked).rows
 
 
-def _reader(store: Store, step: Step, workflow: Workflow) -> DatasetReader | WorkflowReader:
+def _reader(store: Store, step: WorkflowStep, workflow: Workflow) -> DatasetReader | WorkflowReader:
     dataset = step.settings["dataset"]
     if not dataset.startswith(REFERENCE):
         return DatasetReader(step.locations[dataset])

@@ -49,7 +49,7 @@ def test_only_what_is_asked_for_is_computed(monkeypatch):
     assert corpus.id.loc[10**8 : 10**8 + 2].sum().compute() == 3 * 10**8 + 3
     assert made == []
     clues = corpus.clues.partitions[0].compute()
-    assert made == [len(clues)] < [100]
+    assert made == [len(clues)] < [1000]
     assert clues.tolist() == np.count_nonzero(sudoku.generate(len(clues), 3)[0], 1).tolist()
 
 

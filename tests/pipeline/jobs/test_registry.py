@@ -81,7 +81,7 @@ def test_a_new_kind_needs_only_its_folder_and_its_line(cli, tmp_path, monkeypatc
     for table in KINDS, app.SUMMARIES:  # the second is made from the first, at import
         monkeypatch.setitem(table, "sudoku.squares", "List powers.")
     connect = Backend(cluster=InProcess()).connect()
-    monkeypatch.setattr(Backend, "connect", lambda _: connect)
+    monkeypatch.setattr(Backend, "connect", lambda *_: connect)
     out = tmp_path / "out"
 
     assert "List powers." in cli("sudoku", "--help").out

@@ -35,6 +35,7 @@ JOBS = {
     "augment": {"kind": "sudoku.augment", "copies": 2, "seed": 1, **FILES},
     "search": {"kind": "sudoku.search", "grid": GRID_6X6, "clues": 9, "part_rows": 1},
 }
+DRAFTS = shutil.ignore_patterns("*.tmp")  # the heartbeat writes while a folder is copied
 ONE_STAGE = {"knight.compare", "sudoku.count"}
 
 
@@ -107,7 +108,9 @@ def try_damage(name, tries, tmp_path):
 
     def copy(progress):
         if scratch_files(whole):
-            moments.append(shutil.copytree(whole, tmp_path / f"moment-{len(moments)}"))
+            moments.append(
+                shutil.copytree(whole, tmp_path / f"moment-{len(moments)}", ignore=DRAFTS)
+            )
             shutil.rmtree(moments[-1] / "log")  # or its run would still be going on
 
     run(parse_job(JOBS[name]), Store.at(whole), HERE, copy)
@@ -148,7 +151,7 @@ def test_a_cluster_computes_again_only_what_is_needed_and_says_so(client, tmp_pa
         job, watch = stored_job(Store.at(out)), lambda now: stages.append(now.stage)
         assert run(job, Store.at(out), Backend(client=client), watch).parts_computed == 3
     assert contents(out) == contents(whole)
-    assert set(stages) == {"unpack-input", "read-input", "check"}
+    assert set(stages) == {"read-input", "check"}
     assert caplog.messages == [
         "The scratch file read-input/0-0 is damaged or missing. Computing it again."
     ]

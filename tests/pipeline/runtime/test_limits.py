@@ -6,7 +6,7 @@ import pytest
 
 from gridwright.dataset.runs import latest_run
 from gridwright.formats.puzzles.workbook import LARGEST_SHARED, LARGEST_UNPACKED
-from gridwright.jobs.sudoku.inputs.stages import LARGEST_SWELLING
+from gridwright.jobs.sudoku.inputs.opening import LARGEST_SWELLING
 from gridwright.runtime.dask import tries
 from gridwright.runtime.dask.on_worker import MOST_CRASHES
 from gridwright.runtime.dask.remote_driver import MOST_FRUITLESS_RESTARTS

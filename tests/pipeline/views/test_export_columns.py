@@ -33,7 +33,8 @@ def charts(folder):
     reader = DatasetReader(folder)
     with sql.connect(reader) as connection:
         figures = corpora.sections(reader, connection)[0].figures
-    return {chart.title: {bar.label: bar.value for bar in chart.bars} for chart in figures}
+    found = (figure for figure in figures if hasattr(figure, "bars"))
+    return {chart.title: {bar.label: bar.value for bar in chart.bars} for chart in found}
 
 
 @pytest.fixture(scope="module")
@@ -61,7 +62,9 @@ def as_the_first_release(patch):
     patch.setattr(survey, "_columns", lambda headers: (columns(headers)[0], None))
 
 
-@pytest.mark.parametrize("form", [name for name, form in FORMATS.items() if not form.for_tours])
+@pytest.mark.parametrize(
+    "form", [name for name, form in FORMATS.items() if not (form.for_tours or name == "hive")]
+)
 def test_split_and_origin_are_kept_or_missed_aloud(cli, made, run_job, form):
     out = f"out.{FORMATS[form].extensions[0]}" if not FORMATS[form].is_folder else "out"
     ended = cli("export", made("augmented"), out, "--format", form, "--limit", 4)

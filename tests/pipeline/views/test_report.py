@@ -73,7 +73,9 @@ def test_throughput_leaves_out_the_pause_between_runs():
         store.publish(timings_name(run, 0), (line % (run, time)).encode())
     pace = Pace(store)
     assert (pace.seconds, pace.workers["w"].rows) == (10, 10_000)
-    assert [bar.value for bar in pace.sections()[0].figures[0].bars] == pytest.approx([1000] * 60)
+    bars = pace.sections()[0].figures[0].bars
+    assert [bar.value for bar in bars] == pytest.approx([1000] * 50)
+    assert [bar.label for bar in bars[::10]] == ["0 s", "2 s", "4 s", "6 s", "8 s"]
 
 
 def test_the_state_of_verification(cli, run_job, verify_dataset):

@@ -18,6 +18,8 @@ class Stopped(Exception):
 class NoWorkers:
     """Stops a job just after its manifest is saved, before any stage has begun."""
 
+    scheduler = None
+
     def executor(self, *arguments):
         raise Stopped
 

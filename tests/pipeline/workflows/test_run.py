@@ -154,9 +154,11 @@ def test_a_kill_at_every_boundary(cli, night, monkeypatch, tmp_path):
     def copying(store, name, *arguments, **keywords):
         publish(store, name, *arguments, **keywords)
         if name in ("workflow.json", "manifest.json") or name.startswith("log/steps/"):
-            moments.append(shutil.copytree("night", tmp_path / f"moment-{next(numbers)}"))
+            moments.append(
+                shutil.copytree("night", tmp_path / f"moment-{next(numbers)}", ignore=drafts)
+            )
 
-    numbers = count()
+    numbers, drafts = count(), shutil.ignore_patterns("*.tmp")
     for seed, flags in ("seed = 7", []), ("seed = 8", ["--redo"]):
         with monkeypatch.context() as patch:
             patch.setattr(DiskStore, "publish", copying)

@@ -109,7 +109,12 @@ def test_drafts_of_dead_writers_are_swept(run_job, out):
     (out / "partial").mkdir(parents=True)
     (out / "partial/dead.tmp").write_bytes(b"PAR1")
     run_job(CORPUS, out)
-    assert sorted(path.name for path in out.iterdir()) == ["data", "log", "manifest.json"]
+    assert sorted(path.name for path in out.iterdir()) == [
+        "README.md",
+        "data",
+        "log",
+        "manifest.json",
+    ]
 
 
 def test_of_two_jobs_started_at_once_one_gets_the_folder(run_job, verify_dataset, tmp_path):

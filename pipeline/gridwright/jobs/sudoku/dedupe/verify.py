@@ -106,7 +106,7 @@ def _equivalence_faults(job: DedupeJob, dataset: Dataset) -> VerifyStages:
         return []  # those parts are reported already, and without them any claim would seem false
     others, faults = None, []
     if against and not can_be_read_again(against):
-        log.info("So the overlap with `against` is not checked.")
+        log.info("Without the files of `against`, the overlap is not checked.")
     elif against:
         parsed, _ = yield from input_stages(against, "against", job.against_options)
         source = FormSource.of(parsed, AGAINST, AGAINST_PART_ROWS, forms)

@@ -61,7 +61,7 @@ class InputComparison(NamedTuple):
 
     def faults(self, dataset: Dataset) -> VerifyStages:
         if not can_be_read_again(self.inputs):
-            log.info("So what was copied from the input is not checked.")
+            log.info("Without the input, what was copied from it is not checked.")
             return []
         if is_first_release := self.inputs.ours is None:
             try:
