@@ -6,13 +6,17 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from gridwright.dataset.columns import DATA
-from gridwright.dataset.manifest import WORKFLOW
+from gridwright.dataset.folder import STAGES, Dataset
+from gridwright.dataset.manifest import MANIFEST, WORKFLOW
+from gridwright.dataset.parts import part_name
+from gridwright.dataset.runs import LOG
 from gridwright.dataset.workflow import StepRecord, Workflow, WorkflowStep, save_record
 from gridwright.jobs.base import Expected, InputChanged
 from gridwright.jobs.registry import parse_job
 from gridwright.runtime.folder.ownership import refuse_if_running
 from gridwright.runtime.folder.prepare import Prepared, prepare, reopen, require_free
-from gridwright.storage import Store, require_writable
+from gridwright.runtime.folder.readme import README
+from gridwright.storage import DRAFTS, Store, require_writable
 from gridwright.workflows.definition import named_errors
 from gridwright.workflows.status import step_status
 from gridwright.workflows.steps import StoredStep, stored_steps
@@ -67,9 +71,7 @@ class WorkflowPlan:
         lines = [f"  {s.stored.step.path}: {s.reason}" for s in self.steps if s.state == "stale"]
         if lines:
             more = [f"  ... and {len(lines) - _LISTED:,} more"] * (len(lines) > _LISTED)
-            advice = (
-                "Nothing was changed. Add `redo` to replace their results, or use another `out`."
-            )
+            advice = "Nothing was changed. Run it with `redo` to replace their results."
             raise BadInput("\n".join(["These steps are stale:", *lines[:_LISTED], *more, advice]))
 
     def clear_stale(self) -> None:
@@ -79,11 +81,14 @@ class WorkflowPlan:
             refuse_if_running(stored.store)
         for stored in stale:
             record = StepRecord()
-            if prepared := _extension(stored):
+            if prepared := _same_rows(stored):
                 reopen(prepared, stored.store)
+                for number in Dataset.at(stored.store).parts():
+                    if prepared.job.cut_to(1) and number >= prepared.estimate.parts:
+                        stored.store.delete(part_name(DATA, number))
                 record = StepRecord(settings=stored.claim)
-            elif (results := stored.results()) is not None:
-                self.store.delete(f"{stored.step.path}/{results}")
+            else:
+                _delete_results(stored)
             save_record(self.store, stored.step, record)
 
     def _plan(self, stored: StoredStep) -> PlannedStep:
@@ -96,7 +101,8 @@ class WorkflowPlan:
             state = "complete"
         if not stored.step.is_job:
             if state != "complete":
-                check_view(stored.step, self.workflow)
+                read = [self._expected.get(each.store.root) for each in stored.needed()]
+                check_view(stored.step, self.workflow, read[0].table if read and read[0] else None)
             return PlannedStep(stored, state, reason)
         if has_results and not reason and (manifest := stored.manifest()):
             job = parse_job(manifest.job)
@@ -127,8 +133,10 @@ class WorkflowPlan:
             )
         if stale := self._stale.intersection(stored.step.needs):
             return f"it reads {min(stale)}, which is stale"
-        if record.sources != stored.sources():
-            return f"what it read of {', '.join(stored.step.needs)} has changed since"
+        if change := stored.change_of_sources():
+            return change
+        if stored.has_moved() and step_status(stored).state != "complete":
+            return "it is unfinished, and the workflow's folder has been moved since it began"
         if stored.step.locations and (manifest := stored.manifest()):
             try:
                 (job := parse_job(manifest.job)).resolved(job)
@@ -137,13 +145,27 @@ class WorkflowPlan:
         return None
 
 
-def _extension(stored: StoredStep) -> Prepared | None:
-    """The new job, if it only goes further than the folder's, as a larger corpus does."""
-    if stored.step.is_job and not stored.step.needs:
+def _same_rows(stored: StoredStep) -> Prepared | None:
+    """The new job, if the folder's parts are its parts too, as with a corpus of another count."""
+    if stored.step.is_job and not stored.step.needs and (manifest := stored.manifest()):
+        held, job = parse_job(manifest.job), stored.job()
         with suppress(GridwrightError):
-            prepared = prepare(stored.job(), stored.store, has_deadline=True)
-            return prepared if prepared.stored else None
+            if job.kind == held.kind:
+                job = job.resolved(held.cut_to(1) or held)
+                job = job.model_copy(update={"part_rows": held.part_rows})
+                if job.identity() == held.identity():
+                    return Prepared(job, job.estimate(), manifest)
     return None
+
+
+def _delete_results(stored: StoredStep) -> None:
+    """Only what the step wrote. Its manifest goes last, so that a second try finds the rest."""
+    names = [stored.results()]
+    if "" in names:
+        tables = manifest.tables if (manifest := stored.manifest()) else {DATA: None}
+        names = [*tables, README, "report.html", STAGES, DRAFTS, LOG, MANIFEST]
+    for name in filter(None, names):
+        stored.root.delete(f"{stored.step.path}/{name}")
 
 
 def _rows(prepared: Prepared) -> int:

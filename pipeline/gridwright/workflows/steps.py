@@ -45,9 +45,7 @@ class StoredStep:
         save_record(self.root, self.step, self.record().model_copy(update=fields))
 
     def manifest(self) -> Manifest | None:
-        with suppress(BadInput):
-            return read_manifest_or_spare(self.store)[0]
-        return None
+        return _manifest_in(self.store)
 
     def results(self) -> str | None:
         """The name, within the step's folder, of what the workflow has stored there."""
@@ -69,8 +67,26 @@ class StoredStep:
         return [each for each in stored if not each.is_impossible()]
 
     def sources(self) -> dict[str, str]:
+        """A digest of the job of each dataset that it reads. A job stamps outside inputs itself."""
         manifests = {each.step.path: each.manifest() for each in self.needed()}
+        for name, location in {} if self.step.is_job else self.step.locations.items():
+            if found := _manifest_in(Store.at(location)):
+                manifests[name] = found
         return {path: digest(found.job) if found else "" for path, found in manifests.items()}
+
+    def change_of_sources(self) -> str | None:
+        then, now = self.record().sources, self.sources()
+        # A finished export does not need a dataset from outside any more.
+        if now == then or not (now or self.step.needs):
+            return None
+        return f"what it read of {', '.join(self.step.needs or now)} has changed since"
+
+    def has_moved(self) -> bool:
+        """Whether its job looks for the steps that it reads where they no longer are."""
+        job = manifest.job if self.step.is_job and (manifest := self.manifest()) else {}
+        stored = [job[key] for key in file_settings(job["kind"]) if key in job] if job else []
+        locations = {location for found in stored for location in found["locations"]}
+        return bool(job) and any(each.store.root not in locations for each in self.needed())
 
     def job(self) -> Job:
         """As the file asks for it. A step is read under its name within the workflow's folder."""
@@ -91,3 +107,9 @@ class StoredStep:
 
 def stored_steps(root: Store, workflow: Workflow) -> list[StoredStep]:
     return [StoredStep(root, workflow, step) for step in workflow.steps]
+
+
+def _manifest_in(store: Store) -> Manifest | None:
+    with suppress(BadInput):
+        return read_manifest_or_spare(store)[0]
+    return None

@@ -48,6 +48,9 @@ class VerifyingWorkflow(Verifying):
             if not stored.manifest() and not (found := step_status(stored)).is_done:
                 message = f"{found.name}: it is {found.state}. `gridwright resume` goes on with it."
                 faults.append(Fault(message, can_be_repaired=False))
+            elif stored.results() is not None and (change := stored.change_of_sources()):
+                message = f"{stored.step.path}: {change}. `gridwright run --redo` makes it again."
+                faults.append(Fault(message, can_be_repaired=False))
         self.record_outcome(workflow.digest, faults)
         return FaultsFound(faults, repaired)
 

@@ -5,6 +5,7 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator
 
+from gridwright.dataset.columns import Table
 from gridwright.dataset.workflow import REFERENCE, Workflow, WorkflowStep, step_store
 from gridwright.settings import Settings, argument
 from gridwright.storage import Store
@@ -46,15 +47,16 @@ def settings_of(step: WorkflowStep) -> ReportStep | ExportStep:
     return VIEW_SETTINGS[step.kind].parse(given)
 
 
-def check_view(step: WorkflowStep, workflow: Workflow) -> None:
-    """Refuse what can be seen to be wrong before there are any rows."""
+def check_view(step: WorkflowStep, workflow: Workflow, table: Table | None) -> None:
+    """Refuse what can be seen to be wrong before there are any rows in `table`."""
     from gridwright.views.export.export import check_export
 
     settings = settings_of(step)
     if not step.needs:
         DatasetReader(step.locations[settings.dataset])
     if isinstance(settings, ExportStep):
-        check_export(settings, is_sweep=any(each.member for each in workflow.named(step.needs)))
+        is_sweep = any(each.member for each in workflow.named(step.needs))
+        check_export(settings, is_sweep, table.schema if table and not is_sweep else None)
 
 
 def write_view(store: Store, step: WorkflowStep, workflow: Workflow) -> int | None:

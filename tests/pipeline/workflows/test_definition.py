@@ -28,6 +28,8 @@ from gridwright.workflows.sweeps import members
         ("puzzles.csv", "puzzles.cvs", "No format ends in .cvs"),
         ('file = "p', 'where = "id <"\nfile = "p', "takes one condition"),
         ('"@more"\nfile = "puzzles.csv"', '"@tours"\nfile = "a.pdf"', "A sweep is exported as"),
+        ('file = "p', 'where = "levl = 1"\nfile = "p', "The columns are: id, origin"),
+        ('"puzzles.csv"', '"hive"\npartition_by = "levl"', '"levl" not found'),
         ("steps.table", "steps.log", "Rename"),
         ("steps.table", 'steps."../up"', "Its name must be"),
         ('"export"', '"exprot"', "Did you mean 'export'"),

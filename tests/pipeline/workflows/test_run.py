@@ -107,6 +107,35 @@ def test_a_new_member_makes_nothing_stale_and_a_changed_input_does(cli, night):
     assert cli("run", file).code == 0
 
 
+def test_a_redo_deletes_nothing_that_it_need_not(cli, night):
+    cli("run", "night.toml")
+    first = {path: time for path, time in results().items() if path.match("corpus/data/*0.parquet")}
+    assert cli("run", night("count = 30", "count = 15"), "--redo").code == 0
+    assert (results().items() >= first.items(), len(table().splitlines())) == (True, 31)
+    assert cli("verify", "night").code == 0
+    Path("night/corpus/notes.txt").write_text("mine")
+    assert (
+        "holds other files (notes.txt)" in cli("run", night("seed = 7", "seed = 8"), "--redo").err
+    )
+    assert Path("night/corpus/notes.txt").exists()
+
+
+def test_changes_from_outside_are_noticed(cli):
+    cli("run", "night.toml")
+    outside = {"steps": {"t": {"kind": "export", "dataset": "night/corpus", "file": "a.csv"}}}
+    gridwright.run(outside, out="outside")
+    Path("night/more/data/part-00000000.parquet").unlink()
+    Path("night").rename("moved")
+    assert "has been moved" in cli("resume", "moved").err
+    assert cli("run", "moved", "--redo").code == 0
+    assert gridwright.run(outside, out="outside").steps[0].rows == 30
+    Path("moved").rename("night")
+    cli("sudoku", "generate", 31, "--rate", "--out", "night/corpus")
+    assert gridwright.verify("night").faults[0].startswith("clean: what it read of corpus")
+    with pytest.raises(gridwright.BadInput, match="night/corpus has changed"):
+        gridwright.run(outside, out="outside")
+
+
 def test_a_failed_step_stops_only_those_after_it(cli, night):
     Path("bad.txt").write_text("1" * 81)
     gate = '[steps.gate]\nkind = "sudoku.check"\ninputs = ["@corpus", "bad.txt"]\nstrict = true\n'

@@ -5,6 +5,8 @@ import pkgutil
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
+import pyarrow as pa
+
 from gridwright.dataset.columns import DATA
 from gridwright.formats.records import WRITERS
 from gridwright.jobs.contents import ListedTours, OneTour
@@ -58,9 +60,11 @@ def export_sweep(reader: WorkflowReader, asked: ExportSettings) -> int:
         return sql.write(sql.answer(connection, query), _format_of(asked, False), file)
 
 
-def check_export(asked: ExportSettings, is_sweep: bool) -> None:
-    """Refuse what is wrong whatever the rows are."""
-    sql.condition(asked.where)
+def check_export(asked: ExportSettings, is_sweep: bool, schema: pa.Schema | None) -> None:
+    """Refuse what is wrong whatever the rows are. `schema` is the main table's, if it is known."""
+    condition = sql.condition(asked.where)
+    if schema is not None and asked.table in (None, DATA):
+        sql.require_columns(schema, [condition, *map(sql.identifier, asked.partition_by)])
     if _format_of(asked, False) not in WRITERS and is_sweep:
         raise BadInput(f"A sweep is exported as one of {', '.join(WRITERS)}.")
 

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from itertools import count, takewhile
@@ -124,6 +124,19 @@ def condition(where: str | None) -> str:
     except duckdb.Error as error:
         example = "clues < 25 AND level = 'hard'"
         raise BadInput(f"`where` takes one condition, such as: {example}\n{error}") from None
+
+
+def require_columns(schema: pa.Schema, expressions: Sequence[str]) -> None:
+    """Refuse expressions that name a column which the table `data` lacks."""
+    with duckdb.connect(config={"autoinstall_known_extensions": False}) as connection:
+        connection.execute(_LEVEL_RANK)
+        connection.register("data", schema.empty_table())
+        try:
+            connection.execute(f"DESCRIBE SELECT {', '.join(expressions)} FROM data")
+        except duckdb.Error as error:  # any other may come of a side table, which is not here
+            if "Referenced column" in str(error):
+                known = ", ".join(schema.names)
+                raise BadInput(f"{str(error).splitlines()[0]} The columns are: {known}.") from None
 
 
 @contextmanager
