@@ -15,7 +15,12 @@ from gridwright.jobs.base import Job, Stage, Summary, Yielded
 from gridwright.jobs.registry import parse_job
 from gridwright.jobs.totals import Totals
 from gridwright.runtime.errors import OutOfTime, require_folder, storage_errors
-from gridwright.runtime.folder.closing import await_workers, can_be_closed, closed_off
+from gridwright.runtime.folder.closing import (
+    await_workers,
+    can_be_closed,
+    closed_off,
+    drop_parts_past_the_end,
+)
 from gridwright.runtime.folder.finished import FinishedParts, sweep
 from gridwright.runtime.folder.heartbeat import Heartbeat
 from gridwright.runtime.folder.manifest_writer import ManifestWriter
@@ -86,6 +91,7 @@ def drive_job(
         finished = FinishedParts.of_job(store, writer.manifest)
         observers = [writer, heartbeat, Watcher(on_progress), *others]
         driver = Driver(finished, cluster.executor(store, record), observers)
+        kept = 0 if record.until is None else len(finished.dataset.parts())
         try:
             totals = _heal_until_whole(job, driver, writer)
         except OutOfTime:
@@ -101,6 +107,11 @@ def drive_job(
             )
             executor = cluster.executor(store, record.model_copy(update={"until": None}))
             totals = _heal_until_whole(shorter.job, Driver(finished, executor, observers), writer)
+            # A worker whose clock is behind may have gone on. Some parts came in unreported, too.
+            drop_parts_past_the_end(store, shorter.estimate.parts)
+            writer.data_parts_computed = max(
+                writer.data_parts_computed, shorter.estimate.parts - kept
+            )
         heartbeat.until = None
         heartbeat.checkpoint()
         writer.complete(totals or {})

@@ -6,13 +6,13 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from gridwright.dataset.columns import DATA
-from gridwright.dataset.folder import STAGES, Dataset
+from gridwright.dataset.folder import STAGES
 from gridwright.dataset.manifest import MANIFEST, WORKFLOW
-from gridwright.dataset.parts import part_name
 from gridwright.dataset.runs import LOG
 from gridwright.dataset.workflow import StepRecord, Workflow, WorkflowStep, save_record
 from gridwright.jobs.base import Expected, InputChanged
 from gridwright.jobs.registry import parse_job
+from gridwright.runtime.folder.closing import can_be_closed, drop_parts_past_the_end
 from gridwright.runtime.folder.ownership import refuse_if_running
 from gridwright.runtime.folder.prepare import Prepared, prepare, reopen, require_free
 from gridwright.runtime.folder.readme import README
@@ -55,6 +55,7 @@ class WorkflowPlan:
     def __post_init__(self) -> None:
         require_writable(self.store.root)
         require_free(self.store, WORKFLOW)
+        self._refuse_changed_shapes()
         for stored in stored_steps(self.store, self.workflow):
             with named_errors(stored.step.path):
                 self.steps.append(planned := self._plan(stored))
@@ -83,13 +84,26 @@ class WorkflowPlan:
             record = StepRecord()
             if prepared := _same_rows(stored):
                 reopen(prepared, stored.store)
-                for number in Dataset.at(stored.store).parts():
-                    if prepared.job.cut_to(1) and number >= prepared.estimate.parts:
-                        stored.store.delete(part_name(DATA, number))
+                if can_be_closed(prepared.job):
+                    drop_parts_past_the_end(stored.store, prepared.estimate.parts)
                 record = StepRecord(settings=stored.claim)
             else:
                 _delete_results(stored)
             save_record(self.store, stored.step, record)
+
+    def _refuse_changed_shapes(self) -> None:
+        """A sweep's members would lie inside the step's dataset, or the other way round."""
+        earlier: dict[str, bool] = {}
+        with suppress(BadInput, FileNotFoundError):
+            earlier = {step.name: bool(step.member) for step in Workflow.read(self.store).steps}
+        for name, is_sweep in {
+            step.name: bool(step.member) for step in self.workflow.steps
+        }.items():
+            if earlier.get(name, is_sweep) != is_sweep and self.store.list(name):
+                raise BadInput(
+                    f"The step {name} has results from when it was {'no' if is_sweep else 'a'} "
+                    "sweep. Give it another name, or move its folder away."
+                )
 
     def _plan(self, stored: StoredStep) -> PlannedStep:
         has_results = stored.results() is not None

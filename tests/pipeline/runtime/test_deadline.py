@@ -52,6 +52,19 @@ def test_a_corpus_closes_off_and_extends(client, run_job, verify_dataset, out, t
     assert gridwright.verify(out, client=client).ok
 
 
+def test_no_part_lands_past_the_end(client, tmp_path):
+    """Parts of milliseconds start faster than they are withdrawn."""
+    job = CORPUS | {"count": 10**5}
+    results = [
+        gridwright.run(job, out=tmp_path / str(n), client=client, until=f"{n / 10}s")
+        for n in range(6)
+    ]
+    time.sleep(0.5)
+    for number, result in enumerate(results):
+        written = len(list((tmp_path / str(number) / "data").iterdir()))
+        assert written == result.parts == result.parts_computed
+
+
 def test_another_job_stops_and_resumes(cli, tour_file, undisturbed, out):
     stopped = cli("run", tour_file, "--out", out, "--until", "0s")
     assert (stopped.code, "deadline has passed" in stopped.err) == (130, True)

@@ -38,6 +38,7 @@ def test_ctrl_c_sigterm_and_kill_lose_nothing(processes, cli, tour_file, undistu
     assert contents(out) == undisturbed
 
 
+@pytest.mark.slow
 def test_workers_die_join_and_retire_then_the_client_dies(
     processes, cli, tour_file, undisturbed, out
 ):
@@ -98,6 +99,7 @@ def test_the_scheduler_dies(processes, cli, tour_file, undisturbed, out):
     assert contents(out) == undisturbed
 
 
+@pytest.mark.slow
 def test_bad_parts_are_named_and_the_others_finish(processes, cli, tour_file, undisturbed, out):
     scheduler = processes.scheduler()
     add_workers(processes, scheduler, 1, "raise:3 crash:7", nanny=True)

@@ -59,6 +59,7 @@ def test_damage_to_its_own_scratch_is_no_fault_of_the_dataset(stopped):
     assert finish(stopped)[0].faults == []
 
 
+@pytest.mark.slow
 def test_a_detached_repair(cli, run_job, tour, out):
     run_job(tour, out)
     (out / "data/part-00000003.parquet").write_bytes(b"")

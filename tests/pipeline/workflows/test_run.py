@@ -113,6 +113,7 @@ def test_a_redo_deletes_nothing_that_it_need_not(cli, night):
     assert cli("run", night("count = 30", "count = 15"), "--redo").code == 0
     assert (results().items() >= first.items(), len(table().splitlines())) == (True, 31)
     assert cli("verify", "night").code == 0
+    assert "was no sweep" in cli("run", night("seed = 7", 'each = { seed = "1:2" }'), "--redo").err
     Path("night/corpus/notes.txt").write_text("mine")
     assert (
         "holds other files (notes.txt)" in cli("run", night("seed = 7", "seed = 8"), "--redo").err
@@ -234,6 +235,7 @@ def test_submitted_side_by_side_killed_and_cancelled(processes, cli, night):
     assert gridwright.wait(file).verification.ok
 
 
+@pytest.mark.slow
 def test_detached(cli, processes):
     assert processes.gridwright("submit", "night.toml").wait() == 0
     assert (cli("wait", "night").code, states()) == (0, STATES)

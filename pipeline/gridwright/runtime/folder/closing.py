@@ -3,6 +3,7 @@
 import time
 
 from gridwright.dataset.columns import DATA
+from gridwright.dataset.folder import Dataset
 from gridwright.dataset.manifest import Manifest
 from gridwright.dataset.parts import part_name
 from gridwright.jobs.base import Job
@@ -33,6 +34,12 @@ def closed_off(job: Job, store: Store, manifest: Manifest) -> Prepared:
     shorter = job.cut_to(rows)
     assert shorter is not None
     return Prepared(shorter, shorter.estimate(), manifest)
+
+
+def drop_parts_past_the_end(store: Store, parts: int) -> None:
+    for number in Dataset.at(store).parts():
+        if number >= parts:
+            store.delete(part_name(DATA, number))
 
 
 def await_workers(store: Store) -> None:

@@ -60,6 +60,7 @@ def test_a_cluster_that_blocks_calls_and_allows_no_failures(processes, cli, tour
         assert ended(out).state == "complete"
 
 
+@pytest.mark.slow
 def test_the_variable_and_the_size_of_a_cluster(processes, cli, tour_file, out, monkeypatch):
     scheduler = processes.scheduler()
     monkeypatch.setenv(SCHEDULER_VARIABLE, scheduler.address)

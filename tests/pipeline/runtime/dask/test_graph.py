@@ -70,6 +70,7 @@ def test_a_huge_stage_goes_in_slices_and_in_order(
     assert set(order[:60]) < set(range(100))
 
 
+@pytest.mark.slow
 def test_the_scheduler_counts_finished_and_failed_parts(processes, tour, out):
     scheduler = processes.scheduler()
     add_workers(processes, scheduler, 1, "raise:3 hang:100")
@@ -89,6 +90,7 @@ def test_the_scheduler_counts_finished_and_failed_parts(processes, tour, out):
     assert seen["processing"] + seen["queued"] == 20
 
 
+@pytest.mark.slow
 def test_an_urgent_job_overtakes_two_large_ones(processes, cli, tour_file, tmp_path):
     scheduler = processes.scheduler()
     add_workers(processes, scheduler, 1)

@@ -31,6 +31,7 @@ def test_the_embedded_cluster_listens_on_loopback_and_wants_a_certificate(client
     assert turned_away(client.scheduler.address)
 
 
+@pytest.mark.slow
 def test_a_cluster_with_mutual_tls(processes, cli, tour_file, undisturbed, out, tmp_path):
     certificates = tmp_path / "it's & tls"
     assert cli("certificates", certificates).code == 0
