@@ -24,6 +24,7 @@ from gridwright.storage import Store
 from gridwright_solvers.errors import BadInput
 
 STAGES = "stages"
+REPORT = "report.html"
 VERIFYING = "verify-"
 """How the name of a verification's scratch folder in `partial/` begins."""
 BATCH_ROWS = 1 << 17

@@ -6,6 +6,7 @@ It holds no time and no host, so two runs of one job leave the same manifest. A 
 
 import hashlib
 import json
+from contextlib import suppress
 from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
@@ -110,6 +111,13 @@ def read_manifest_or_spare(store: Store) -> tuple[Manifest, str | None]:
             f"{store.root} is not a Gridwright dataset: it has no {MANIFEST}. "
             "Give the folder that was a job's `out`."
         ) from None
+
+
+def find_manifest(store: Store) -> Manifest | None:
+    """The manifest or its copy; None for a folder that has neither."""
+    with suppress(BadInput):
+        return read_manifest_or_spare(store)[0]
+    return None
 
 
 def read_checked(kind: type[Checked], store: Store, name: str) -> Checked:

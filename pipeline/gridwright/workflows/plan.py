@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from gridwright.dataset.columns import DATA
-from gridwright.dataset.folder import STAGES
+from gridwright.dataset.folder import REPORT, STAGES
 from gridwright.dataset.manifest import MANIFEST, WORKFLOW
 from gridwright.dataset.runs import LOG
 from gridwright.dataset.workflow import StepRecord, Workflow, WorkflowStep, save_record
@@ -95,10 +95,8 @@ class WorkflowPlan:
         """A sweep's members would lie inside the step's dataset, or the other way round."""
         earlier: dict[str, bool] = {}
         with suppress(BadInput, FileNotFoundError):
-            earlier = {step.name: bool(step.member) for step in Workflow.read(self.store).steps}
-        for name, is_sweep in {
-            step.name: bool(step.member) for step in self.workflow.steps
-        }.items():
+            earlier = _which_are_sweeps(Workflow.read(self.store))
+        for name, is_sweep in _which_are_sweeps(self.workflow).items():
             if earlier.get(name, is_sweep) != is_sweep and self.store.list(name):
                 raise BadInput(
                     f"The step {name} has results from when it was {'no' if is_sweep else 'a'} "
@@ -159,6 +157,10 @@ class WorkflowPlan:
         return None
 
 
+def _which_are_sweeps(workflow: Workflow) -> dict[str, bool]:
+    return {step.name: bool(step.member) for step in workflow.steps}
+
+
 def _same_rows(stored: StoredStep) -> Prepared | None:
     """The new job, if the folder's parts are its parts too, as with a corpus of another count."""
     if stored.step.is_job and not stored.step.needs and (manifest := stored.manifest()):
@@ -177,7 +179,7 @@ def _delete_results(stored: StoredStep) -> None:
     names = [stored.results()]
     if "" in names:
         tables = manifest.tables if (manifest := stored.manifest()) else {DATA: None}
-        names = [*tables, README, "report.html", STAGES, DRAFTS, LOG, MANIFEST]
+        names = [*tables, README, REPORT, STAGES, DRAFTS, LOG, MANIFEST]
     for name in filter(None, names):
         stored.root.delete(f"{stored.step.path}/{name}")
 

@@ -1,11 +1,11 @@
 """One step in its workflow's folder: its job, what it has stored, and what it was made from."""
 
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from gridwright.dataset.manifest import Manifest, digest, read_manifest_or_spare
+from gridwright.dataset.folder import REPORT
+from gridwright.dataset.manifest import Manifest, digest, find_manifest
 from gridwright.dataset.workflow import (
     REFERENCE,
     StepRecord,
@@ -45,7 +45,7 @@ class StoredStep:
         save_record(self.root, self.step, self.record().model_copy(update=fields))
 
     def manifest(self) -> Manifest | None:
-        return _manifest_in(self.store)
+        return find_manifest(self.store)
 
     def results(self) -> str | None:
         """The name, within the step's folder, of what the workflow has stored there."""
@@ -53,7 +53,7 @@ class StoredStep:
             return None
         if "dataset" not in settings:
             return "" if self.store.list() else None
-        file = settings.get("file", "report.html")
+        file = settings.get("file", REPORT)
         return file if self.store.exists(file) else None
 
     def is_impossible(self) -> bool:
@@ -70,7 +70,7 @@ class StoredStep:
         """A digest of the job of each dataset that it reads. A job stamps outside inputs itself."""
         manifests = {each.step.path: each.manifest() for each in self.needed()}
         for name, location in {} if self.step.is_job else self.step.locations.items():
-            if found := _manifest_in(Store.at(location)):
+            if found := find_manifest(Store.at(location)):
                 manifests[name] = found
         return {path: digest(found.job) if found else "" for path, found in manifests.items()}
 
@@ -107,9 +107,3 @@ class StoredStep:
 
 def stored_steps(root: Store, workflow: Workflow) -> list[StoredStep]:
     return [StoredStep(root, workflow, step) for step in workflow.steps]
-
-
-def _manifest_in(store: Store) -> Manifest | None:
-    with suppress(BadInput):
-        return read_manifest_or_spare(store)[0]
-    return None

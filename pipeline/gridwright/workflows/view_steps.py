@@ -6,6 +6,7 @@ from typing import Annotated, Any
 from pydantic import AfterValidator
 
 from gridwright.dataset.columns import Table
+from gridwright.dataset.folder import REPORT
 from gridwright.dataset.workflow import REFERENCE, Workflow, WorkflowStep, step_store
 from gridwright.settings import Settings, argument
 from gridwright.storage import Store
@@ -28,7 +29,7 @@ FileName = Annotated[str, AfterValidator(_within_the_step)]
 
 class ReportStep(Settings):
     dataset: str = argument("DIR", "What is read: @NAME for a step, or a dataset's folder.")
-    file: FileName = argument("FILE", "The page, within the step's folder.", "report.html")
+    file: FileName = argument("FILE", "The page, within the step's folder.", REPORT)
 
 
 class ExportStep(ExportSettings):

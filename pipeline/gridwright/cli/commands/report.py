@@ -14,9 +14,10 @@ class ReportSettings(FileSettings, Folder):
 
 @command
 def report(asked: ReportSettings, as_json: bool) -> None:
+    from gridwright.dataset.folder import REPORT
     from gridwright.storage import is_web
     from gridwright.views.destination import Destination
-    from gridwright.views.report.page import REPORT, report
+    from gridwright.views.report.page import report
 
     reader = open_source(asked.folder)
     if not asked.out and is_web(reader.store.root):

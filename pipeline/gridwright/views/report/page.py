@@ -23,7 +23,6 @@ from gridwright.views.report.pace import Pace
 from gridwright.views.stored_tours import tour_of
 from gridwright.views.workflow_reader import Source, WorkflowReader
 
-REPORT = "report.html"
 _PREVIEWED_ROWS, _LISTED_FAULTS, _LISTED_MEMBERS, _MOST_COMMANDS = 12, 10, 500, 20
 
 

@@ -14,7 +14,7 @@ from typing import IO, Any, NamedTuple
 
 from gridwright.dataset.columns import DATA
 from gridwright.dataset.folder import Dataset
-from gridwright.dataset.manifest import MANIFEST, Manifest, digest, read_manifest_or_spare
+from gridwright.dataset.manifest import MANIFEST, Manifest, digest, find_manifest
 from gridwright.dataset.parts import part_name
 from gridwright.dataset.runs import is_running
 from gridwright.dataset.scratch import DamagedScratch, Scratch
@@ -207,7 +207,7 @@ def _files_on_web(name: str, location: str) -> Iterator[File]:
     if not info or info["is_page"] or not info["size"]:
         manifest = None
         try:
-            manifest = _manifest_of(location)
+            manifest = find_manifest(Store.at(location))
         except PermissionError as error:
             failure = failure if info and info["type"] == "file" else error
         if manifest:
@@ -240,7 +240,7 @@ def _files_in(
     entries = {
         entry["name"].rstrip("/").rpartition("/")[2]: entry for entry in files.ls(path, detail=True)
     }
-    manifest = _manifest_of(location) if MANIFEST in entries else None
+    manifest = find_manifest(Store.at(location)) if MANIFEST in entries else None
     if manifest is None:
         below = [
             (step, entry) for step, entry in entries.items() if entry["name"].rstrip("/") != path
@@ -278,13 +278,6 @@ def _parts_of(name: str, location: str, manifest: Manifest) -> Iterator[File]:
     for part, info in zip(parts, infos, strict=True):
         source, version = joined(name, part), manifest.fingerprint
         yield File(source, store.location(part), info["size"], version, dataset=location)
-
-
-def _manifest_of(location: str) -> Manifest | None:
-    try:
-        return read_manifest_or_spare(Store.at(location))[0]
-    except BadInput:
-        return None
 
 
 def _in_natural_order(item: tuple[str, Any]) -> tuple[list[str | int], str]:
