@@ -13,6 +13,7 @@ from pathlib import Path
 import psutil
 
 from gridwright.dataset.runs import latest_run
+from gridwright.runtime.dask.graph import task_name
 from gridwright.runtime.status import status
 from gridwright.storage import Store
 
@@ -32,6 +33,12 @@ def until(condition, what, polls=6000):
             return found
         time.sleep(0.02)
     raise AssertionError(f"Waited in vain for {what}")
+
+
+def until_forgotten(client, out):
+    """Wait until the scheduler holds no task of this job, whatever other jobs it has."""
+    tasks, name = client.cluster.scheduler.tasks, task_name(Store.at(out), "")
+    until(lambda: not any(name in str(key) for key in list(tasks)), "the job to be forgotten")
 
 
 def listening(port):

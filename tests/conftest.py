@@ -1,6 +1,7 @@
 """Fixtures that every test may use."""
 
 import json
+import logging
 import math
 import os
 from pathlib import Path
@@ -50,6 +51,13 @@ def client():
 
     with embedded_cluster(2) as client:
         yield client
+
+
+@pytest.fixture
+def caplog(caplog):
+    """pytest lends its handler to Dask's logger too, where the shared cluster silences it."""
+    caplog.handler.setLevel(logging.NOTSET)
+    return caplog
 
 
 def _backend(client):

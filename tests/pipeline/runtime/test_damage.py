@@ -19,7 +19,7 @@ from gridwright.runtime.settings import Backend
 from gridwright.storage import Store
 from gridwright_solvers.sudoku.equivalence.disguise import disguise
 from gridwright_solvers.sudoku.shapes import to_text
-from tests.clusters import contents
+from tests.clusters import contents, until_forgotten
 from tests.oracles.puzzle_files import parquet_bytes
 from tests.pipeline.jobs.census import GRID_6X6
 from tests.pipeline.jobs.running import HERE
@@ -150,6 +150,7 @@ def test_a_cluster_computes_again_only_what_is_needed_and_says_so(client, tmp_pa
     with caplog.at_level(logging.WARNING):
         job, watch = stored_job(Store.at(out)), lambda now: stages.append(now.stage)
         assert run(job, Store.at(out), Backend(client=client), watch).parts_computed == 3
+    until_forgotten(client, out)
     assert contents(out) == contents(whole)
     assert set(stages) == {"read-input", "check"}
     assert caplog.messages == [

@@ -204,8 +204,11 @@ class _StageGraph:
 
     def _recover(self, future: Future, error: Exception | None) -> None:
         number, tasks = future.key[1], self._open[future.key[1]]
-        self._is_disturbed, is_excused = True, not tasks.pop(future) and bool(self._workers.unfit)
-        if tasks or self._tries.allow_another(number, error, is_excused):
+        self._is_disturbed, is_excused = True, not tasks[future] and bool(self._workers.unfit)
+        # An error that ends the stage is raised while its task is open, so that it is withdrawn.
+        goes_on = len(tasks) > 1 or self._tries.allow_another(number, error, is_excused)
+        del tasks[future]
+        if goes_on:
             self._again += [] if tasks else [number]
             future.release()
         else:

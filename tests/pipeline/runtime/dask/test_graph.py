@@ -13,7 +13,16 @@ import gridwright
 from gridwright.dataset.runs import timings
 from gridwright.runtime.dask import graph, stragglers, worker_checks
 from gridwright.storage import Store
-from tests.clusters import add_workers, contents, driver_pid, ended, more_parts, parts_in, until
+from tests.clusters import (
+    add_workers,
+    contents,
+    driver_pid,
+    ended,
+    more_parts,
+    parts_in,
+    until,
+    until_forgotten,
+)
 
 
 class Witness(SchedulerPlugin):
@@ -55,7 +64,7 @@ def test_a_tour_is_one_graph_with_keys_that_name_it(client, witness, tour, undis
     }
     parts = [key[1] for key in witness.keys if key_split(key) == "my_tour_2/expand"]
     assert sorted(parts) == list(range(120))
-    until(lambda: not client.cluster.scheduler.tasks, "the scheduler to forget the job")
+    until_forgotten(client, tmp_path / "<my> tour-2")
 
 
 def test_a_huge_stage_goes_in_slices_and_in_order(
