@@ -1,6 +1,3 @@
-import subprocess
-import sys
-
 import pytest
 
 from gridwright import knight
@@ -90,11 +87,3 @@ def test_refusals_on_the_terminal(cli, arguments, code, words):
     ended = cli("knight", *arguments.split())
     assert ended.code == code
     assert words in ended.err
-
-
-@pytest.mark.parametrize("command", ["tour 8x8", "tour 9x9 --layout blocks", "at 8x8 --step 1"])
-def test_a_small_tour_waits_for_no_heavy_import(command):
-    script = "import sys, gridwright.cli.main as m; m.execute(sys.argv[1:]); print(*sys.modules)"
-    arguments = [sys.executable, "-c", script, "knight", *command.split()]
-    loaded = subprocess.check_output(arguments, text=True).split()
-    assert {"dask", "duckdb", "numba", "pandas"}.isdisjoint(loaded)

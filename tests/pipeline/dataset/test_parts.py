@@ -1,5 +1,6 @@
 import dask.dataframe
 import duckdb
+import numpy as np
 import pandas
 import polars
 import pyarrow as pa
@@ -26,6 +27,25 @@ def test_a_part_carries_its_label_and_its_columns_meanings():
     assert read_label(file.metadata) == LABEL
     assert is_sealed(bytes(written()), file.metadata)
     assert file.schema_arrow.field("n").metadata == {b"description": b"A number"}
+
+
+def read_back(values, kind):
+    writer = PartWriter(Table("data", (Column("x", kind, "A value", nullable=True),)))
+    writer.write({"x": values})
+    return pq.read_table(pa.BufferReader(writer.finish(LABEL)))["x"].to_pylist()
+
+
+@given(st.lists(st.integers(-128, 127) | st.none(), min_size=1), st.integers(1, 3))
+def test_lists_and_strided_arrays_are_stored_as_they_are(numbers, stride):
+    flags = [None if number is None else number > 0 for number in numbers]
+    for values, kind in (numbers, pa.int8()), (numbers, pa.int64()), (flags, pa.bool_()):
+        assert read_back(values, kind) == values
+        assert read_back(np.array(values)[::stride], kind) == values[::stride]
+
+
+def test_a_number_too_large_for_its_column_is_refused():
+    with pytest.raises(pa.ArrowInvalid, match="128"):
+        read_back(np.array([1, 128]), pa.int8())
 
 
 @given(st.integers(0, 8 * len(written()) - 1))

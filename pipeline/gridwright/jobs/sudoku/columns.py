@@ -100,8 +100,10 @@ OURS = {
 
 def tally(values: Any) -> Counter[str]:
     """How often each value occurs, by its text."""
-    counts = pc.value_counts(pa.array(values) if isinstance(values, np.ndarray) else values)
-    return Counter({str(entry["values"]): entry["counts"] for entry in counts.to_pylist()})
+    if isinstance(values, np.ndarray):  # `pa.array` would import pandas
+        return Counter({str(value): count for value, count in Counter(values.tolist()).items()})
+    counts = pc.value_counts(values).to_pylist()
+    return Counter({str(entry["values"]): entry["counts"] for entry in counts})
 
 
 def spread(values: pa.Array, rows: NDArray[np.bool_]) -> pa.Array:
