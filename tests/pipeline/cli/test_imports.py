@@ -11,6 +11,11 @@ def loaded_by(*arguments):
     return subprocess.check_output([sys.executable, "-c", script, *arguments], text=True).split()
 
 
+def test_help():
+    heavy = {"dask", "duckdb", "matplotlib", "numba", "numpy", "pyarrow", "pydantic"}
+    assert heavy.isdisjoint(loaded_by("--help"))
+
+
 @pytest.mark.parametrize("command", ["tour 8x8", "tour 9x9 --layout blocks", "at 8x8 --step 1"])
 def test_a_small_tour(command):
     assert {"dask", "duckdb", "numba", "pandas"}.isdisjoint(loaded_by("knight", *command.split()))

@@ -1,6 +1,3 @@
-import subprocess
-import sys
-
 import pytest
 
 CORPUS = 'kind = "sudoku.generate"\ncount = 30\n'
@@ -84,10 +81,3 @@ def test_help_lists_the_main_command_first_and_cuts_no_summary_short(cli, group,
     listing = cli(*group, "--help").out.partition("Commands:")[2]
     assert listing.split()[0] == first
     assert "..." not in listing
-
-
-def test_help_loads_nothing_heavy():
-    heavy = {"dask", "duckdb", "matplotlib", "numba", "numpy", "pyarrow", "pydantic"}
-    script = "import sys, gridwright.cli.main as m; m.execute(['--help']); print(*sys.modules)"
-    loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
-    assert heavy.isdisjoint(loaded)
