@@ -4,7 +4,7 @@ from itertools import combinations, pairwise
 
 
 def _side(a, b, c):
-    """Positive, zero or negative as c lies to one side of the line through a and b, on it, or not."""
+    """Its sign tells on which side of the line through a and b the point c lies."""
     return (b[0] - a[0]) * (c[1] - a[1]) - (b[1] - a[1]) * (c[0] - a[0])
 
 
