@@ -1,11 +1,16 @@
 """Boards, squares and the knight's move."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from math import prod
-from typing import Literal, get_args
+from typing import TYPE_CHECKING, Literal, Self, get_args
 
 from gridwright_solvers.errors import BadInput
+
+if TYPE_CHECKING:  # NumPy is imported where it is used: lookups start sooner without it
+    import numpy as np
+    from numpy.typing import NDArray
 
 Square = tuple[int, ...]
 """One coordinate per axis, counted from 0: the row, the column, then any further axes."""
@@ -13,9 +18,12 @@ Square = tuple[int, ...]
 Vector = tuple[int, ...]
 """The difference of two squares."""
 
+Move = tuple[Square, Square]
+
 Topology = Literal["plane", "cylinder", "torus"]
 
 MOST_SQUARES = 2**63 - 1
+MOST_CELLS_WITH_HOLES = 100_000_000
 MOST_AXES = 8
 KNIGHT = (1, 2)
 
@@ -26,11 +34,15 @@ class Board:
 
     On a cylinder the columns wrap round; on a torus the rows do too. A move goes the two lengths
     of `leaper`, the shorter first, along two different axes.
+
+    A cell is a place in the box, and is either a square or a hole. Moves may jump over holes.
     """
 
     sides: tuple[int, ...]
     topology: Topology = "plane"
     leaper: tuple[int, int] = KNIGHT
+    holes: bytes = field(default=b"", repr=False)
+    """A bit for each cell by its index, lowest bit first, set for a hole. No zero byte ends it."""
 
     def __post_init__(self) -> None:
         if self.topology not in get_args(Topology):
@@ -43,17 +55,96 @@ class Board:
             raise BadInput(f"The board has more than the limit of 2^63 - 1 squares: {self}.")
         if self.topology != "plane" and self.axes != 2:
             raise BadInput(f"A {self.topology} has two sides, as in 8x8; not {self.axes}.")
-        if not 0 < self.leaper[0] < self.leaper[1]:
-            raise BadInput(f"A leap is two lengths from 1, the shorter first, not {self.leaper}.")
+        if not 0 <= self.leaper[0] <= self.leaper[1] or self.leaper[1] == 0:
+            raise BadInput(
+                f"A leap is two lengths, the shorter first and not both 0; not {self.leaper}."
+            )
+        object.__setattr__(self, "holes", self.holes.rstrip(b"\0"))
+        if self.holes and int.from_bytes(self.holes, "little").bit_length() > self.cells:
+            raise BadInput(f"Some holes lie outside the {self} board.")
+        if self.square_count == 0:
+            raise BadInput(f"The holes leave no square of the {self} board.")
 
     def __str__(self) -> str:
         sides = "x".join(map(str, self.sides))
         return sides if self.topology == "plane" else f"{sides} {self.topology}"
 
     def __contains__(self, square: Square) -> bool:
+        return self.spans(square) and not (self.holes and self._is_hole(self.index(square)))
+
+    def spans(self, square: Square) -> bool:
+        """Whether the box has this cell, as a square or as a hole."""
         return len(square) == self.axes and all(
             0 <= at < side for at, side in zip(square, self.sides, strict=True)
         )
+
+    def index(self, square: Square) -> int:
+        """The number of a cell in reading order: `row * cols + col`."""
+        index = 0
+        for at, side in zip(square, self.sides, strict=True):
+            index = index * side + at
+        return index
+
+    def square(self, index: int) -> Square:
+        """The cell with this index."""
+        return tuple(
+            index // prod(self.sides[axis + 1 :]) % side for axis, side in enumerate(self.sides)
+        )
+
+    def _is_hole(self, index: int) -> bool:
+        return index // 8 < len(self.holes) and bool(self.holes[index // 8] >> index % 8 & 1)
+
+    def without(self, holes: Iterable[Square]) -> Self:
+        """The board with these cells as holes too."""
+        self.check_room_for_holes()
+        bits = bytearray(self.holes.ljust(-(-self.cells // 8), b"\0"))
+        for hole in holes:
+            if not self.spans(hole):
+                raise BadInput(f"The hole {name(hole)} is not on the {self} board, {self.extent}.")
+            byte, bit = divmod(self.index(hole), 8)
+            bits[byte] |= 1 << bit
+        return replace(self, holes=bytes(bits))
+
+    def with_holes(self, is_hole: "NDArray[np.bool_]") -> Self:
+        """The board whose holes are where an array, shaped like the sides, is true."""
+        import numpy as np
+
+        assert is_hole.shape == self.sides
+        self.check_room_for_holes()
+        return replace(self, holes=np.packbits(is_hole, axis=None, bitorder="little").tobytes())
+
+    def hole_mask(self) -> "NDArray[np.bool_]":
+        """An array, shaped like the sides, that is true at the holes."""
+        import numpy as np
+
+        bits = np.frombuffer(self.holes.ljust(-(-self.cells // 8), b"\0"), np.uint8)
+        return (
+            np.unpackbits(bits, count=self.cells, bitorder="little").view(bool).reshape(self.sides)
+        )
+
+    def check_room_for_holes(self) -> None:
+        if self.cells > MOST_CELLS_WITH_HOLES:
+            raise BadInput(
+                f"A board with holes has at most {MOST_CELLS_WITH_HOLES:,} cells, "
+                f"and {self} has {self.cells:,}."
+            )
+
+    @property
+    def title(self) -> str:
+        """The board in full: `8x8`, or `8x8 with 2 holes for the 1,4 leaper`."""
+        holes = f" with {self.hole_count:,} hole{'s' * (self.hole_count > 1)}" * bool(self.holes)
+        return f"{self}{holes}" + f" for the {self.piece}" * (self.leaper != KNIGHT)
+
+    @property
+    def piece(self) -> str:
+        """What moves: `knight`, or `1,4 leaper`."""
+        return "knight" if self.leaper == KNIGHT else f"{name(self.leaper)} leaper"
+
+    @property
+    def extent(self) -> str:
+        """A clause that tells users how squares are numbered."""
+        last = tuple(side - 1 for side in self.sides)
+        return f"whose squares run from {name((0,) * self.axes)} to {name(last)}"
 
     @property
     def axes(self) -> int:
@@ -67,7 +158,11 @@ class Board:
     @property
     def square_count(self) -> int:
         """How many squares a tour visits."""
-        return self.cells
+        return self.cells - self.hole_count
+
+    @cached_property
+    def hole_count(self) -> int:
+        return int.from_bytes(self.holes, "little").bit_count()
 
     @property
     def reach(self) -> int:
@@ -91,7 +186,7 @@ class Board:
     def leaps(self) -> list[Vector]:
         """Every move, as the difference of the squares that it joins."""
         axes, (near, far) = range(self.axes), self.leaper
-        return [
+        leaps = [
             tuple(along * (axis == long) + aside * (axis == short) for axis in axes)
             for long in axes
             for short in axes
@@ -99,6 +194,7 @@ class Board:
             for along in (-far, far)
             for aside in (-near, near)
         ]
+        return list(dict.fromkeys(leaps))  # they repeat if a length is 0 or the two are equal
 
     def wrapped(self, square: Square) -> Square:
         """The same place, with each coordinate that wraps brought back onto the board."""

@@ -12,7 +12,9 @@ ALTERNATION = "Every move changes colour"
 def check_ends(request: Request) -> None:
     board, start, end = request.board, request.start, request.end
     if board.square_count == 1 and request.closed:
-        raise Impossible(f"A knight has no move on the {board} board, so no tour of it is closed.")
+        raise Impossible(
+            f"A {board.piece} has no move on the {board} board, so no tour of it is closed."
+        )
     if start is None or end is None or board.square_count == 1:
         return
     if start == end:
@@ -28,8 +30,9 @@ def check_ends(request: Request) -> None:
 
 
 def check_colours(request: Request) -> None:
+    """The colour rule of a full board. The method join counts the colours of one with holes."""
     board, start, end = request.board, request.start, request.end
-    if not board.has_colours:
+    if board.holes or not board.has_colours:
         return
     if board.square_count % 2 == 0:
         if start and end and colour(start) == colour(end):

@@ -40,7 +40,7 @@ def test_a_board_makes_its_moves_from_its_leap():
     assert not Board((7, 8), leaper=(1, 3)).has_colours
 
 
-@pytest.mark.parametrize("leaper", [(2, 1), (2, 2), (0, 1)])
+@pytest.mark.parametrize("leaper", [(2, 1), (0, 0), (-1, 2)])
 def test_a_leap_is_two_lengths_in_order(leaper):
     with pytest.raises(BadInput, match="shorter first"):
         Board((8, 8), leaper=leaper)
@@ -78,3 +78,40 @@ def test_every_checker_follows_the_leap(board):
             "move" not in str(faults(piece(pair), board)),
         ]
         assert accepted == [square in board.neighbours(corner)] * 5, square
+
+
+def test_holes_are_no_squares():
+    board = Board((3, 4)).without([(1, 2), (2, 3), (1, 2)])
+    assert (board.cells, board.square_count, board.hole_count) == (12, 10, 2)
+    assert (1, 2) not in board
+    assert board.spans((1, 2))
+    assert (1, 1) in board
+    assert board.neighbours((0, 0)) == [(2, 1)]
+    assert board.title == "3x4 with 2 holes"
+    assert board.hole_mask().nonzero()[1].tolist() == [2, 3]
+    assert {board} == {Board((3, 4)).with_holes(board.hole_mask())}
+    assert Board((3, 4)).without([]) == Board((3, 4))
+
+
+def test_holes_lie_on_the_board_and_leave_a_square():
+    with pytest.raises(BadInput, match="hole 3,0 is not on the 3x4 board, whose squares run"):
+        Board((3, 4)).without([(3, 0)])
+    with pytest.raises(BadInput, match="leave no square"):
+        Board((1, 2)).without([(0, 0), (0, 1)])
+    with pytest.raises(BadInput, match="at most 100,000,000 cells"):
+        Board((10**6, 10**6)).without([(0, 0)])
+
+
+def test_an_index_counts_cells_in_reading_order():
+    board = Board((2, 3, 4))
+    assert [board.index(board.square(index)) for index in range(24)] == list(range(24))
+    assert board.square(23) == (1, 2, 3)
+    assert board.index((1, 0, 1)) == 13
+
+
+@pytest.mark.parametrize(("leaper", "count"), [((0, 1), 4), ((2, 2), 4), ((1, 4), 8)])
+def test_each_leap_is_listed_once(leaper, count):
+    board = Board((9, 9), leaper=leaper)
+    assert len(board.leaps) == len(board.neighbours((4, 4))) == count
+    assert all(board.leap(leap) == leap for leap in board.leaps)
+    assert board.leap((0, 0)) is None
