@@ -3,6 +3,7 @@
     techniques    the names, their ratings and the levels; needs no Numba
     ladder        the order in which techniques are tried, and `rate`
     explain       the steps in plain words
+    effort        the work of finding a step
     board         pencil marks, and the step that a technique proposes
 
 Every other module is one family of techniques, or what two families share.

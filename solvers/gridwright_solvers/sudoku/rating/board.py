@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from gridwright_solvers.accelerate.bits import popcount
 from gridwright_solvers.accelerate.each_bit import each_bit
 from gridwright_solvers.accelerate.jit import inline, kernel, routine
+from gridwright_solvers.sudoku.rating.effort import work_of
 from gridwright_solvers.sudoku.rating.geometry import (
     ALL_NINE,
     CELL_AT,
@@ -57,6 +58,9 @@ BOARD = np.dtype(
         ("unsolved", np.int64),
         ("rating", np.int64),
         ("hardest", np.int64),  # the technique of the first step with that rating
+        ("ep", np.int64),  # the rating when the first digit was placed, and 0 until then
+        ("ed", np.int64),  # the rating of the first step, and 0 until then
+        ("work", np.int64),  # of all steps so far: see `effort`
         ("counts", np.int16, len(Technique)),
         ("group", np.int16, 9),  # scratch: nine sets, among which to look for locked sets
         ("locked", np.int16, 126),  # scratch: those found; there are 126 ways to choose 4 of 9
@@ -69,17 +73,23 @@ Board: TypeAlias = Any
 Step: TypeAlias = Any
 Boards: TypeAlias = NDArray[np.void]
 Indices: TypeAlias = NDArray[np.int64]
+Marks: TypeAlias = NDArray[np.int16]
+"""[puzzle, cell]: the digits that the cell may hold, with bit 0 for the digit 1."""
 
 
-def new_boards(puzzles: NDArray[np.uint8]) -> Boards:
-    """The pencil marks of puzzles (n, 81), whose cells hold 0 for a blank, or 1 to 9."""
+def new_boards(puzzles: NDArray[np.uint8], marks: Marks | None = None) -> Boards:
+    """The pencil marks of puzzles (n, 81), whose cells hold 0 for a blank, or 1 to 9.
+
+    A blank gets the digits that no clue rules out, and only those among its `marks`, if given.
+    """
     boards = np.zeros(len(puzzles), BOARD)
-    _pencil_in(boards, np.array(puzzles, np.uint8, order="C"), np.empty(UNITS, np.int64))
+    allowed = np.full(puzzles.shape, ALL_NINE if marks is None else marks, np.int16)
+    _pencil_in(boards, np.array(puzzles, np.uint8, order="C"), allowed, np.empty(UNITS, np.int64))
     return boards
 
 
 @kernel
-def _pencil_in(boards: Boards, puzzles: NDArray[np.uint8], given: Indices) -> None:
+def _pencil_in(boards: Boards, puzzles: NDArray[np.uint8], marks: Marks, given: Indices) -> None:
     for index in range(len(boards)):
         board = boards[index]
         for unit in range(UNITS):
@@ -93,7 +103,7 @@ def _pencil_in(boards: Boards, puzzles: NDArray[np.uint8], given: Indices) -> No
                 for kind in range(3):
                     taken |= given[UNITS_OF[cell, kind]]
                     board.empty[UNITS_OF[cell, kind]] += 1
-                for digit in each_bit(ALL_NINE & ~taken):
+                for digit in each_bit(marks[index, cell] & ~taken):
                     _toggle(board, cell, digit)
                 board.unsolved += 1
         board.hardest = board.step.placed = NOTHING
@@ -114,15 +124,18 @@ def _toggle(board: Board, cell: int, digit: int) -> None:
 def take_step(board: Board) -> None:
     """Carry out the proposed step, count it, and clear the way for the next."""
     step = board.step
+    board.counts[step.technique] += 1
+    board.work += work_of(board)
+    if step.rating > board.rating:
+        board.rating, board.hardest = step.rating, step.technique
+    board.ed = board.ed or board.rating
     if step.removals:
         for cell in range(81):
             for digit in each_bit(step.removed[cell]):
                 _toggle(board, cell, digit)
     if step.placed != NOTHING:
         _fill(board, step.placed // 9, step.placed % 9)
-    board.counts[step.technique] += 1
-    if step.rating > board.rating:
-        board.rating, board.hardest = step.rating, step.technique
+        board.ep = board.ep or board.rating
     withdraw(step)
 
 

@@ -1,7 +1,8 @@
 """A puzzle's solution as the steps that a person would take, each with its cells and its reason."""
 
+import math
 from collections import defaultdict
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -41,10 +42,16 @@ class Deduction(NamedTuple):
         return f"{self.technique.label} ({self.rating:.1f}): {self.reason} {self.outcome}"
 
 
-def explain(puzzles: NDArray[np.uint8]) -> tuple[Ratings, list[list[Deduction]]]:
+def explain(
+    puzzles: NDArray[np.uint8], ceiling: float = math.inf, **options: Any
+) -> tuple[Ratings, list[list[Deduction]]]:
     """As `rate`, with every puzzle's steps. Where a rating is a lower bound, they stop short."""
     steps: list[list[Deduction]] = [[] for _ in puzzles]
-    return rate(puzzles, watch=lambda row, board: steps[row].append(_deduction(board))), steps
+
+    def note(row: int, board: Board) -> None:
+        steps[row].append(_deduction(board))
+
+    return rate(puzzles, ceiling, note, **options), steps
 
 
 def _deduction(board: Board) -> Deduction:

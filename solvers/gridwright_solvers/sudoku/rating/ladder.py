@@ -14,9 +14,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gridwright_solvers.sudoku.rating.aligned import find_aligned
-from gridwright_solvers.sudoku.rating.board import Board, Boards, Indices, new_boards, take_steps
+from gridwright_solvers.sudoku.rating.board import (
+    Board,
+    Boards,
+    Indices,
+    Marks,
+    new_boards,
+    take_steps,
+)
 from gridwright_solvers.sudoku.rating.bug import find_bugs
 from gridwright_solvers.sudoku.rating.chains import find_chains
+from gridwright_solvers.sudoku.rating.effort import effort_of
 from gridwright_solvers.sudoku.rating.fish import find_fish
 from gridwright_solvers.sudoku.rating.implications import new_workspace
 from gridwright_solvers.sudoku.rating.intersections import find_intersections
@@ -30,11 +38,16 @@ from gridwright_solvers.sudoku.rating.wings import find_wings
 BATCH = 512
 """Boards that climb together: the slowest rung gets through this many in about a second."""
 
+MOST_STEPS = 729
+"""Every step removes a candidate."""
+
 
 class Rung(NamedTuple):
     easiest: Technique
     find: Callable[[Boards, Indices], None]
     """Proposes a step for each of the listed boards that has one."""
+    at_once: int = BATCH
+    """How many boards one call may take, if the rating is to notice soon that it should stop."""
 
 
 class Ratings(NamedTuple):
@@ -47,12 +60,23 @@ class Ratings(NamedTuple):
     """Whether the puzzle was left unsolved, at the ceiling or at the top of the ladder."""
     counts: NDArray[np.int16]
     """[puzzle, technique]: how many steps used it."""
+    ep: NDArray[np.float64]
+    """The hardest step up to the first that places a digit. NaN if the steps stop before it."""
+    ed: NDArray[np.float64]
+    """The first step. NaN if none was found."""
+    effort: NDArray[np.float64]
+    """The work of finding the steps that were taken."""
 
 
 def rate(
     puzzles: NDArray[np.uint8],
     ceiling: float = math.inf,
     watch: Callable[[int, Board], None] | None = None,
+    *,
+    marks: Marks | None = None,
+    top: Technique | None = None,
+    most_steps: int = MOST_STEPS,
+    checkpoint: Callable[[], object] = lambda: None,
 ) -> Ratings:
     """Rate puzzles (n, 81), with 0 for a blank, each of which is known to have one solution.
 
@@ -61,23 +85,31 @@ def rate(
     their ratings mean nothing: some techniques rely on there being exactly one.
 
     `watch` is called with a puzzle's row and its board before each step.
+    `marks` are pencil marks to start from. It is enough that one solution fits them.
+    `top` is the last rung to use, and `most_steps` the number of steps after which to stop.
+    `checkpoint` is called between kernels, and may raise an error to end the work.
     """
-    rungs, batches = _ladder(hurry=watch is None), []
+    in_one_go = watch is None and most_steps == MOST_STEPS
+    ladder = _ladder(hurry_to=int(10 * min(ceiling, 2)) if in_one_go else 0)
+    if top is not None:
+        del ladder[[rung.easiest for rung in ladder].index(top) + 1 :]
+    batches = []
     for first in range(0, max(len(puzzles), 1), BATCH):
-        boards = new_boards(puzzles[first : first + BATCH])
-        for moving in _climb(boards, rungs, ceiling):
+        rows = slice(first, first + BATCH)
+        boards = new_boards(puzzles[rows], None if marks is None else marks[rows])
+        for moving in _climb(boards, ladder, ceiling, most_steps, checkpoint):
             if watch:
                 for index in moving.tolist():
                     watch(first + index, boards[index])
-        batches.append(_ratings_of(boards, rungs, ceiling))
+        batches.append(_ratings_of(boards, ladder, ceiling, most_steps))
     return Ratings(*map(np.concatenate, zip(*batches, strict=True)))
 
 
-def _ladder(*, hurry: bool) -> list[Rung]:
+def _ladder(*, hurry_to: int) -> list[Rung]:
     """The rungs, easiest first. They hold scratch space, so each thread needs its own."""
     space = new_workspace()
     return [
-        Rung(Technique.LAST_CELL, partial(find_hidden_singles, hurry)),
+        Rung(Technique.LAST_CELL, partial(find_hidden_singles, hurry_to)),
         Rung(Technique.DIRECT_POINTING, partial(find_intersections, True)),
         Rung(Technique.DIRECT_HIDDEN_PAIR, partial(find_hidden_subsets, 2, True)),
         Rung(Technique.NAKED_SINGLE, find_naked_singles),
@@ -105,18 +137,23 @@ def _ladder(*, hurry: bool) -> list[Rung]:
     ]
 
 
-def _climb(boards: Boards, rungs: list[Rung], ceiling: float) -> Iterator[Indices]:
-    """Solve the boards a step at a time. Yields those with a step proposed, before it is taken.
-
-    Every step removes a candidate, so there are at most 729 rounds.
-    """
+def _climb(
+    boards: Boards,
+    ladder: list[Rung],
+    ceiling: float,
+    most_steps: int,
+    checkpoint: Callable[[], object],
+) -> Iterator[Indices]:
+    """Solve the boards a step at a time. Yields those with a step proposed, before it is taken."""
     proposed, unsolved = boards["step"]["rating"], boards["unsolved"]
-    finders = [rung.find for rung in rungs if rung.easiest.ratings[0] <= ceiling]
+    rungs = [rung for rung in ladder if rung.easiest.ratings[0] <= ceiling]
     climbing = np.arange(len(boards))
-    while len(climbing):
+    for _ in range(most_steps):
         waiting = climbing
-        for find in finders:
-            find(boards, waiting)
+        for rung in rungs:
+            for first in range(0, len(waiting), rung.at_once):
+                checkpoint()
+                rung.find(boards, waiting[first : first + rung.at_once])
             waiting = waiting[(proposed[waiting] == 0) & (unsolved[waiting] > 0)]
             if not len(waiting):
                 break
@@ -124,13 +161,16 @@ def _climb(boards: Boards, rungs: list[Rung], ceiling: float) -> Iterator[Indice
         yield climbing
         take_steps(boards, climbing)
         climbing = climbing[boards["rating"][climbing] / 10 <= ceiling]
+        if not len(climbing):
+            return
 
 
-def _ratings_of(boards: Boards, rungs: list[Rung], ceiling: float) -> Ratings:
+def _ratings_of(boards: Boards, ladder: list[Rung], ceiling: float, most_steps: int) -> Ratings:
     """What boards that have finished climbing rate."""
-    rating, unsolved = boards["rating"] / 10, boards["unsolved"] > 0
-    untried = (rung.easiest for rung in rungs if rung.easiest.ratings[0] > ceiling)
-    stuck = unsolved & (rating <= ceiling)
+    rating, unsolved, counts = boards["rating"] / 10, boards["unsolved"] > 0, boards["counts"]
+    untried = (rung.easiest for rung in ladder if rung.easiest.ratings[0] > ceiling)
+    stuck = unsolved & (rating <= ceiling) & (counts.sum(axis=1) < most_steps)
     rating[stuck] = np.maximum(rating[stuck], next(untried, Technique.BEYOND).ratings[0])
     technique = np.where(unsolved, Technique.BEYOND, boards["hardest"]).astype(np.int8)
-    return Ratings(rating, technique, unsolved, boards["counts"].copy())
+    ep, ed = (np.where(unsolved & (boards[x] == 0), np.nan, boards[x] / 10) for x in ("ep", "ed"))
+    return Ratings(rating, technique, unsolved, counts.copy(), ep, ed, effort_of(boards["work"]))

@@ -10,10 +10,10 @@ LINE_SURCHARGE = 3
 
 
 @kernel
-def find_hidden_singles(hurry: bool, boards: Boards, waiting: Indices) -> None:
-    """Most steps are hidden singles, so in a `hurry` they are all taken here and not proposed."""
+def find_hidden_singles(hurry_to: int, boards: Boards, waiting: Indices) -> None:
+    """Most steps are hidden singles, so those up to `hurry_to` tenths are taken, not proposed."""
     for index in waiting:
-        while _hidden_single(boards[index]) and hurry:
+        while _hidden_single(boards[index]) and boards[index].step.rating <= hurry_to:
             take_step(boards[index])
 
 

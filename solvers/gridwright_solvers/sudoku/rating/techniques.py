@@ -66,6 +66,10 @@ class Technique(IntEnum):
         return self.name.lower().replace("_", "-")
 
 
+FIRST_TOP = Technique.DYNAMIC_CHAIN
+"""The top of the first release's ladder. Its datasets hold a lower bound for anything harder."""
+
+
 def technique_named(label: str) -> Technique:
     """The technique with this label, in any case, and with spaces or underscores for hyphens."""
     name = label.strip().upper().replace("-", "_").replace(" ", "_")

@@ -51,7 +51,7 @@ def test_beyond_the_ladder_is_a_lower_bound():
 
 def test_rating_technique_and_counts_sum_up_the_steps():
     ratings, (_, explained) = rate(PUZZLES), explain(PUZZLES)
-    for rating, technique, _, counts, steps in zip(*ratings, explained, strict=True):
+    for rating, technique, _, counts, *_, steps in zip(*ratings, explained, strict=True):
         hardest = max(steps, key=lambda step: step.rating)
         assert (rating, technique) == (hardest.rating, hardest.technique)
         assert Counter(dict(enumerate(counts))) == Counter(step.technique for step in steps)
@@ -89,7 +89,7 @@ def test_a_full_grid_needs_no_technique_and_one_blank_needs_the_least():
 
 
 def test_no_puzzles():
-    assert [len(column) for column in rate(np.zeros((0, 81), np.uint8))] == [0] * 4
+    assert [len(column) for column in rate(np.zeros((0, 81), np.uint8))] == [0] * 7
 
 
 @given(st.integers(0, len(PUZZLES) - 1), st.dictionaries(st.integers(0, 80), st.integers(0, 9)))
