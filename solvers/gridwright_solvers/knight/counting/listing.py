@@ -5,6 +5,7 @@ backwards counts the tours that go through each. A tour's number then picks its 
 the layers, with no search and no dead end.
 """
 
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -29,7 +30,9 @@ Squares = NDArray[np.int16]
 _NOWHERE = -1
 
 
-class _Transitions(NamedTuple):
+class Transitions(NamedTuple):
+    """The ways to take one turn, in the order of the states that they leave."""
+
     origins: NDArray[np.int32]
     targets: NDArray[np.int32]
     entered: Numbers  # the mask of the slots that the square's new moves go to
@@ -44,28 +47,38 @@ class _Layer(NamedTuple):
 
 
 def numbered_tours(tours: Tours, numbers: Numbers) -> Squares:
-    """These tours as (tours, steps) squares, each row * width + column.
+    """These tours, as `paths_of` gives them."""
+    return paths_of(tours, len(numbers), _descend(_layers(tours), numbers))
+
+
+def paths_of(tours: Tours, count: int, turns: Iterable[Numbers]) -> Squares:
+    """Tours as (tours, steps) squares, each row * width + column, from what each turn `entered`.
 
     An open tour runs from the start, or else from its lower end. A closed one runs from square 0
     to the lower of its neighbours.
     """
     board = tours.board
-    joined = np.full((len(numbers), board.cells, 2), _NOWHERE, np.int16)
-    for layer, visit in zip(_layers(tours), visits(tours), strict=True):
-        taken = np.searchsorted(layer.firsts, numbers, side="right") - 1
-        numbers, entered = numbers + layer.shifts[taken], layer.entered[taken]
+    joined = np.full((count, board.cells, 2), _NOWHERE, np.int16)
+    for entered, visit in zip(turns, visits(tours), strict=True):
         for slot, onward in visit.onward.items():
             ends = np.ravel_multi_index(np.transpose([visit.square, onward]), board.sides)
             _add_move(entered >> 4 * slot & 1, ends[0], ends[1], joined)
     start = np.ravel_multi_index(tours.start, board.sides) if tours.start else _NOWHERE
-    paths = np.empty((len(numbers), board.square_count), np.int16)
+    paths = np.empty((count, board.square_count), np.int16)
     _walk(joined, 0 if tours.closed else int(start), paths)
     return paths
 
 
+def _descend(layers: list[_Layer], numbers: Numbers) -> Iterator[Numbers]:
+    for layer in layers:
+        taken = np.searchsorted(layer.firsts, numbers, side="right") - 1
+        numbers = numbers + layer.shifts[taken]
+        yield layer.entered[taken]
+
+
 @lru_cache(maxsize=1)
 def _layers(tours: Tours) -> list[_Layer]:
-    transitions = _all_transitions(tours)
+    transitions = all_transitions(tours)
     layers = []
     ways = np.ones(1, np.int64)  # from each state of the later layer to a whole tour
     for origins, targets, entered in reversed(transitions):
@@ -79,7 +92,7 @@ def _layers(tours: Tours) -> list[_Layer]:
     return layers[::-1]
 
 
-def _all_transitions(tours: Tours) -> list[_Transitions]:
+def all_transitions(tours: Tours) -> list[Transitions]:
     states, transitions = first_states(), []
     for step in sweep(tours):
         for number, turn in enumerate(step.turns[: step.squares], 1):
@@ -88,7 +101,7 @@ def _all_transitions(tours: Tours) -> list[_Transitions]:
                 successors = successors[: drop_dead(successors, step)]
             origins, entered = successors[:, ORIGIN], _entered(states, successors, turn)
             states, targets = _distinct(successors)
-            transitions.append(_Transitions(origins.astype(np.int32), targets, entered))
+            transitions.append(Transitions(origins.astype(np.int32), targets, entered))
     return transitions
 
 
