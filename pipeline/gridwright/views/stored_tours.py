@@ -71,11 +71,10 @@ class StoredTour(Tour):
         rows = self._array(f"FROM data WHERE step >= {start} AND step < {stop}")
         return rows[:, 1:].copy(order)
 
-    def _differences(self) -> dict[Vector, int]:
+    def _differences(self, start: int, stop: int) -> dict[Vector, int]:
         moves = ", ".join(f"{axis} - lag({axis}) OVER () AS {axis}" for axis in self._axes)
-        rows = self._array(
-            f"SELECT count(*), * FROM (SELECT {moves} FROM data OFFSET 1) GROUP BY ALL"
-        )
+        each = f"SELECT {moves} FROM data WHERE step >= {start} AND step < {stop} OFFSET 1"
+        rows = self._array(f"SELECT count(*), * FROM ({each}) GROUP BY ALL")
         return {tuple(move): count for count, *move in rows.tolist()}
 
     def _array(self, query: str) -> Squares:

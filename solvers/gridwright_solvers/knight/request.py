@@ -45,8 +45,11 @@ class Request:
             raise BadInput(
                 "`ties` is for the method warnsdorff. Set `method` to that, or leave out `ties`."
             )
-        if self.seed is not None and self.ties != "random":
-            raise BadInput("`seed` is for random ties. Set `ties` to random, or leave out `seed`.")
+        if self.seed is not None and self.method == "warnsdorff" and self.ties != "random":
+            raise BadInput(
+                "The method warnsdorff uses a seed only for random ties. Set `ties` to random, "
+                "or leave out `seed`."
+            )
         if self.seed is not None and not 0 <= self.seed < 2**63:
             raise BadInput(f"`seed` is {self.seed}. It must be from 0 to 2^63 - 1.")
         if self.budget is not None and self.method not in SEARCHES:
@@ -56,6 +59,8 @@ class Request:
 
 
 def check_square(board: Board, square: Square, what: str = "square") -> None:
+    if square not in board and board.spans(square):
+        raise BadInput(f"The {what} {name(square)} is a hole.")
     if square not in board:
         last = name(tuple(side - 1 for side in board.sides))
         raise BadInput(

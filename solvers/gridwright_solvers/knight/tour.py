@@ -9,11 +9,12 @@ from operator import index
 from typing import TYPE_CHECKING, Any, Literal
 
 from gridwright_solvers.errors import BadInput
-from gridwright_solvers.knight.board import Board, Square, Vector, minus, name
+from gridwright_solvers.knight.board import Board, Square, Vector, minus, name, plus
 from gridwright_solvers.knight.notation import as_square
 from gridwright_solvers.knight.plan import lookup
 from gridwright_solvers.knight.plan.moves import differences
-from gridwright_solvers.knight.plan.nodes import Box, Plan
+from gridwright_solvers.knight.plan.nodes import Box, Piece, Plan
+from gridwright_solvers.knight.plan.reshape import stretch
 from gridwright_solvers.knight.request import Request, check_square
 
 if TYPE_CHECKING:  # NumPy is imported where it is used: lookups start sooner without it
@@ -22,6 +23,7 @@ if TYPE_CHECKING:  # NumPy is imported where it is used: lookups start sooner wi
 Order = Literal["C", "F"]
 
 SQUARES_AT_A_TIME = 1 << 16
+MOVES_AT_A_TIME = 1 << 20
 
 
 class NoSuchStep(BadInput, IndexError):
@@ -72,11 +74,9 @@ class Tour(ABC):
 
     def squares(self, start: int = 0, stop: int | None = None, *, order: Order = "C") -> "Squares":
         """Steps `start` to `stop - 1` as int64, shaped (steps, axes), in NumPy's memory `order`."""
-        start, stop = _whole("start", start), len(self) if stop is None else _whole("stop", stop)
+        start, stop = self._stretch(start, stop)
         if not isinstance(order, str) or order not in ("C", "F"):
             raise BadInput(f"`order` cannot be {order!r:.80}. Give 'C' or 'F'.")
-        if not 0 <= start <= stop <= len(self):
-            raise NoSuchStep(f"The steps {start}:{stop} are not a stretch of 0:{len(self)}.")
         try:
             return self._squares(start, stop, order)
         except MemoryError:
@@ -85,10 +85,10 @@ class Tour(ABC):
                 "Ask for a stretch at a time: squares(start, stop)."
             ) from None
 
-    def move_counts(self) -> dict[Vector, int]:
-        """How many of the moves from step to step go in each direction."""
+    def move_counts(self, start: int = 0, stop: int | None = None) -> dict[Vector, int]:
+        """How many of the moves among steps `start` to `stop - 1` go in each direction."""
         counts: Counter[Vector] = Counter()
-        for difference, times in self._differences().items():
+        for difference, times in self._differences(*self._stretch(start, stop)).items():
             counts[self.board.leap(difference) or difference] += times
         return dict(sorted(counts.items()))
 
@@ -96,6 +96,12 @@ class Tour(ABC):
         """What there is to say of the tour as a whole, as JSON."""
         ends = {"start": list(self.start), "end": list(self.end), "closed": self.closed}
         return {"method": self.method, "length": len(self), **ends}
+
+    def _stretch(self, start: int, stop: int | None) -> tuple[int, int]:
+        start, stop = _whole("start", start), len(self) if stop is None else _whole("stop", stop)
+        if not 0 <= start <= stop <= len(self):
+            raise NoSuchStep(f"The steps {start}:{stop} are not a stretch of 0:{len(self)}.")
+        return start, stop
 
     @abstractmethod
     def _square_at(self, step: int) -> Square: ...
@@ -106,11 +112,26 @@ class Tour(ABC):
     @abstractmethod
     def _squares(self, start: int, stop: int, order: Order) -> "Squares": ...
 
-    @abstractmethod
-    def _differences(self) -> dict[Vector, int]: ...
+    def _differences(self, start: int, stop: int) -> dict[Vector, int]:
+        import numpy as np
+
+        counts: Counter[Vector] = Counter()
+        for at in range(start, stop - 1, MOVES_AT_A_TIME):
+            gaps = np.diff(self._squares(at, min(at + MOVES_AT_A_TIME + 1, stop), "F").T)
+            # A difference d along an axis is numbered d + reach, among 2 * reach + 1 numbers.
+            reach = abs(gaps).max(axis=1, keepdims=True)
+            shape = 2 * reach.ravel() + 1
+            numbers = np.ravel_multi_index(tuple(gaps + reach), shape)
+            found, times = np.unique(numbers, return_counts=True)
+            distinct = (np.unravel_index(found, shape) - reach).T.tolist()
+            counts.update(dict(zip(map(tuple, distinct), times.tolist(), strict=True)))
+        return counts
 
 
 class PlannedTour(Tour):
+    follows_plan = True
+    """False where a seed gives each sub-board another path than the plan's."""
+
     def __init__(self, request: Request, method: str, plan: Plan) -> None:
         super().__init__(request, method)
         self.plan = plan
@@ -122,26 +143,49 @@ class PlannedTour(Tour):
         Under the others they are the boxes around the plan's pieces, which may overlap.
         """
         visits = []
-        for step, piece, offset in lookup.pieces_within(self.plan, window):
+        for step, piece, offset in self._near(window):
             box = Box.around(chain(*piece.passes)) if piece.passes else piece.box
             visits.append((range(step, step + piece.length), box.moved(offset)))
         return sorted(visits, key=lambda visit: visit[0].start)
 
+    def pieces_within(self, window: Box) -> Iterator[tuple[int, Piece, Vector]]:
+        """The first step and the offset of each piece that may meet a window, in no set order."""
+        for step, piece, offset in self._near(window):
+            yield step, self._laid(piece, offset), offset
+
+    def fill(self, out: "Squares", start: int) -> None:
+        """Write the steps from `start` into an array, which is quicker than making a fresh one."""
+        from gridwright_solvers.knight.plan.expand import expand_into
+
+        expand_into(self.plan, out, start)
+
+    def _near(self, window: Box) -> Iterator[tuple[int, Piece, Vector]]:
+        """The pieces of the plan in whose place the tour may meet a window."""
+        return lookup.pieces_within(self.plan, window)
+
+    def _laid(self, piece: Piece, offset: Vector) -> Piece:
+        """The path that the tour takes where its plan lays this piece down."""
+        return piece
+
     def _square_at(self, step: int) -> Square:
-        return lookup.square_at(self.plan, step)
+        first, piece, offset = lookup.piece_at(self.plan, step)
+        return plus(self._laid(piece, offset).squares[step - first], offset)
 
     def _step_at(self, square: Square) -> int:
-        step = lookup.step_at(self.plan, square)
-        assert step is not None, "a tour visits every square"
-        return step
+        for step, piece, offset in self.pieces_within(Box(square, square)):
+            if (within := piece.steps.get(minus(square, offset))) is not None:
+                return step + within
+        raise AssertionError("a tour visits every square")
 
     def _squares(self, start: int, stop: int, order: Order) -> "Squares":
-        from gridwright_solvers.knight.plan.expand import expand
+        from gridwright_solvers.knight.plan.expand import room_for
 
-        return expand(self.plan, start, stop, order=order)
+        self.fill(out := room_for(stop - start, self.board.axes, order), start)
+        return out
 
-    def _differences(self) -> dict[Vector, int]:
-        return differences(self.plan)
+    def _differences(self, start: int, stop: int) -> dict[Vector, int]:
+        part = stretch(self.plan, start, stop)
+        return differences(part) if part else {}
 
 
 class SearchedTour(Tour):
@@ -172,16 +216,6 @@ class SearchedTour(Tour):
 
     def _squares(self, start: int, stop: int, order: Order) -> "Squares":
         return self.path[start:stop].copy(order)
-
-    def _differences(self) -> dict[Vector, int]:
-        import numpy as np
-
-        # A difference d along a side is numbered d + side, among 2 * side numbers.
-        sides = np.array(self.board.sides)
-        numbers = np.ravel_multi_index(tuple((np.diff(self.path, axis=0) + sides).T), 2 * sides)
-        found, counts = np.unique(numbers, return_counts=True)
-        gaps = np.transpose(np.unravel_index(found, 2 * sides)) - sides
-        return dict(zip(map(tuple, gaps.tolist()), counts.tolist(), strict=True))
 
 
 def describe(board: Board, facts: dict[str, Any]) -> str:

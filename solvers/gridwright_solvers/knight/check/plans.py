@@ -9,10 +9,10 @@ exactly if its sum is 1 + x + ... + x^(cells - 1), which is decided with whole n
 takes too many terms, as on odd boxes of seven axes, the two are compared at a random x instead.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import islice, pairwise, starmap
 from math import prod
-from operator import mul
+from operator import attrgetter, mul
 from typing import TypeVar
 
 from gridwright_solvers.errors import Undecided
@@ -83,13 +83,18 @@ def _wrong_coverage(plan: Plan, board: Board) -> Iterator[str]:
         yield f"The square {name(square)} {visits}."
 
 
-def series(plan: Plan, number: Callable[[Vector], int], kind: type[Sum]) -> Sum:
-    """The sum of x^number(square) over a plan's steps. `number` must be linear."""
+def series(
+    plan: Plan,
+    number: Callable[[Vector], int],
+    kind: type[Sum],
+    squares: Callable[[Piece], Iterable[Square]] = attrgetter("squares"),
+) -> Sum:
+    """The sum of x^number(square) over the `squares` of every piece. `number` must be linear."""
     sums: dict[Plan, Sum] = {}
     work = 0
     for node in nodes(plan):
         if isinstance(node, Piece):
-            sums[node] = kind.of(map(number, node.squares))
+            sums[node] = kind.of(map(number, squares(node)))
         else:
             work = limited(work + sum(len(sums[run.plan]) for run in node.runs))
             sums[node] = kind.total(

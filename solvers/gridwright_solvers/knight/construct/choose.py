@@ -45,11 +45,30 @@ def find_tour(request: Request) -> Tour:
 
 
 def plan_tour(request: Request) -> PlannedTour:
-    return PlannedTour(request, choose_method(request), make_plan(request))
+    return tour_by_plan(request, choose_method(request), make_plan(request))
+
+
+def tour_by_plan(request: Request, method: str, plan: Plan) -> PlannedTour:
+    """The tour that a plan stands for, given the request's seed or its lack of one."""
+    if request.seed is None:
+        return PlannedTour(request, method, plan)
+    from gridwright_solvers.knight.seeded.tour import SeededTour  # loads Numba
+
+    return SeededTour(request, method, plan)
 
 
 def choose_method(request: Request) -> str:
     """The name of the construction or search that serves a request."""
+    method = _method_for(request)
+    if request.seed is not None and method not in ("king", "warnsdorff"):
+        raise BadInput(
+            "A seed varies the tours of plane rectangles with both sides at least "
+            f"{SHORTEST_SIDE}, by the method king and with no symmetry. Leave out `seed`."
+        )
+    return method
+
+
+def _method_for(request: Request) -> str:
     board, method = request.board, request.method
     if board.leaper != KNIGHT and method not in SEARCHES:
         raise BadInput(f"The constructions are for the knight, not for the leap {board.leaper}.")

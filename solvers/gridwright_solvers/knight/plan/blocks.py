@@ -76,7 +76,7 @@ class Blocks:
         return self._first_step + step, *plus(corner, origin), self.patterns[pattern], *detours
 
     def _passes(self, piece: Piece) -> Pattern:
-        return piece.passes if self._whole and piece.passes else (piece.squares,)
+        return piece.sub_board if self._whole else (piece.squares,)
 
     def _placed(self, piece: Piece) -> tuple[Square, Pattern]:
         if piece not in self._placements:

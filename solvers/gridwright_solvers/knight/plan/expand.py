@@ -19,12 +19,15 @@ MOST_BYTES = 2**62
 
 def expand(plan: Plan, start: int = 0, stop: int | None = None, *, order: str = "C") -> Squares:
     """Steps `start` to `stop - 1`, shaped (steps, axes). Order "F" makes each column contiguous."""
-    axes, length = len(plan.first), (plan.length if stop is None else stop) - start
-    if length * axes * 8 > MOST_BYTES:
-        raise MemoryError
-    out = np.empty((length, axes), np.int64, order="F" if order == "F" else "C")
+    out = room_for((plan.length if stop is None else stop) - start, len(plan.first), order)
     expand_into(plan, out, start)
     return out
+
+
+def room_for(length: int, axes: int, order: str) -> Squares:
+    if length * axes * 8 > MOST_BYTES:
+        raise MemoryError
+    return np.empty((length, axes), np.int64, order="F" if order == "F" else "C")
 
 
 def expand_into(plan: Plan, out: Squares, start: int) -> None:

@@ -9,15 +9,22 @@ from gridwright_solvers.knight.plan.nodes import Box, Loop, Piece, Plan, Run
 
 def square_at(plan: Plan, step: int) -> Square:
     """The square of a step from 0 to `plan.length - 1`."""
+    first, piece, offset = piece_at(plan, step)
+    return plus(piece.squares[step - first], offset)
+
+
+def piece_at(plan: Plan, step: int) -> tuple[int, Piece, Vector]:
+    """The piece that has this step, between its first step and its offset."""
     if isinstance(plan, Piece):
-        return plan.squares[step]
+        return 0, plan, (0,) * len(plan.first)
     turn = turn_at(plan, step)
-    step -= plan.steps_before(turn)
+    left = step - plan.steps_before(turn)
     for run in plan.runs:
-        copy, within = divmod(step, run.plan.length)
+        copy, within = divmod(left, run.plan.length)
         if copy < run.copies(turn):
-            return plus(square_at(run.plan, within), run.place(turn, copy))
-        step -= run.copies(turn) * run.plan.length
+            first, piece, offset = piece_at(run.plan, within)
+            return step - within + first, piece, plus(offset, run.place(turn, copy))
+        left -= run.copies(turn) * run.plan.length
     raise IndexError("the step lies past the end of the plan")
 
 

@@ -68,6 +68,11 @@ class Piece:
     def last(self) -> Square:
         return self.squares[-1]
 
+    @property
+    def sub_board(self) -> tuple[tuple[Square, ...], ...]:
+        """All the passes over the piece's sub-board, of which it may be the only one."""
+        return self.passes or (self.squares,)
+
     @cached_property
     def box(self) -> Box:
         return Box.around(self.squares)

@@ -79,6 +79,37 @@ def test_a_stretch_of_a_giant_tour(tmp_path, run_job, verify_dataset, client, la
     assert verify_dataset(tmp_path, client).faults == []
 
 
+@pytest.mark.parametrize("options", TOURS[:3], ids=lambda options: options["board"])
+def test_a_seeded_tour_is_the_same_in_parts_and_as_a_plan(
+    tmp_path, run_job, verify_dataset, options
+):
+    tour = knight.tour(**options, seed=7)
+    run_job(settings(**options, seed=7, part_rows=333), squares := tmp_path / "squares")
+    run_job(job := settings(**options, seed=7, layout="plan"), plan := tmp_path / "plan")
+    assert rows_of(squares) == expected_rows(tour) != expected_rows(knight.tour(**options))
+    assert list(parse_job(job).tour(Dataset.at(Store.at(plan)))) == list(tour)
+    assert verify_dataset(squares).faults == verify_dataset(plan).faults == []
+    rewrite(plan / "data" / "part-00000000.parquet", put("seed", 0, 8))
+    assert "seed is not the job's" in verify_dataset(plan).faults[-1]
+
+
+def test_workers_search_a_stretch_of_a_seeded_giant(tmp_path, run_job, verify_dataset, client):
+    start, stop = 10**16 + 3, 10**16 + 5001
+    job = settings(board=GIANT, seed=0, steps=f"{start}:{stop}", part_rows=2000)
+    run_job(job, tmp_path, client)
+    (tmp_path / "data" / "part-00000001.parquet").unlink()
+    assert run_job(job, tmp_path).parts_computed == 1
+    assert rows_of(tmp_path) == expected_rows(knight.tour(GIANT, seed=0), start, stop)
+    assert verify_dataset(tmp_path).faults == []
+
+
+def test_verify_finds_a_sound_tour_of_another_seed(tmp_path, run_job, verify_dataset):
+    run_job(settings(board="10x10", seed=1), tmp_path)
+    rows, cols = knight.tour("10x10", seed=2).squares().T.tolist()
+    rewrite(tmp_path / "data" / "part-00000000.parquet", lambda c: c.update(row=rows, col=cols))
+    assert "departs from the tour that the seed gives" in verify_dataset(tmp_path).faults[-1]
+
+
 def test_parts_of_several_row_groups(tmp_path, run_job, monkeypatch):
     monkeypatch.setattr("gridwright.jobs.knight.tour.stages.ROW_GROUP", 100)
     run_job(settings(board="30x30", steps="7:", part_rows=450), tmp_path)

@@ -31,7 +31,9 @@ class TourChoice(Settings):
         "S", "Make a closed tour of a plane rectangle with this symmetry."
     )
     ties: Ties | None = option("T", "How the method warnsdorff chooses among equal moves.")
-    seed: Whole | None = option("S", "The seed of random ties. Default: a fresh one.")
+    seed: Whole | None = option(
+        "S", "Make a tour of your own. Default: the usual tour, or a fresh seed for random ties."
+    )
     budget: Positive | None = option(
         "NODES", "How many moves a search may try. Default: one a square, plus millions."
     )
@@ -74,6 +76,11 @@ class TourSettings(TourChoice, JobSettings):
             raise BadInput(
                 f"The method {self.method} makes no plan, so its only layout is squares. "
                 "Use that `layout`, or the `method` auto."
+            )
+        if self.seed is not None and self.layout == "blocks":
+            raise BadInput(
+                "With a `seed` no two sub-boards share a pattern, so blocks would save nothing. "
+                "Use the `layout` squares, or plan."
             )
         if self.steps and self.layout == "plan":
             raise BadInput("A plan holds the whole tour. For `steps`, choose squares or blocks.")

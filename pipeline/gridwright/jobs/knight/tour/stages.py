@@ -37,7 +37,7 @@ from gridwright_solvers.knight.construct.king import follow
 from gridwright_solvers.knight.construct.king.cuts import Grid
 from gridwright_solvers.knight.construct.sub_board import SubBoard
 from gridwright_solvers.knight.plan.blocks import Blocks
-from gridwright_solvers.knight.plan.expand import Squares, expand_into
+from gridwright_solvers.knight.plan.expand import Squares
 from gridwright_solvers.knight.plan.nodes import Piece, piece
 from gridwright_solvers.knight.plan.reshape import stretch
 from gridwright_solvers.knight.request import SEARCHES
@@ -48,6 +48,11 @@ ROW_GROUP = 1 << 20
 VALUES_PER_PART = 150_000_000
 VALUES_PER_SECOND = 100_000_000
 BYTES_PER_KING_VALUE, BYTES_PER_OTHER_VALUE, BYTES_PER_SEARCHED_VALUE = 0.001, 0.005, 4.5
+SEEDED_VALUES_PER_PART, SEEDED_VALUES_PER_SECOND, BYTES_PER_SEEDED_VALUE = (
+    90_000_000,
+    40_000_000,
+    0.25,
+)
 BYTES_PER_PART = 4000
 
 _found_tour = lru_cache(maxsize=1)(choose.find_tour)
@@ -63,13 +68,19 @@ class TourJob(TourSettings, Job):
     @property
     def table(self) -> Table:
         if self.layout == "plan":
-            return tables.plan_table(DATA)
+            return self.plan_table
         declare = tables.squares_table if self.layout == "squares" else tables.blocks_table
         return declare(self.request.board.axes)
 
     @property
     def plan_table(self) -> Table:
-        return tables.plan_table(DATA if self.layout == "plan" else tables.PLAN)
+        return tables.plan_table(
+            DATA if self.layout == "plan" else tables.PLAN, self.is_seeded_plan
+        )
+
+    @property
+    def is_seeded_plan(self) -> bool:
+        return self.seed is not None and self.method not in SEARCHES
 
     def resolved(self, stored: Self | None) -> Self:
         choose.check_exists(self.request)
@@ -86,7 +97,8 @@ class TourJob(TourSettings, Job):
         return self.model_copy(update={"seed": seed, "budget": budget})
 
     def default_part_rows(self) -> int:
-        return VALUES_PER_PART // len(self.table.columns) // 10**6 * 10**6
+        values = SEEDED_VALUES_PER_PART if self.is_seeded_plan else VALUES_PER_PART
+        return values // len(self.table.columns) // 10**6 * 10**6
 
     def estimate(self) -> Estimate:
         request, rows = self.request, 1 if self.layout == "plan" else len(self.stretch)
@@ -97,8 +109,10 @@ class TourJob(TourSettings, Job):
             rows = len(self.blocks(choose.plan_tour(request)))
         parts, values = count_parts(rows, self.part_rows), rows * len(self.table.columns)
         each = BYTES_PER_KING_VALUE if self._by_king else BYTES_PER_OTHER_VALUE
-        size = values * each + (parts + 4) * BYTES_PER_PART
         seconds = values / VALUES_PER_SECOND
+        if self.is_seeded_plan:
+            each, seconds = BYTES_PER_SEEDED_VALUE, values / SEEDED_VALUES_PER_SECOND
+        size = values * each + (parts + 4) * BYTES_PER_PART
         if self.method in SEARCHES:
             size += request.board.square_count * request.board.axes * BYTES_PER_SEARCHED_VALUE
             seconds += max(request.board.square_count, self.budget or 0) / 3e6
@@ -138,7 +152,8 @@ class TourJob(TourSettings, Job):
         rows = [list(row.values()) for row in dataset.records()]
         names, board = self.table.schema.names, self.request.board
         if self.layout == "plan":
-            content, lines = {"plan": json.loads(rows[0][-1])}, [rows[0][-1]]
+            lines = [rows[0][names.index("plan")]]
+            content = {"plan": json.loads(lines[0])}
         elif self.layout == "blocks":
             patterns = tables.read_patterns(dataset.read(tables.PATTERNS))
             content = {"columns": names, "blocks": rows, "patterns": patterns}
@@ -190,7 +205,7 @@ class TourJob(TourSettings, Job):
     def _lazy_squares(self, steps: range, columns: Collection[str]) -> Rows:
         rows = {"step": np.arange(steps.start, steps.stop)}
         if set(columns) - {"step"}:
-            squares = _found_tour(self.request).squares(steps.start, steps.stop)
+            squares = _found_tour(self.request).squares(steps.start, steps.stop, order="F")
             rows |= dict(zip(self.table.schema.names[1:], squares.T, strict=True))
         return rows
 
@@ -209,7 +224,7 @@ class TourJob(TourSettings, Job):
             plan = follow.plan_rectangle(
                 request, lambda one: solved.get(one) or sub_board.solve(one)
             )
-            tour = PlannedTour(request, "king", plan)
+            tour = choose.tour_by_plan(request, "king", plan)
         else:
             tour = choose.plan_tour(request)
         row = tables.plan_row(tour)
@@ -236,7 +251,7 @@ class TourJob(TourSettings, Job):
     def _filler(self, dataset: Dataset) -> Callable[[Squares, int], None]:
         if self.method in SEARCHES:
             return partial(_read_path, dataset)
-        return partial(expand_into, self.tour(dataset).plan)
+        return self.tour(dataset).fill
 
 
 def _aligned(rows: list[list[Any]]) -> list[str]:

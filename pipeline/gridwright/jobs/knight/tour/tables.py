@@ -9,7 +9,8 @@ from typing import Any
 import pyarrow as pa
 
 from gridwright.dataset.columns import DATA, Column, Table
-from gridwright_solvers.knight.check import plans
+from gridwright_solvers.knight.check import plans, sub_boards
+from gridwright_solvers.knight.construct.choose import tour_by_plan
 from gridwright_solvers.knight.plan import as_json
 from gridwright_solvers.knight.plan.blocks import Pattern
 from gridwright_solvers.knight.plan.nodes import Plan
@@ -57,14 +58,15 @@ def patterns_table(axes: int) -> Table:
     return _integers(PATTERNS, columns)
 
 
-def plan_table(name: str) -> Table:
+def plan_table(name: str, seeded: bool = False) -> Table:
     columns = (
         Column("board", pa.string(), "The sides, rows first, and any topology"),
         Column("steps", pa.int64(), "The length of the tour"),
         Column("method", pa.string(), "The construction that made the plan"),
         Column("plan", pa.string(), "The plan, as JSON"),
     )
-    return Table(name, columns)
+    seed = Column("seed", pa.int64(), "With `--seed`: it gives each piece of the plan another path")
+    return Table(name, (*columns, seed) if seeded else columns)
 
 
 def squares_sql(axes: int = 2, blocks: str = "blocks", patterns: str = PATTERNS) -> str:
@@ -97,11 +99,13 @@ def read_patterns(table: pa.Table) -> list[Pattern] | None:
 
 
 def plan_row(tour: PlannedTour) -> dict[str, Any]:
+    seed = {} if tour.follows_plan else {"seed": tour.request.seed}
     return {
         "board": str(tour.board),
         "steps": len(tour),
         "method": tour.method,
         "plan": as_json.dumps(tour.plan).decode(),
+        **seed,
     }
 
 
@@ -113,10 +117,12 @@ def read_plan(request: Request, rows: list[dict[str, Any]]) -> PlannedTour:
     """The stored tour, proven, since it may come from anywhere."""
     if len(rows) != 1 or None in rows[0].values():
         raise UnsoundPlan("The plan's table does not hold exactly one complete row.")
-    board, steps, method, text = rows[0].values()
+    board, steps, method, text, *seed = rows[0].values()
     if (board, steps) != (str(request.board), request.board.square_count):
         raise UnsoundPlan(f"The plan is not one for the {request.board} board.")
-    return PlannedTour(request, method, _proven(request, text))
+    if seed != [request.seed] * (request.seed is not None):
+        raise UnsoundPlan("The plan's seed is not the job's.")
+    return tour_by_plan(request, method, _proven(request, text))
 
 
 @lru_cache(maxsize=4)
@@ -129,6 +135,8 @@ def _proven(request: Request, text: str) -> Plan:
     symmetry = request.symmetry
     if not faults and symmetry and not plans.keeps_symmetry(plan, request.board, symmetry):
         faults = [f"The tour does not have {symmetry} symmetry."]
+    if not faults and request.seed is not None:
+        faults = list(sub_boards.faults(plan, request.board))
     if faults:
         raise UnsoundPlan(*faults)
     return plan

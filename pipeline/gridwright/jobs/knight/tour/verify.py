@@ -43,6 +43,8 @@ SQUARES_PER_BUCKET = 1 << 27
 MARKS_AT_ONCE = 1 << 20
 MOST_FAULTS = 20
 ROUTE_SAMPLES = 25
+SEEDED_SAMPLE = 1 << 14
+"""How many rows of each part are searched for again, to see that they are the seed's."""
 
 
 def verify_part(job: TourJob, table: str, part: Part, rows: Iterator[pa.RecordBatch]) -> list[str]:
@@ -113,7 +115,10 @@ def _findings(job: TourJob, part: Part, rows: Iterator[pa.RecordBatch]) -> Itera
             else:
                 yield check_squares(tiling, job.stretch.start + row, columns)
             if job.symmetry:
-                yield Findings(_departures(job, part, row, np.stack(columns)), [], [])
+                yield _departures(job, part, row, columns, "the symmetric tour")
+            elif job.is_seeded_plan and row == part.span.start:
+                opening = [column[:SEEDED_SAMPLE] for column in columns]
+                yield _departures(job, part, row, opening, "the tour that the seed gives")
         row += len(batch)
 
 
@@ -129,15 +134,17 @@ def _stored_patterns(job: TourJob, dataset: Dataset) -> list[Pattern]:
     return _patterns(board, table)[0]
 
 
-def _departures(job: TourJob, part: Part, row: int, columns: Integers) -> list[str]:
-    """No part shows a symmetry. It is proven of the plan, and the rows must be the plan's."""
+def _departures(job: TourJob, part: Part, row: int, stored: list[Integers], tour: str) -> Findings:
+    """No part shows a symmetry or a seed. They belong to the plan, whose rows these must be."""
+    columns = np.stack(stored)
     span = part.span[row - part.span.start :][: columns.shape[1]]
     try:
         planned = np.hstack([np.stack(group) for group in job.row_groups(part.dataset, span)])
     except (JobFailed, Undecided, pa.ArrowException, OSError, ValueError, IndexError):
-        return []  # the plan's own check reports it
+        return Findings([], [], [])  # the plan's own check reports it
     differing = np.flatnonzero((planned != columns[:, : planned.shape[1]]).any(axis=0))
-    return [f"Step {planned[0, at]} departs from the symmetric tour." for at in differing[:1]]
+    faults = [f"Step {planned[0, at]} departs from {tour}." for at in differing[:1]]
+    return Findings(faults, [], [])
 
 
 class _Notes:

@@ -1,0 +1,118 @@
+"""A tour that is a plan and a seed."""
+
+from collections.abc import Iterator
+from functools import cache
+from itertools import chain
+
+import numpy as np
+
+from gridwright_solvers.accelerate.jit import kernel
+from gridwright_solvers.errors import BadInput
+from gridwright_solvers.knight.board import Vector, minus, plus
+from gridwright_solvers.knight.plan import lookup
+from gridwright_solvers.knight.plan.expand import Squares, expand
+from gridwright_solvers.knight.plan.nodes import Box, Loop, Piece, Plan, nodes, run
+from gridwright_solvers.knight.plan.reshape import stretch
+from gridwright_solvers.knight.request import Request
+from gridwright_solvers.knight.seeded.graphs import SubBoardGraphs, Words
+from gridwright_solvers.knight.seeded.search import Paths, draw_paths
+from gridwright_solvers.knight.tour import PlannedTour, Tour
+
+STEPS_AT_ONCE = 1 << 20
+MOST_COUNTED = 10**9
+
+
+class SeededTour(PlannedTour):
+    """Each piece of the plan keeps its steps and its ends, and is searched for when it is needed.
+
+    The plan is the king's: its pieces are sub-boards, or passes over them.
+    """
+
+    follows_plan = False
+
+    def __init__(self, request: Request, method: str, plan: Plan) -> None:
+        super().__init__(request, method, plan)
+        assert request.seed is not None
+        self._seed = request.seed
+        pieces = [node for node in nodes(plan) if isinstance(node, Piece)]
+        sub_boards = list(dict.fromkeys(piece.sub_board for piece in pieces))
+        self._graphs = SubBoardGraphs.of(sub_boards)
+        self._boxes = {piece: Box.around(chain(*piece.sub_board)) for piece in pieces}
+        margins = (
+            margin
+            for piece, box in self._boxes.items()
+            for margin in (minus(piece.box.low, box.low), minus(box.high, piece.box.high))
+        )
+        self._leeway = Box.around(margins).high
+        """How far a sub-board may reach beyond the plan's path for one of its passes."""
+        self._shares: dict[Piece, tuple[int, int, int]] = {}
+        """For each piece, its sub-board's index and its own slice of that sub-board's path."""
+        for piece in pieces:
+            first = list(chain(*piece.sub_board)).index(piece.first)
+            self._shares[piece] = sub_boards.index(piece.sub_board), first, first + piece.length
+
+    def fill(self, out: Squares, start: int) -> None:
+        for at in range(0, len(out), STEPS_AT_ONCE):
+            part = out[at : at + STEPS_AT_ONCE]
+            rows = self._pieces_of(start + at, start + at + len(part))
+            paths = draw_paths(self._graphs, np.ascontiguousarray(rows[:, :3]), self._seed)
+            skipped = start + at - lookup.piece_at(self.plan, start + at)[0]
+            _lay_out(self._graphs.squares, rows, paths, skipped, part)
+
+    def _pieces_of(self, start: int, stop: int) -> Words:
+        """A row for each piece that has any of these steps: sub-board, row, column and slice."""
+
+        @cache
+        def as_rows(node: Plan) -> Plan:
+            """A plan whose "squares" are those rows, for `expand` to write out."""
+            if isinstance(node, Piece):
+                sub_board, *share = self._shares[node]
+                return Piece(((sub_board, 0, 0, *share),))
+            runs = (
+                run(as_rows(each.plan), widened(each.offset), each.count, widened(each.stride))
+                for each in node.runs
+            )
+            return Loop(tuple(runs))
+
+        def widened(vector: Vector) -> Vector:
+            return 0, *vector, 0, 0
+
+        first, _, _ = lookup.piece_at(self.plan, start)
+        last, piece, _ = lookup.piece_at(self.plan, stop - 1)
+        whole_pieces = stretch(self.plan, first, last + piece.length)
+        assert whole_pieces is not None, "a piece is never empty"
+        return expand(as_rows(whole_pieces))
+
+    def _near(self, window: Box) -> Iterator[tuple[int, Piece, Vector]]:
+        """A pass may go anywhere on its sub-board, and not only where the plan's own does."""
+        wider = Box(minus(window.low, self._leeway), plus(window.high, self._leeway))
+        for step, piece, offset in super()._near(wider):
+            if self._boxes[piece].moved(offset).meets(window):
+                yield step, piece, offset
+
+    def _laid(self, piece: Piece, offset: Vector) -> Piece:
+        sub_board, start, stop = self._shares[piece]
+        (path,) = draw_paths(self._graphs, np.array([[sub_board, *offset]]), self._seed)
+        squares = self._graphs.squares[sub_board, path[start:stop]]
+        return Piece(tuple(map(tuple, squares.tolist())))
+
+    def _differences(self, start: int, stop: int) -> dict[Vector, int]:
+        if stop - start > MOST_COUNTED:
+            raise BadInput(
+                f"The moves of a seeded tour are counted one by one, and {stop - start:,} are too "
+                f"many. Ask for at most {MOST_COUNTED:,} at a time: move_counts(start, stop)."
+            )
+        return Tour._differences(self, start, stop)
+
+
+@kernel
+def _lay_out(squares: Words, rows: Words, paths: Paths, skipped: int, out: Squares) -> None:
+    """Write the pieces' squares one after another, but for the first few, until `out` is full."""
+    step = 0
+    for index in range(len(rows)):
+        sub_board, row, col, start, stop = rows[index]
+        start, skipped = start + skipped, 0
+        for number in paths[index, start : min(stop, start + len(out) - step)]:
+            out[np.uint64(step), 0] = row + squares[sub_board, number, 0]
+            out[np.uint64(step), 1] = col + squares[sub_board, number, 1]
+            step += 1
