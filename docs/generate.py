@@ -146,7 +146,9 @@ def tables_of(kind: str) -> list[Shown]:
                 Shown(tour.squares_table(2), "`--layout squares`"),
                 Shown(tour.blocks_table(2), "`--layout blocks`"),
                 Shown(tour.patterns_table(2), "`--layout blocks`"),
-                Shown(tour.plan_table(DATA), "`--layout plan` (in the other layouts, `plan`)"),
+                Shown(
+                    tour.plan_table(DATA, True), "`--layout plan` (in the other layouts, `plan`)"
+                ),
             ]
         case "sudoku.count":
             return [Shown(BAND_CLASSES), Shown(CONJUGACY_CLASSES, "`--distinct`")]

@@ -45,6 +45,7 @@ def _tiny_jobs(first: str) -> Iterator[dict[str, Any]]:
     yield from (
         {"kind": "knight.tour", "board": "20x20", "layout": each} for each in ("squares", "blocks")
     )
+    yield {"kind": "knight.tour", "board": "8x8", "seed": 1}
     yield {"kind": "knight.tour", "board": "8x8", "method": "warnsdorff"}
     yield {"kind": "knight.count", "board": "5x6", "closed": True, "part_rows": 60}
     yield {"kind": "knight.count", "board": "3x4", "list": True}
