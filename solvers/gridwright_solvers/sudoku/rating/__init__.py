@@ -4,6 +4,7 @@
     ladder        the order in which techniques are tried, and `rate`
     explain       the steps in plain words
     effort        the work of finding a step
+    trials        the trial-and-error depth, which needs no ladder
     board         pencil marks, and the step that a technique proposes
 
 Every other module is one family of techniques, or what two families share.
