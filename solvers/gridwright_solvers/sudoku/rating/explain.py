@@ -11,6 +11,8 @@ from gridwright_solvers.accelerate.each_bit import each_bit
 from gridwright_solvers.sudoku.rating.board import NOTHING, Board
 from gridwright_solvers.sudoku.rating.chain_reasons import branches_of, chain_reason
 from gridwright_solvers.sudoku.rating.ladder import Ratings, rate
+from gridwright_solvers.sudoku.rating.nested.levels import PASSES
+from gridwright_solvers.sudoku.rating.nested.reasons import nested_reason
 from gridwright_solvers.sudoku.rating.pattern_reasons import REASONS, Pattern
 from gridwright_solvers.sudoku.rating.techniques import Technique
 from gridwright_solvers.sudoku.rating.words import CELL_NAMES, Candidate, cells_named, listed
@@ -66,6 +68,8 @@ def _deduction(board: Board) -> Deduction:
     if technique in REASONS:
         cells = step["roles"].nonzero()[0].tolist() or [int(step["placed"]) // 9]
         reason = REASONS[technique](Pattern.of(board))
+    elif technique in PASSES:
+        cells, reason = nested_reason(board)
     else:
         branches = branches_of(board)
         cells = list(dict.fromkeys(fact.cell for branch in branches for fact in branch))

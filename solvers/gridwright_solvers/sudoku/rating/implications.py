@@ -13,6 +13,7 @@ A step's proof lists facts as 2 × candidate + ON, each after those that it foll
 branch of the proof starts with BRANCH and then its assumption.
 """
 
+from bisect import bisect_left
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -33,9 +34,15 @@ LONGEST = 512
 UNKNOWN = 2048
 """The length of a fact that does not follow. Nine of them still fit in an int16."""
 
-_LENGTH_STEPS = [2 + (factor << power) for power in range(1, 9) for factor in (2, 3)]
+_LENGTH_STEPS = [2 + (factor << power) for power in range(1, 11) for factor in (2, 3)]
 SURCHARGE = np.searchsorted(_LENGTH_STEPS, np.arange(LONGEST + 1))
 """[length]: a tenth for passing each of 6, 8, 10, 14, 18, 26, 34, ... facts."""
+
+
+def surcharge(length: int) -> int:
+    """The same for Python, and for the longer proofs of nested chains: 2.0 at the most."""
+    return bisect_left(_LENGTH_STEPS, length)
+
 
 _CELL, _DIGIT = np.divmod(np.arange(CANDIDATES)[:, None], 9)
 CONSTRAINTS_OF = np.hstack([_CELL, 81 + 9 * UNITS_OF[_CELL[:, 0]] + _DIGIT]).astype(np.int16)

@@ -28,6 +28,7 @@ from gridwright_solvers.sudoku.rating.effort import effort_of
 from gridwright_solvers.sudoku.rating.fish import find_fish
 from gridwright_solvers.sudoku.rating.implications import new_workspace
 from gridwright_solvers.sudoku.rating.intersections import find_intersections
+from gridwright_solvers.sudoku.rating.nested.levels import PASSES, NestedLevels
 from gridwright_solvers.sudoku.rating.nets import find_nets
 from gridwright_solvers.sudoku.rating.singles import find_hidden_singles, find_naked_singles
 from gridwright_solvers.sudoku.rating.subsets import find_hidden_subsets, find_naked_subsets
@@ -36,7 +37,7 @@ from gridwright_solvers.sudoku.rating.unique_loops import find_unique_loops
 from gridwright_solvers.sudoku.rating.wings import find_wings
 
 BATCH = 512
-"""Boards that climb together: the slowest rung gets through this many in about a second."""
+"""Boards that climb together: the slowest kernel gets through this many in about a second."""
 
 MOST_STEPS = 729
 """Every step removes a candidate."""
@@ -46,8 +47,6 @@ class Rung(NamedTuple):
     easiest: Technique
     find: Callable[[Boards, Indices], None]
     """Proposes a step for each of the listed boards that has one."""
-    at_once: int = BATCH
-    """How many boards one call may take, if the rating is to notice soon that it should stop."""
 
 
 class Ratings(NamedTuple):
@@ -90,24 +89,26 @@ def rate(
     `checkpoint` is called between kernels, and may raise an error to end the work.
     """
     in_one_go = watch is None and most_steps == MOST_STEPS
-    ladder = _ladder(hurry_to=int(10 * min(ceiling, 2)) if in_one_go else 0)
+    ladder = _ladder(int(10 * min(ceiling, 2)) if in_one_go else 0, checkpoint)
+    rungs = [rung for rung in ladder if rung.easiest.ratings[0] <= ceiling]
     if top is not None:
-        del ladder[[rung.easiest for rung in ladder].index(top) + 1 :]
+        del rungs[[rung.easiest for rung in ladder].index(top) + 1 :]
+    untried = ladder[min(len(rungs), len(ladder) - 1)].easiest
     batches = []
     for first in range(0, max(len(puzzles), 1), BATCH):
         rows = slice(first, first + BATCH)
         boards = new_boards(puzzles[rows], None if marks is None else marks[rows])
-        for moving in _climb(boards, ladder, ceiling, most_steps, checkpoint):
+        for moving in _climb(boards, rungs, ceiling, most_steps, checkpoint):
             if watch:
                 for index in moving.tolist():
                     watch(first + index, boards[index])
-        batches.append(_ratings_of(boards, ladder, ceiling, most_steps))
+        batches.append(_ratings_of(boards, untried, ceiling, most_steps))
     return Ratings(*map(np.concatenate, zip(*batches, strict=True)))
 
 
-def _ladder(*, hurry_to: int) -> list[Rung]:
+def _ladder(hurry_to: int, checkpoint: Callable[[], object]) -> list[Rung]:
     """The rungs, easiest first. They hold scratch space, so each thread needs its own."""
-    space = new_workspace()
+    space, nested = new_workspace(), NestedLevels(checkpoint)
     return [
         Rung(Technique.LAST_CELL, partial(find_hidden_singles, hurry_to)),
         Rung(Technique.DIRECT_POINTING, partial(find_intersections, True)),
@@ -134,26 +135,25 @@ def _ladder(*, hurry_to: int) -> list[Rung]:
         Rung(Technique.NISHIO, partial(find_nets, Technique.NISHIO.value, space)),
         Rung(Technique.MULTIPLE_CHAIN, partial(find_nets, Technique.MULTIPLE_CHAIN.value, space)),
         Rung(Technique.DYNAMIC_CHAIN, partial(find_nets, Technique.DYNAMIC_CHAIN.value, space)),
+        *(Rung(technique, partial(nested.find, technique)) for technique in PASSES),
     ]
 
 
 def _climb(
     boards: Boards,
-    ladder: list[Rung],
+    rungs: list[Rung],
     ceiling: float,
     most_steps: int,
     checkpoint: Callable[[], object],
 ) -> Iterator[Indices]:
     """Solve the boards a step at a time. Yields those with a step proposed, before it is taken."""
     proposed, unsolved = boards["step"]["rating"], boards["unsolved"]
-    rungs = [rung for rung in ladder if rung.easiest.ratings[0] <= ceiling]
     climbing = np.arange(len(boards))
     for _ in range(most_steps):
         waiting = climbing
         for rung in rungs:
-            for first in range(0, len(waiting), rung.at_once):
-                checkpoint()
-                rung.find(boards, waiting[first : first + rung.at_once])
+            checkpoint()
+            rung.find(boards, waiting)
             waiting = waiting[(proposed[waiting] == 0) & (unsolved[waiting] > 0)]
             if not len(waiting):
                 break
@@ -165,12 +165,11 @@ def _climb(
             return
 
 
-def _ratings_of(boards: Boards, ladder: list[Rung], ceiling: float, most_steps: int) -> Ratings:
-    """What boards that have finished climbing rate."""
+def _ratings_of(boards: Boards, untried: Technique, ceiling: float, most_steps: int) -> Ratings:
+    """What boards that have finished climbing rate. One that is stuck needs `untried` at least."""
     rating, unsolved, counts = boards["rating"] / 10, boards["unsolved"] > 0, boards["counts"]
-    untried = (rung.easiest for rung in ladder if rung.easiest.ratings[0] > ceiling)
     stuck = unsolved & (rating <= ceiling) & (counts.sum(axis=1) < most_steps)
-    rating[stuck] = np.maximum(rating[stuck], next(untried, Technique.BEYOND).ratings[0])
+    rating[stuck] = np.maximum(rating[stuck], untried.ratings[0])
     technique = np.where(unsolved, Technique.BEYOND, boards["hardest"]).astype(np.int8)
     ep, ed = (np.where(unsolved & (boards[x] == 0), np.nan, boards[x] / 10) for x in ("ep", "ed"))
     return Ratings(rating, technique, unsolved, counts.copy(), ep, ed, effort_of(boards["work"]))

@@ -9,7 +9,7 @@ LEVELS = {
     "medium": (1.6, 2.5),
     "hard": (2.6, 6.1),
     "expert": (6.2, 7.9),
-    "extreme": (8.0, 9.9),
+    "extreme": (8.0, 12.5),
 }
 """The lowest and the highest rating of each level."""
 
@@ -53,7 +53,11 @@ class Technique(IntEnum):
     NISHIO = 7.5, 8.9
     MULTIPLE_CHAIN = 8.0, 9.4
     DYNAMIC_CHAIN = 8.5, 9.9
-    BEYOND = 9.0, 9.9  # stands for whatever is harder than the techniques that were tried
+    BEYOND = 9.0, 12.5  # stands for whatever is harder than the techniques that were tried
+    DYNAMIC_CHAIN_PLUS = 9.0, 11.0
+    NESTED_CHAIN = 9.5, 11.5
+    NESTED_MULTIPLE_CHAIN = 10.0, 12.0
+    NESTED_DYNAMIC_CHAIN = 10.5, 12.5
 
     def __new__(cls, *ratings: float) -> "Technique":
         member = int.__new__(cls, len(cls.__members__))

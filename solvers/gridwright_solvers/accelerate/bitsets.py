@@ -1,0 +1,181 @@
+"""Sets of the numbers below 512, for compiled code. Each fills one cache line.
+
+A set is kept in a record's field of the type `BITSET`. The operators `& | ^ ~` take such fields,
+or each other's results, which stay in registers until `put` stores them.
+"""
+
+import operator
+from collections.abc import Callable
+from itertools import product
+from typing import Any, TypeAlias
+
+import numba
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.core.imputils import RefType, iternext_impl
+from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+from numpy.typing import NDArray
+
+from gridwright_solvers.accelerate.jit import inline
+from gridwright_solvers.accelerate.lanes import WIDTH, new_vectors
+
+CAPACITY = 512
+_WORDS = CAPACITY // 64
+BITSET = np.dtype([("words", np.int64, _WORDS)], align=True)
+
+Bitset: TypeAlias = Any
+
+_WORD = ir.IntType(64)
+_VECTOR = ir.VectorType(_WORD, _WORDS)
+_EMPTY = ir.Constant(_VECTOR, None)
+_primitive: Callable[[Callable[..., Any]], Callable[..., Any]] = intrinsic
+
+
+def padded_record(*fields: tuple[Any, ...]) -> np.dtype[np.void]:
+    """A record of whole cache lines. List the fields that hold sets first, to keep them aligned."""
+    spare = BITSET.itemsize - np.dtype(list(fields), align=True).itemsize % BITSET.itemsize
+    return np.dtype([*fields, ("padding", np.int64, (spare // 8,))], align=True)
+
+
+def new_records(count: int, record: np.dtype[np.void]) -> NDArray[np.void]:
+    """Zeroed records that start on a cache line. Memory is taken only as it is first written."""
+    return new_vectors(count * record.itemsize // (4 * WIDTH)).view(record)
+
+
+class _BitsetType(types.Type):  # type: ignore[misc]
+    def __init__(self) -> None:
+        super().__init__("Bitset")
+
+
+@register_model(_BitsetType)
+class _BitsetModel(models.PrimitiveModel):  # type: ignore[misc]
+    def __init__(self, manager: Any, kind: Any) -> None:
+        super().__init__(manager, kind, _VECTOR)
+
+
+_VALUE, _FIELD = _BitsetType(), numba.from_dtype(BITSET)
+
+
+def _vectors(builder: Any, signature: Any, values: Any) -> list[Any]:
+    """The arguments as vectors: those that are fields are loaded."""
+    return [
+        builder.load(builder.bitcast(value, _VECTOR.as_pointer()), align=8)
+        if kind == _FIELD
+        else value
+        for kind, value in zip(signature.args, values, strict=True)
+    ]
+
+
+def _define(operation: Callable[..., Any], instruction: str, arity: int) -> None:
+    def result_type(left: Any, right: Any = _VALUE) -> Any:
+        return _VALUE if {left, right} <= {_VALUE, _FIELD} else None
+
+    def lower(_: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return getattr(builder, instruction)(*_vectors(builder, signature, values))
+
+    type_callable(operation)(lambda _: result_type)
+    for kinds in product((_VALUE, _FIELD), repeat=arity):
+        lower_builtin(operation, *kinds)(lower)
+
+
+for _name, _instruction in {"and": "and_", "or": "or_", "xor": "xor"}.items():
+    _define(getattr(operator, f"__{_name}__"), _instruction, 2)
+    _define(getattr(operator, f"__i{_name}__"), _instruction, 2)
+_define(operator.invert, "not_", 1)
+
+
+@_primitive
+def no_members(_: Any) -> Any:
+    """`no_members()` is the empty set."""
+    return _VALUE(), lambda *_: _EMPTY
+
+
+@_primitive
+def put(_: Any, field: Any, members: Any) -> Any:
+    """`put(field, members)` stores a set."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        address = builder.bitcast(values[0], _VECTOR.as_pointer())
+        builder.store(_vectors(builder, signature, values)[1], address, align=8)
+        return context.get_dummy_value()
+
+    return (types.none(field, members), emit) if field == _FIELD else None
+
+
+def _occupied(builder: Any, vector: Any) -> Any:
+    """A word in which bit `w` says that word `w` of the set has members."""
+    flags = builder.icmp_unsigned("!=", vector, _EMPTY)
+    return builder.zext(builder.bitcast(flags, ir.IntType(_WORDS)), _WORD)
+
+
+@_primitive
+def is_empty(_: Any, members: Any) -> Any:
+    """`is_empty(members)`"""
+
+    def emit(_: Any, builder: Any, signature: Any, values: Any) -> Any:
+        occupied = _occupied(builder, *_vectors(builder, signature, values))
+        return builder.icmp_unsigned("==", occupied, _WORD(0))
+
+    return types.boolean(members), emit
+
+
+@inline
+def has(field: Bitset, number: int) -> int:
+    return field.words[number >> 6 & 7] >> (number & 63) & 1  # type: ignore[no-any-return]
+
+
+@inline
+def include(field: Bitset, number: int) -> None:
+    field.words[number >> 6 & 7] |= 1 << (number & 63)
+
+
+class _MemberIterator(types.SimpleIteratorType):  # type: ignore[misc]
+    """A pointer to the words that are left, which are followed by `_occupied` of them."""
+
+    def __init__(self) -> None:
+        super().__init__("each_member", types.int64)
+
+
+@register_model(_MemberIterator)
+class _MemberIteratorModel(models.PrimitiveModel):  # type: ignore[misc]
+    def __init__(self, manager: Any, iterator: Any) -> None:
+        super().__init__(manager, iterator, _WORD.as_pointer())
+
+
+@_primitive
+def each_member(_: Any, members: Any) -> Any:
+    """`for number in each_member(members)` goes up through the set as it was at the start."""
+
+    def emit(_: Any, builder: Any, signature: Any, values: Any) -> Any:
+        (vector,) = _vectors(builder, signature, values)
+        words = cgutils.alloca_once(builder, _WORD, size=_WORDS + 1)
+        builder.store(vector, builder.bitcast(words, _VECTOR.as_pointer()), align=8)
+        builder.store(_occupied(builder, vector), builder.gep(words, [_WORD(_WORDS)]))
+        return words
+
+    return _MemberIterator()(members), emit
+
+
+@lower_builtin("iternext", _MemberIterator)  # type: ignore[untyped-decorator]
+@iternext_impl(RefType.UNTRACKED)  # type: ignore[untyped-decorator]
+def _advance(_: Any, builder: Any, __: Any, arguments: Any, result: Any) -> None:
+    summary = builder.gep(arguments[0], [_WORD(_WORDS)])
+    occupied = builder.load(summary)
+    index = builder.and_(builder.cttz(occupied, cgutils.false_bit), _WORD(_WORDS - 1))
+    address = builder.gep(arguments[0], [index])
+    word = builder.load(address)
+    bit = builder.cttz(word, cgutils.false_bit)
+    result.set_valid(builder.icmp_unsigned("!=", occupied, _WORD(0)))
+    result.yield_(builder.add(builder.shl(index, _WORD(6)), bit))
+    rest = builder.and_(word, builder.sub(word, _WORD(1)))
+    builder.store(rest, address)
+    exhausted = builder.zext(builder.icmp_unsigned("==", rest, _WORD(0)), _WORD)
+    builder.store(builder.and_(occupied, builder.sub(occupied, exhausted)), summary)
+
+
+def members_of(field: np.void) -> list[int]:
+    """A stored set, for Python."""
+    bits = np.unpackbits(field["words"].astype("<i8").view(np.uint8), bitorder="little")
+    return bits.nonzero()[0].tolist()  # type: ignore[no-any-return]

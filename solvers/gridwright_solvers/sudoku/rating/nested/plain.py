@@ -1,0 +1,236 @@
+"""The rules of plain chains and of multiple chains, in which each fact follows from one other.
+
+Which candidates they remove is found for all at once, with sets. Only then is a proof sought for
+each, backwards: from the opposite of the conclusion to the conclusion, or to every member of a
+constraint being off. A chain that is read backwards and negated is a chain of the same length.
+"""
+
+from gridwright_solvers.accelerate.bits import popcount, trailing_zeros
+from gridwright_solvers.accelerate.bitsets import (
+    Bitset,
+    each_member,
+    has,
+    include,
+    is_empty,
+    no_members,
+    put,
+)
+from gridwright_solvers.accelerate.each_bit import each_bit
+from gridwright_solvers.accelerate.jit import inline, routine
+from gridwright_solvers.sudoku.rating.board import LOWEST_RATING
+from gridwright_solvers.sudoku.rating.implications import CONSTRAINTS, LONGEST, ON, SURCHARGE, Trail
+from gridwright_solvers.sudoku.rating.nested.proofs import add_branch, offer, scrambled, start_draft
+from gridwright_solvers.sudoku.rating.nested.records import (
+    FACT_ROOM,
+    MIXED_CHAIN,
+    MULTIPLE,
+    X_CHAIN,
+    Links,
+    Search,
+)
+from gridwright_solvers.sudoku.rating.nested.trails import note, restart
+from gridwright_solvers.sudoku.rating.techniques import Technique
+
+_X_CYCLE, _X_CHAIN, _MIXED = (
+    int(LOWEST_RATING[technique])
+    for technique in (Technique.X_CYCLE, Technique.X_CHAIN, Technique.FORCING_CHAIN)
+)
+
+
+@routine
+def chain_victims(links: Links, search: Search) -> Bitset:
+    """The candidates that turn themselves off. Fills `reach[0]`, for those listed in `pairs`."""
+    count, linked = 0, search.scratch
+    for constraint in range(CONSTRAINTS):
+        search.fruitful[count] = constraint
+        count += popcount(search.base[constraint]) == 2
+    put(linked, no_members())
+    for index in range(2 * count):
+        constraint = search.fruitful[index >> 1]
+        positions = search.base[constraint]
+        number = links.member[constraint, trailing_zeros(positions & positions - (index & 1))]
+        search.pairs[index, 0] = search.pairs[index ^ 1, 1] = number
+        include(linked, number)
+        put(search.reach[0, number], no_members())
+    edges = 0
+    for index in range(2 * count):  # `number` is off, so `partner` is on, so its rivals are off
+        number, partner = search.pairs[index, 0], search.pairs[index, 1]
+        put(search.reach[0, number], search.reach[0, number] | links.rival_set[partner])
+        for rival in each_member(links.rival_set[partner] & linked):
+            search.edges[edges, 0], search.edges[edges, 1] = number, rival
+            edges += rival != number
+    growing = True
+    while growing:
+        gained = no_members()
+        for step in range(2 * edges):  # there and back
+            edge = min(step, 2 * edges - 1 - step)
+            near, far = (
+                search.reach[0, search.edges[edge, 0]],
+                search.reach[0, search.edges[edge, 1]],
+            )
+            gained = (gained if step != edges else no_members()) | far & ~near
+            put(near, near | far)
+        growing = not is_empty(gained)
+    victims = no_members()
+    for number in each_member(linked):
+        victims |= search.reach[0, number] & links.rival_set[number]
+    return victims & search.alive
+
+
+@routine
+def multiple_victims(links: Links, search: Search) -> tuple[Bitset, int]:
+    """After `chain_victims`: what every member of some constraint turns off.
+
+    Also returns how many constraints have such victims, and lists them in `fruitful`.
+    """
+    for number in each_member(search.alive):
+        reach = links.rival_set[number] | no_members()
+        for rival in each_member(reach & search.scratch):
+            reach |= search.reach[0, rival]
+        put(search.reach[ON, number], reach)
+    victims, count = no_members(), 0
+    for constraint in range(CONSTRAINTS):
+        positions = search.base[constraint]
+        if popcount(positions) < 3:
+            continue
+        first = links.member[constraint, trailing_zeros(positions)]
+        if popcount(search.base[links.homes[first, 0]]) > 2:  # the quirk that `nets` describes
+            common = search.alive | no_members()
+            for position in each_bit(positions):
+                common &= search.reach[ON, links.member[constraint, position]]
+            victims |= common
+            search.fruitful[count] = constraint
+            count += not is_empty(common)
+    return victims, count
+
+
+@routine
+def prove_victims(links: Links, search: Search, victims: Bitset, constraints: int) -> None:
+    """Offer a chain for each victim, or a multiple chain if there are fruitful `constraints`.
+
+    A candidate whose cell holds nothing else but victims may have a shorter proof that it is on.
+    """
+    put(search.scratch, victims)
+    cells = no_members()
+    for number in each_member(victims):
+        cells |= links.member_set[links.homes[number, 0]]
+    for number in each_member(cells & search.alive):
+        mates = links.member_set[links.homes[number, 0]] & links.rival_set[number] & search.alive
+        for on in range(2):
+            if is_empty(mates & ~victims) if on else has(search.scratch, number):
+                if constraints:
+                    _offer_multiple(links, search, 2 * number + on, constraints)
+                else:
+                    for form in range(X_CHAIN, MIXED_CHAIN + 1):
+                        _offer_chain(links, search, 2 * number + on, form)
+
+
+@routine
+def follow_plainly(links: Links, search: Search, trail: Trail, start: int, one_digit: bool) -> bool:
+    """Lay the shortest chains from a fact. True if they stop because they reach its opposite."""
+    restart(trail, start)
+    head = 0
+    while head < trail.size:
+        fact = trail.facts[head] + 0
+        number, depth = fact >> 1, trail.depth[fact] + 1
+        if fact & ON:
+            news = links.rival_set[number] & search.alive & ~trail.sets[0]
+            if one_digit:
+                news &= ~links.member_set[links.homes[number, 0]]
+            for kind in range(0 if not is_empty(news) else 4, 4):
+                members = links.member_set[links.homes[number, kind]]
+                for rival in each_member(news & members):
+                    note(trail, 2 * rival, fact, depth)
+                news &= ~members
+        else:
+            for kind in range(1 if one_digit else 0, 4):
+                home = links.homes[number, kind]
+                others = search.base[home] ^ links.bits[number, kind]
+                if popcount(others) == 1:
+                    partner = links.member[home, trailing_zeros(others)]
+                    if not has(trail.sets[ON], partner):
+                        note(trail, 2 * partner + ON, home, depth)
+        if has(trail.sets[~start & ON], start >> 1):
+            return True
+        head += 1
+    return False
+
+
+@inline
+def _offer_chain(links: Links, search: Search, fact: int, form: int) -> None:
+    trail = search.trails[0]
+    if not follow_plainly(links, search, trail, fact ^ 1, form == X_CHAIN):
+        return
+    start_draft(search)
+    add_branch(links, search, trail, fact)
+    rating = _X_CHAIN if form == X_CHAIN else _MIXED
+    if not fact & ON and _count_as_cycle(links, search, trail, fact):
+        rating = _X_CYCLE
+    length = search.draft.length
+    rank = (rating + SURCHARGE[min(length, LONGEST)]) * FACT_ROOM + length
+    offer(search, fact, rank, form, fact ^ 1)
+
+
+@inline
+def _count_as_cycle(links: Links, search: Search, trail: Trail, fact: int) -> bool:
+    """If the chain closes without its victim, make the draft that cycle, which victims share.
+
+    True if it is then an X-cycle or a Y-cycle.
+    """
+    cell, size = links.homes[fact >> 1, 0], search.draft.length - 1
+    first, last = search.stack[size - 1] >> 1, search.stack[1] >> 1  # as `add_branch` left them
+    if size < 5 or not has(links.rival_set[first], last):
+        return False
+    fingerprint, in_cells, premises = 0, 0, no_members()
+    for index in range(1, size):
+        link = search.stack[index] + 0
+        if links.homes[link >> 1, 0] == cell:
+            return False
+        fingerprint += scrambled(link | ON)
+        if link & ON:
+            in_cells += trail.cause[link] < 81
+        else:  # the scale also counts what is missing from the links that turn a candidate off
+            before = search.stack[index + 1] >> 1 if index + 1 < size else last
+            premises |= links.member_set[_shared_home(links, link >> 1, before)]
+    draft = search.draft
+    draft.length, draft.fingerprint = size - 1, fingerprint
+    put(draft.premises, draft.premises | premises & ~search.alive)
+    return 2 * in_cells == draft.length or _on_one_digit(links, search, size)
+
+
+@inline
+def _shared_home(links: Links, number: int, rival: int) -> int:
+    kind = 0
+    while links.homes[number, kind] != links.homes[rival, kind]:
+        kind += 1
+    return links.homes[number, kind]  # type: ignore[no-any-return]
+
+
+@inline
+def _on_one_digit(links: Links, search: Search, size: int) -> bool:
+    digits = 0
+    for index in range(size):
+        digits |= links.bits[search.stack[index] >> 1, 0]
+    return popcount(digits) == 1
+
+
+@inline
+def _offer_multiple(links: Links, search: Search, fact: int, constraints: int) -> None:
+    trail = search.trails[0]
+    follow_plainly(links, search, trail, fact ^ 1, False)
+    best, best_rank = 0, 0
+    for index in range(constraints):
+        constraint = search.fruitful[index] + 0
+        members = links.member_set[constraint] & search.alive
+        if is_empty(members & ~trail.sets[0]):
+            rank = int(constraint >= 81)
+            for member in each_member(members):
+                rank += 2 * trail.depth[2 * member]
+            if rank < best_rank or not best_rank:
+                best, best_rank = constraint, rank
+    if best_rank:
+        start_draft(search)
+        put(search.draft.premises, links.member_set[best] & ~search.alive)
+        for member in each_member(links.member_set[best] & search.alive):
+            add_branch(links, search, trail, 2 * member)
+        offer(search, fact, best_rank, MULTIPLE, best)
