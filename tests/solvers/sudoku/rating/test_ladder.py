@@ -11,14 +11,14 @@ from gridwright_solvers.errors import BadInput
 from gridwright_solvers.sudoku.nine.generate import generate
 from gridwright_solvers.sudoku.rating.explain import explain
 from gridwright_solvers.sudoku.rating.ladder import BATCH, rate
-from gridwright_solvers.sudoku.rating.techniques import Technique, technique_named
+from gridwright_solvers.sudoku.rating.techniques import FIRST_TOP, Technique, technique_named
 from tests.solvers.sudoku.rating.examples import LABELS, MONSTER, PUZZLES, RATINGS, grids
 
 
-def rated(reference_data, name, every):
+def rated(reference_data, name, every, **options):
     with (reference_data / "sudoku" / "rated" / name).open() as file:
         texts, ratings, *_ = zip(*list(csv.reader(file))[1::every], strict=True)
-    return rate(grids(*texts)), np.array(ratings, float)
+    return rate(grids(*texts), **options), np.array(ratings, float)
 
 
 @pytest.mark.parametrize("every", [7, pytest.param(1, marks=pytest.mark.long)])
@@ -31,7 +31,7 @@ def test_ratings_are_sudoku_explainers(reference_data, name, every):
 
 @pytest.mark.parametrize("every", [20, pytest.param(1, marks=pytest.mark.long)])
 def test_the_hardest_known_puzzles_get_a_true_lower_bound(reference_data, every):
-    ours, theirs = rated(reference_data, "hardest.csv", every)
+    ours, theirs = rated(reference_data, "hardest.csv", every, top=FIRST_TOP)
     assert ours.lower_bound.all()
     assert ((ours.rating >= 9.0) & (ours.rating <= theirs)).all()
 
@@ -43,9 +43,10 @@ def test_each_example_needs_its_technique():
     assert not ratings.lower_bound.any()
 
 
-def test_beyond_the_ladder_is_a_lower_bound():
-    ratings = rate(MONSTER)
-    assert (ratings.rating[0], ratings.technique[0]) == (9.0, Technique.BEYOND)
+@pytest.mark.parametrize(("top", "bound"), [(Technique.X_WING, 3.4), (FIRST_TOP, 9.0)])
+def test_beyond_the_top_is_the_next_rung_as_a_lower_bound(top, bound):
+    ratings = rate(MONSTER, top=top)
+    assert (ratings.rating[0], ratings.technique[0]) == (bound, Technique.BEYOND)
     assert ratings.lower_bound[0]
 
 
@@ -96,7 +97,7 @@ def test_no_puzzles():
 def test_puzzles_without_one_solution_do_no_harm(example, changes):
     puzzles = PUZZLES[[example, -2]]
     puzzles[0, list(changes)] = list(changes.values())
-    ratings = rate(puzzles)
+    ratings = rate(puzzles, top=FIRST_TOP)
     assert 0 <= ratings.rating[0] <= 9.9
     assert ratings.rating[1] == RATINGS[-2]
 

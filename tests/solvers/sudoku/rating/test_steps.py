@@ -11,7 +11,7 @@ from gridwright_solvers.sudoku.nine.generate import generate
 from gridwright_solvers.sudoku.nine.solve import solve
 from gridwright_solvers.sudoku.rating.explain import Deduction, explain
 from gridwright_solvers.sudoku.rating.ladder import rate
-from gridwright_solvers.sudoku.rating.techniques import Technique, technique_named
+from gridwright_solvers.sudoku.rating.techniques import FIRST_TOP, Technique, technique_named
 from gridwright_solvers.sudoku.rating.words import Candidate
 from tests.oracles import rating as oracle
 from tests.solvers.sudoku.rating.examples import LABELS, MONSTER, PUZZLES
@@ -66,8 +66,8 @@ def test_digits_that_leave_the_same_cells_are_named_together():
     assert step.outcome == "Remove 2 and 5 from r1c1; 7 from r1c1 and r1c2."
 
 
-def test_steps_stop_short_beyond_the_ladder():
-    assert replay(MONSTER[0])
+def test_steps_stop_short_beyond_the_top():
+    assert replay(MONSTER[0], top=FIRST_TOP)
 
 
 @pytest.mark.long
@@ -81,9 +81,9 @@ def test_a_sweep_of_puzzles_agrees_with_the_oracle():
         assert replay(puzzle) == {}
 
 
-def replay(puzzle):
+def replay(puzzle, **options):
     """Check each step against the oracle's own pencil marks, and return what is left of them."""
-    _, (steps,) = explain(puzzle[None])
+    _, (steps,) = explain(puzzle[None], **options)
     marks, solution = oracle.pencil_marks(puzzle), solve(puzzle[None]).first[0]
     for step in steps:
         assert bool(step.placed) != bool(step.removed)
