@@ -32,7 +32,10 @@ def lookups(bench: Bench) -> None:
     with patch.dict(os.environ, GRIDWRIGHT_CACHE=str(bench.folder)):
         first = cpu_seconds(lambda: knight.tour(GIANT).square_at(10**15))
     bench.report("plan and answer, no sub-board solved beforehand", first, "s")
-    tour = knight.tour(GIANT)
+    _look_up(bench, knight.tour(GIANT))
+
+
+def _look_up(bench: Bench, tour: knight.Tour, *flags: object) -> None:
     steps = range(0, len(tour) - MILLION, len(tour) // 100)
     there_and_back = cpu_seconds(lambda: [tour.step_at(tour.square_at(step)) for step in steps])
     bench.report("square_at and step_at", there_and_back / len(steps) * 1e6, "µs")
@@ -43,9 +46,24 @@ def lookups(bench: Bench) -> None:
 
     seconds = median(cpu_seconds(chunks) for _ in range(bench.rounds))
     bench.report("tour.squares, a million at a time", len(steps) / seconds, "million a second")
-    command = partial(bench.command, "knight", "at", GIANT, "--step", "1e15")
+    command = partial(bench.command, "knight", "at", GIANT, "--step", "1e15", *flags)
     whole = median(command().seconds for _ in range(bench.rounds))
     bench.report("knight at, the whole command", whole, "s")
+
+
+@benchmark("tour-seeded")
+def seeded(bench: Bench) -> None:
+    """Seeded tours: lookups, squares in memory, how often paths repeat, and whole commands."""
+    tour = knight.tour(GIANT, seed=1)
+    paths = tour.squares(0, 200_000 * 64).reshape(-1, 64, 2) % 8
+    distinct = len(set(map(bytes, paths.astype(np.uint8))))
+    bench.report("different paths in 200,000 sub-boards", 100 * distinct / len(paths), "%")
+    _look_up(bench, tour, "--seed", 1)
+    for board, closed in ("11x1M", False), ("8x1M", True):
+        thin = knight.tour(board, closed=closed, seed=1)
+        rate = len(thin) / cpu_seconds(thin.squares) / MILLION
+        bench.report(f"tour.squares of {board}{', closed' * closed}", rate, "million a second")
+    _run_commands(bench, "10_000x100_000" if bench.full else "10_000x10_000", "--seed", 1)
 
 
 @benchmark("tour-parquet")
@@ -120,10 +138,14 @@ def _write_and_verify(
 def job(bench: Bench) -> None:
     """Whole commands on the embedded cluster, at two sizes ten times apart."""
     for board in ("10_000x100_000", WIDE) if bench.full else ("10_000x10_000", "10_000x100_000"):
-        out = bench.folder / board
-        written = bench.command("knight", "tour", board, "--out", out)
-        for name, measured in ("write", written), ("verify", bench.command("verify", out)):
-            rate = written.json["rows"] / measured.cpu_seconds / MILLION
-            bench.report(f"{name} {board}", measured.seconds, "s")
-            bench.report("  rate", rate, "million rows a CPU second")
-            bench.report("  largest process", measured.peak_mb, "MB")
+        _run_commands(bench, board)
+
+
+def _run_commands(bench: Bench, board: str, *flags: object) -> None:
+    out = bench.folder / board
+    written = bench.command("knight", "tour", board, "--out", out, *flags)
+    for name, measured in ("write", written), ("verify", bench.command("verify", out)):
+        rate = written.json["rows"] / measured.cpu_seconds / MILLION
+        bench.report(f"{name} {board}", measured.seconds, "s")
+        bench.report("  rate", rate, "million rows a CPU second")
+        bench.report("  largest process", measured.peak_mb, "MB")

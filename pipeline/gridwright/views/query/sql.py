@@ -16,7 +16,7 @@ from gridwright.formats.records import WRITERS
 from gridwright.views.query.quoting import identifier, literal
 from gridwright.views.query.views import Views
 from gridwright.views.workflow_reader import Source
-from gridwright_solvers.errors import BadInput
+from gridwright_solvers.errors import BadInput, JobFailed
 from gridwright_solvers.sudoku.rating.techniques import LEVELS
 
 Connection = duckdb.DuckDBPyConnection
@@ -29,6 +29,7 @@ BATCH_ROWS = 1 << 14
 _LEVEL_RANK = f"CREATE MACRO level_rank(level) AS list_position({list(LEVELS)}, level)"
 _RAISED_BY_STORAGE = re.compile(r"(?s)Traceback \(most recent call last\):.*\n[\w.]+: ([^\n]*)")
 """DuckDB passes on an error of `Mount` as the text of its traceback, which ends in the message."""
+_RAISED_BY_PLAN = re.compile(r"executing the UDF: JobFailed: (.*)")
 
 
 @contextmanager
@@ -154,7 +155,10 @@ def _translated_errors(views: Views) -> Iterator[None]:
             raise
         if text.startswith("Catalog Error: Table"):
             names = ", ".join(views.names) or "none yet"
-            raise BadInput(f"{text.splitlines()[0]} The views are: {names}.") from None
+            message = f"{text.splitlines()[0]} The views are: {names}. {views.advice}"
+            raise BadInput(message.strip()) from None
+        if unsound := _RAISED_BY_PLAN.search(text):
+            raise JobFailed(unsound[1]) from None
         if text.startswith("Out of Memory"):
             advice = "To allow more, begin the SQL with: SET memory_limit = '4GB';"
             raise OSError(f"{text.splitlines()[0]}. {advice}") from None

@@ -29,6 +29,8 @@ class Views:
 
     def __init__(self, connection: duckdb.DuckDBPyConnection) -> None:
         self.names: list[str] = []
+        self.advice = ""
+        """For whoever asks for a view that is not there."""
         self._connection, self._serials = connection, count()
 
     def add(self, source: Source, name: str | None = None) -> None:
@@ -59,6 +61,15 @@ class Views:
             blocks, patterns = (identifier(view_name(name, table)) for table in (DATA, "patterns"))
             axes = cast(OneTour, reader.contents).board.axes
             self._create(view_name(name, SQUARES), squares_sql(axes, blocks, patterns))
+        elif isinstance(reader.contents, OneTour) and reader.contents.layout == "plan":
+            from gridwright.views.query.stored_plan import StoredPlan
+
+            if squares := StoredPlan(reader).define(
+                self._connection, prefix := view_name(name, "")
+            ):
+                self._create(view_name(name, SQUARES), squares)
+            else:
+                self.advice = f"For the squares of so long a tour, ask FROM {prefix}stretch(A, B)."
 
     def _add_sweep(self, members: list[ReadStep], name: str, root: str) -> None:
         """Each table of all the members together, led by the settings that tell them apart."""

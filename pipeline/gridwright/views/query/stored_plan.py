@@ -1,0 +1,75 @@
+"""SQL over a tour that is stored as a plan. Its squares are computed as a query asks for them."""
+
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, cast
+
+import duckdb
+import numpy as np
+import pyarrow as pa
+
+from gridwright.jobs.contents import OneTour
+from gridwright.jobs.knight.tour.tables import axis_names
+from gridwright.views.query.quoting import identifier
+from gridwright.views.reader import DatasetReader
+
+if TYPE_CHECKING:
+    from gridwright.jobs.knight.tour.stages import TourJob
+    from gridwright_solvers.knight.tour import Tour
+
+MOST_SCANNED = 10**9
+"""No condition shortens a scan of computed rows, so a longer tour is read a stretch at a time."""
+SQUARES_PER_LOOKUP = 1000
+"""So many consecutive squares cost as much as one lookup."""
+
+
+class StoredPlan:
+    def __init__(self, reader: DatasetReader) -> None:
+        self._reader, self._board = reader, cast(OneTour, reader.contents).board
+        self._axes = axis_names(self._board.axes)
+
+    def define(self, connection: duckdb.DuckDBPyConnection, prefix: str) -> str | None:
+        """Define `square_at`, `step_at` and `stretch`. Returns a query for all squares, if few."""
+        whole = duckdb.sqltypes.BIGINT
+        square = connection.struct_type(dict.fromkeys(self._axes, whole))
+        functions: Any = (
+            ("square_at", self._squares_at, [whole], square),
+            ("step_of_struct", self._steps_at, [square], whole),
+        )
+        for name, *definition in functions:
+            connection.create_function(
+                prefix + name, *definition, type="arrow", null_handling="special"
+            )
+        square_at, step_of_struct, step_at, stretch = (
+            identifier(prefix + name)
+            for name in ("square_at", "step_of_struct", "step_at", "stretch")
+        )
+        axes, length = ", ".join(map(identifier, self._axes)), self._board.square_count
+        connection.execute(
+            f"CREATE MACRO {step_at}({axes}) AS {step_of_struct}(row({axes}));"
+            f"CREATE MACRO {stretch}(a, b) AS TABLE SELECT step, unnest({square_at}(step)) "
+            f"FROM range(greatest(a::BIGINT, 0), least(b::BIGINT, {length})) AS steps(step)"
+        )
+        return f"FROM {stretch}(0, {length})" if length <= MOST_SCANNED else None
+
+    @cached_property
+    def _tour(self) -> "Tour":
+        return cast("TourJob", self._reader.job).tour(self._reader.dataset)
+
+    def _squares_at(self, asked: pa.ChunkedArray) -> pa.Array:
+        """Null for what is no step of the tour."""
+        steps = asked.fill_null(-1).to_numpy()
+        known = (steps >= 0) & (steps < self._board.square_count)
+        squares = np.zeros((len(steps), self._board.axes), np.int64)
+        if len(steps := steps[known]):
+            first, last = int(steps.min()), int(steps.max())
+            if last - first < SQUARES_PER_LOOKUP * (len(steps) - 1):
+                squares[known] = self._tour.squares(first, last + 1)[steps - first]
+            else:
+                squares[known] = list(map(self._tour.square_at, steps.tolist()))
+        return pa.StructArray.from_arrays(list(squares.T), self._axes, mask=pa.array(~known))
+
+    def _steps_at(self, asked: pa.ChunkedArray) -> pa.Array:
+        """Null for what is no square of the board."""
+        squares = zip(*(axis.fill_null(-1).to_pylist() for axis in asked.flatten()), strict=True)
+        steps = [self._tour.step_at(at) if at in self._board else None for at in squares]
+        return pa.array(steps, pa.int64())
