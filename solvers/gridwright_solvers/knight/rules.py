@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from gridwright_solvers.errors import Impossible
-from gridwright_solvers.knight.board import Square, colour, minus, name
+from gridwright_solvers.errors import BadInput, Impossible
+from gridwright_solvers.knight.board import Board, Square, colour, minus, name
 from gridwright_solvers.knight.request import Request
 
 ALTERNATION = "Every move changes colour"
@@ -50,6 +50,17 @@ def check_colours(request: Request) -> None:
                 f"{odd}, so both ends of a tour have the corners' colour. "
                 f"But {name(square)} has the other colour."
             )
+
+
+def check_given_move(board: Board, one: Square, other: Square) -> None:
+    for square in one, other:
+        if square not in board:
+            where = "a hole" if board.spans(square) else f"off the {board} board, {board.extent}"
+            raise BadInput(f"The given square {name(square)} is {where}.")
+    if not board.leap(minus(other, one)):
+        raise BadInput(
+            f"The given squares {name(one)} and {name(other)} are not a {board.piece}'s move apart."
+        )
 
 
 def end_faults(request: Request, first: Square | None, last: Square | None) -> Iterator[str]:
