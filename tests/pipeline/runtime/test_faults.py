@@ -22,6 +22,7 @@ def stamps(out):
     return {path.name: path.stat().st_mtime_ns for path in (out / "data").iterdir()}
 
 
+@pytest.mark.slow
 def test_ctrl_c_sigterm_and_kill_lose_nothing(processes, cli, tour_file, undisturbed, out):
     for blow in (signal.SIGINT, signal.SIGTERM, signal.SIGKILL):
         command = processes.gridwright("run", tour_file, "--out", out, "--workers", 1)

@@ -15,6 +15,8 @@ from gridwright.storage.objects import UPLOAD_BYTES
 from tests.clusters import more_parts, until
 from tests.servers import KEY, SECRET, Minio, Relay, serving
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def server(tmp_path_factory):
@@ -74,7 +76,6 @@ def test_the_store(server):
     assert store.list() == ["ab"]
 
 
-@pytest.mark.slow
 def test_a_job_rides_out_an_outage(server, processes, tour_file, undisturbed):
     url = "s3://bucket/tour"
     job = processes.gridwright("run", tour_file, "--out", url, "--workers", 1)
@@ -178,7 +179,7 @@ def test_queries_exports_and_reports_go_to_the_store(corpus, cli):
     assert "Cannot write s3://nowhere/x.csv" in cli("export", corpus, "s3://nowhere/x.csv").err
 
 
-@pytest.mark.parametrize("command", ["export", pytest.param("query", marks=pytest.mark.slow)])
+@pytest.mark.parametrize("command", ["export", "query"])
 def test_ctrl_c_in_an_upload_leaves_the_old_file(relay, processes, run_job, tmp_path, command):
     run_job({"kind": "knight.tour", "board": "1600x1600"}, tmp_path / "tour")
     url, files = f"s3://bucket/interrupted/{command}.csv", fsspec.filesystem("s3")

@@ -23,6 +23,7 @@ def test_small_puzzles_are_unique_and_minimal(shape):
             assert len(list(islice(solutions(without, *shape), 2))) == 2
 
 
+@pytest.mark.slow
 def test_the_sat_solver_confirms_a_16x16():
     puzzles, grids, minimal = generate_any_size(Shape(4, 4), 7, 0, 1)
     found = solve(puzzles, budget=SAT_ALONE)

@@ -49,6 +49,7 @@ def test_unavoidable_sets_of_4x4_are_the_least_differences_from_other_grids():
         assert sorted(found, key=sorted) == sorted(minimal(differences_4x4(grid)), key=sorted)
 
 
+@pytest.mark.slow
 def test_no_small_unavoidable_set_of_a_6x6_grid_is_missed():
     grid, others = distinct_grids(SIX)[20], np.array(full_grids(2, 3), np.uint8)
     small = set()
@@ -90,6 +91,7 @@ def test_a_search_that_outlasts_one_call_loses_nothing():
     assert len(np.unique(found, axis=0)) == len(found) == comb(81, 4) - comb(79, 4)
 
 
+@pytest.mark.slow
 def test_every_4x4_grid_agrees_with_brute_force():
     with_four = 0
     for grid in all_4x4_grids():
