@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, cast
 import duckdb
 import numpy as np
 import pyarrow as pa
+from duckdb.func import ARROW, SPECIAL
 
 from gridwright.jobs.contents import OneTour
 from gridwright.jobs.knight.tour.tables import axis_names
@@ -37,7 +38,7 @@ class StoredPlan:
         )
         for name, *definition in functions:
             connection.create_function(
-                prefix + name, *definition, type="arrow", null_handling="special"
+                prefix + name, *definition, type=ARROW, null_handling=SPECIAL
             )
         square_at, step_of_struct, step_at, stretch = (
             identifier(prefix + name)
