@@ -16,6 +16,7 @@ from gridwright.jobs.knight.count.stages import PARTIAL_COUNTS
 from gridwright.jobs.knight.tour import tables as tour
 from gridwright.jobs.registry import KINDS, parse_job, settings_class
 from gridwright.jobs.sudoku.count.stages import BAND_CLASSES, CONJUGACY_CLASSES
+from gridwright.jobs.sudoku.settings import LADDER
 from gridwright.settings import Setting
 from gridwright.views.export.formats import FORMATS
 
@@ -139,7 +140,8 @@ def constant_tables(kind: str) -> list[Shown]:
 def tables_of(kind: str) -> list[Shown]:
     """Only a kind whose tables depend on its settings needs a case of its own."""
     reading = {"kind": kind, "inputs": ["puzzles.txt"]}
-    steps = {"`--explain`": {"rate": True, "explain": True}}
+    rated = {"rate": True, "ladder": LADDER}
+    steps = {"`--explain`": rated | {"explain": True}}
     match kind:
         case "knight.tour":
             return [
@@ -158,7 +160,7 @@ def tables_of(kind: str) -> list[Shown]:
             additions = {
                 "`--clues`, `--symmetry` or a size other than 9": {"clues": 30},
                 "`--symmetry`": {"symmetry": "mirror"},
-                "`--rate`, `--explain` or a condition on difficulty": {"rate": True},
+                "`--rate`, `--rate-to`, `--explain` or a condition on difficulty": rated,
                 **steps,
                 "`--canonical`, or `--clues` of 21 or fewer": {"canonical": True},
             }
@@ -167,7 +169,7 @@ def tables_of(kind: str) -> list[Shown]:
             additions = {
                 "`--limit`": {"limit": 2},
                 "`--minimise`": {"minimise": True},
-                "`--rate` or `--explain`": {"rate": True},
+                "`--rate`, `--rate-to` or `--explain`": rated,
                 **steps,
                 "`--canonical`": {"canonical": True},
             }

@@ -5,7 +5,7 @@ take integer arrays (n, size, size), nested lists, lines of text, or a single pu
 """
 
 import secrets
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +14,7 @@ from gridwright.api.arguments import guessable, wrong_type
 from gridwright.api.shown_grids import shown
 from gridwright.formats.puzzles.notation import USUAL_SIZES, Malformed, is_one_grid, parse_puzzle
 from gridwright.jobs.sudoku.generate.settings import PuzzleChoice
+from gridwright.jobs.sudoku.settings import CeilingSettings
 from gridwright.settings import keywords_of
 from gridwright_solvers.errors import BadInput, Undecided
 from gridwright_solvers.numerals import whole_number
@@ -26,7 +27,10 @@ from gridwright_solvers.sudoku.orders.notation import as_order
 from gridwright_solvers.sudoku.rating import ladder, techniques
 from gridwright_solvers.sudoku.shapes import CLASSIC, Grids, as_batch, from_text, shape_of_cells
 
-__all__ = ["canonical", "count_solutions", "generate", "rate"]
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+__all__ = ["canonical", "count_solutions", "generate", "rate", "rating_table"]
 
 LEVELS = tuple(techniques.LEVELS)
 """From easy to extreme."""
@@ -79,12 +83,30 @@ def canonical(puzzles: Any) -> Grids:
 
 
 @guessable
-def rate(puzzles: Any) -> NDArray[np.float64]:
-    """Each 9×9 puzzle's rating on Sudoku Explainer's scale; NaN unless it has one solution."""
-    batch = _as_classic(puzzles, "Rating")
+def rate(puzzles: Any, rate_to: float | None = None) -> NDArray[np.float64]:
+    """Each 9×9 puzzle's rating on Sudoku Explainer's scale; NaN unless it has one solution.
+
+    With `rate_to`, work on a harder puzzle stops early, and a value above it is a lower bound.
+    `rating_table` marks the bounds.
+    """
+    batch, scale = _as_classic(puzzles, "Rating"), CeilingSettings.parse({"rate_to": rate_to}).scale
     unique, ratings = count_solutions(batch) == 1, np.full(len(batch), np.nan)
-    ratings[unique] = ladder.rate(batch[unique]).rating
+    ratings[unique] = ladder.rate(batch[unique], scale.ceiling).rating
     return ratings
+
+
+@guessable
+def rating_table(puzzles: Any, rate_to: float | None = None) -> "pa.Table":
+    """The columns that `--rate` adds, such as `rating_is_lower_bound`, with a row for each puzzle.
+
+    They are null unless the puzzle has one solution.
+    """
+    import pyarrow as pa
+
+    from gridwright.jobs.sudoku.ratings import rating_arrays
+
+    batch, scale = _as_classic(puzzles, "Rating"), CeilingSettings.parse({"rate_to": rate_to}).scale
+    return pa.table(rating_arrays(batch, count_solutions(batch) == 1, scale=scale))
 
 
 def _within(name: str, value: Any, least: int, most: int, advice: str = "") -> int:

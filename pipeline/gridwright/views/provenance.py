@@ -1,6 +1,6 @@
 """Which of a dataset's columns Gridwright computed, and which came with other people's files."""
 
-from gridwright.jobs.sudoku.columns import LOWER_BOUND, RATING
+from gridwright.jobs.sudoku.columns import LOWER_BOUND, MEASURES, RATING
 from gridwright.jobs.sudoku.inputs.settings import InputSettings
 from gridwright.views.reader import DatasetReader
 
@@ -14,11 +14,17 @@ def input_type(reader: DatasetReader, name: str) -> str | None:
 def is_ours(reader: DatasetReader, name: str) -> bool:
     """Whether Gridwright computed a column of ratings, in this job or in an earlier one."""
     meaning = next((c.meaning for c in reader.described_columns() if c.name == name), "")
-    if meaning == f"The input's `{name}`":
+    if meaning == f"The input's `{name}`" and name not in (column.name for column in MEASURES):
         # The first release says this of every carried column, but only our ratings have a bound.
         types = input_type(reader, RATING.name), input_type(reader, LOWER_BOUND.name)
         return types == ("double", "bool") and not name.startswith("input_")
     return not meaning.startswith("The input's")
+
+
+def our_measures(reader: DatasetReader) -> list[str]:
+    """Which of `ep`, `ed`, `te_depth` and `effort` the dataset has from Gridwright."""
+    names = (column.name for column in MEASURES)
+    return [name for name in names if name in reader.columns() and is_ours(reader, name)]
 
 
 def has_merged_ratings(reader: DatasetReader) -> bool:

@@ -54,7 +54,7 @@ def test_it_is_bad_input(path, folder):
     for name, default in defaults.items():
         for value in WRONG:
             is_unset = value is None and default is not inspect.Parameter.empty
-            if is_unset or (name in ("wait", "rating") and value == 2.5):
+            if is_unset or (name in ("wait", "rating", "rate_to") and value == 2.5):
                 continue
             try:
                 found = function(**right | {name: value})

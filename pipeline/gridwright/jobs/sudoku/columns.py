@@ -70,6 +70,12 @@ LEVEL = optional("level", pa.string(), "easy, medium, hard, expert or extreme", 
 TECHNIQUE = optional("technique", pa.string(), "The hardest step's technique", repetitive=True)
 LOWER_BOUND = optional("rating_is_lower_bound", pa.bool_(), "Whether it needs a harder technique")
 COUNTS = optional("technique_counts", pa.map_(pa.string(), pa.int64()), "Steps of each technique")
+EP = optional("ep", pa.float64(), "The hardest step up to the first that places a digit")
+ED = optional("ed", pa.float64(), "The rating of the first step")
+TE_DEPTH = optional("te_depth", pa.int64(), "How deeply trial and error must nest, from 0")
+EFFORT = optional("effort", pa.float64(), "The work of finding all the steps")
+MEASURES = (EP, ED, TE_DEPTH, EFFORT)
+"""The first release rated without these. Like the rating, a disguise keeps its original's."""
 STEPS = optional(
     "steps",
     pa.list_(_STEP),
@@ -78,8 +84,8 @@ STEPS = optional(
 )
 
 
-def rating_columns(steps: bool = False) -> list[Column]:
-    return [RATING, LEVEL, TECHNIQUE, LOWER_BOUND, COUNTS, *[STEPS] * steps]
+def rating_columns(steps: bool = False, measures: bool = True) -> list[Column]:
+    return [RATING, LEVEL, TECHNIQUE, LOWER_BOUND, COUNTS, *MEASURES * measures, *[STEPS] * steps]
 
 
 OURS = {

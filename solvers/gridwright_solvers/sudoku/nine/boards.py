@@ -53,10 +53,17 @@ def batches(count: int) -> Iterator[slice]:
     return (slice(first, min(first + BATCH, count)) for first in range(0, count, BATCH))
 
 
-def packed(puzzles: Grids) -> Boards:
-    """Boards on which each clue is its cell's only candidate, and a blank has all nine."""
+def packed(puzzles: Grids, marks: NDArray[np.int16] | None = None) -> Boards:
+    """Boards on which each clue is its cell's only candidate, and a blank has all nine.
+
+    `marks` narrow that down: for each cell, the digits that it may hold, with bit 0 for 1.
+    """
     boards = new_boards(len(puzzles))
     _pack(as_grids(puzzles), boards)
+    if marks is not None:
+        bits = (marks[:, None, :] >> np.arange(9)[:, None] & 1) * CELL_BIT  # [puzzle, digit, cell]
+        words = bits.reshape(-1, 9, 3, 27).sum(axis=3).swapaxes(1, 2)
+        boards[:, :SINGLES] &= words.reshape(-1, SINGLES).astype(np.uint32)
     return boards
 
 

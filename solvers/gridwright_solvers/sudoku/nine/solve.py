@@ -31,13 +31,18 @@ def count_solutions(puzzles: Grids, limit: int = 2, budget: int = BUDGET) -> NDA
     return counts
 
 
-def solve(puzzles: Grids, limit: int = 2, budget: int = BUDGET) -> Solved:
-    """The counts of `count_solutions`, with the first two solutions that the search meets."""
+def solve(
+    puzzles: Grids, limit: int = 2, budget: int = BUDGET, marks: NDArray[np.int16] | None = None
+) -> Solved:
+    """The counts of `count_solutions`, with the first two solutions that the search meets.
+
+    With `marks`, only solutions count that keep to them: see `packed`.
+    """
     shape = (len(puzzles), 81)
     solved = Solved(np.empty(shape[0], np.int64), *np.zeros((2, *shape), np.uint8))
     searcher = Searcher.new()
     for rows in batches(len(puzzles)):
-        boards = packed(puzzles[rows])
+        boards = packed(puzzles[rows], None if marks is None else marks[rows])
         found = new_boards(2, len(boards))
         solved.counts[rows] = searcher.search(boards, limit, budget, found)
         unpack(found[0], solved.first[rows])

@@ -2,17 +2,16 @@
 
 import math
 from collections.abc import Callable, Collection
+from contextlib import suppress
 from numbers import Real
 from typing import Any, TypeVar
 
 from gridwright_solvers.errors import BadInput
 from gridwright_solvers.numerals import whole_number
-from gridwright_solvers.sudoku.orders.order import SYMMETRIES, Order
+from gridwright_solvers.sudoku.orders.order import SYMMETRIES, TOP_RATING, Order
 from gridwright_solvers.sudoku.rating.techniques import LEVELS, technique_named
 
 Number = TypeVar("Number", int, float)
-
-_TOP_RATING = 12.0  # above every rating that Sudoku Explainer has given
 
 
 def as_order(
@@ -39,7 +38,14 @@ def clue_range(value: Any) -> tuple[int, int]:
 
 def rating_range(value: Any) -> tuple[float, float]:
     wanted = "a range of ratings from 0 to 12 in tenths, such as 3.2, 2.6:4.0 or 7:"
-    return _range(value, _tenths, 0.0, _TOP_RATING, wanted)
+    return _range(value, _tenths, 0.0, TOP_RATING, wanted)
+
+
+def one_rating(value: Any) -> float:
+    with suppress(ValueError, OverflowError):
+        if 1 <= (rating := _tenths(value)) <= TOP_RATING:
+            return rating
+    raise BadInput(f"{value!r:.40} is not a rating from 1 to 12 in tenths, such as 4.5 or 9.")
 
 
 def level_name(value: Any) -> str:

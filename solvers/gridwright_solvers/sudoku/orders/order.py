@@ -2,10 +2,11 @@
 
 from typing import NamedTuple
 
-from gridwright_solvers.errors import BadInput, Impossible
+from gridwright_solvers.errors import Impossible
 from gridwright_solvers.sudoku.rating.techniques import LEVELS, Technique
 
 FEWEST_CLUES = 17
+TOP_RATING = 12.0  # above every rating that Sudoku Explainer has given
 
 SYMMETRIES = ("half-turn", "quarter-turn", "mirror", "diagonal")
 
@@ -26,6 +27,9 @@ class Order(NamedTuple):
     level: str | None = None
     rating: tuple[float, float] | None = None
     technique: Technique | None = None
+    """The hardest step's. BEYOND asks for a puzzle that the rungs up to FIRST_TOP cannot solve."""
+    top: Technique | None = None
+    """The last rung of the ladder on which ratings are meant, unless that is all of it."""
 
     @property
     def ratings(self) -> tuple[float, float] | None:
@@ -73,15 +77,12 @@ class Order(NamedTuple):
             )
 
     def _check_ratings(self, lowest: float, highest: float) -> None:
-        bottom, top = Technique.LAST_CELL.ratings[0], Technique.BEYOND.ratings[1]
-        if lowest > top:
-            raise BadInput(f"Gridwright rates up to {top}. Start the range of `rating` lower.")
         if lowest > highest:
             raise Impossible(f"No puzzle has {' and '.join(self._difficulties())} at once.")
         if lowest > 0 and not any(low <= highest and lowest <= high for low, high in _STEP_RATINGS):
             raise Impossible(
                 f"No step is rated {_span((lowest, highest))}, so no puzzle is. The scale runs "
-                f"from {bottom} to {top}, with gaps."
+                f"from {Technique.LAST_CELL.ratings[0]} to about {TOP_RATING:.0f}, with gaps."
             )
 
     def _difficulties(self) -> list[str]:

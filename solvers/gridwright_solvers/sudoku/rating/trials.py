@@ -34,17 +34,21 @@ _CONTRADICTION = -1
 _UNTRIED, _WORD, _BIT = range(3)  # the rows of a kernel's notes
 
 
-def te_depth(puzzles: Grids, checkpoint: Callable[[], object] = lambda: None) -> NDArray[np.int8]:
+def te_depth(
+    puzzles: Grids,
+    checkpoint: Callable[[], object] = lambda: None,
+    marks: NDArray[np.int16] | None = None,
+) -> NDArray[np.int8]:
     """The least depth that solves each of the puzzles (n, 81); -1 unless it has one solution.
 
-    `checkpoint` is called between kernels, and may raise an error to end the work.
+    `checkpoint` and `marks` are as for `ladder.rate`.
     """
     depths, trials = np.full(len(puzzles), -1, np.int8), Trials(checkpoint)
     for rows in batches(len(puzzles)):
-        solved = solve(puzzles[rows])
+        allowed = None if marks is None else marks[rows]
+        boards, solved = packed(puzzles[rows], allowed), solve(puzzles[rows], marks=allowed)
         unique = solved.counts == 1
-        found = trials.depths(packed(puzzles[rows][unique]), packed(solved.first[unique]))
-        depths[rows][unique] = found
+        depths[rows][unique] = trials.depths(boards[unique], packed(solved.first[unique]))
     return depths
 
 

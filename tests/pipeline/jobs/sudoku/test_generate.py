@@ -70,9 +70,12 @@ def test_a_larger_count_extends_a_corpus_and_a_smaller_one_is_refused(tmp_path):
         ({"symmetry": "half-turn"}, "minimal minimal_under_symmetry"),
         (
             {"technique": "pointing"},
-            "rating level technique rating_is_lower_bound technique_counts",
+            "rating level technique rating_is_lower_bound technique_counts ep ed te_depth effort",
         ),
-        ({"explain": True}, "rating level technique rating_is_lower_bound technique_counts steps"),
+        (
+            {"explain": True},
+            "rating level technique rating_is_lower_bound technique_counts ep ed te_depth effort steps",
+        ),
     ],
 )
 def test_each_setting_adds_its_columns_and_verifies(tmp_path, settings, added):

@@ -11,12 +11,14 @@ import pytest
 from gridwright.dataset.columns import Table
 from gridwright.jobs.sudoku.columns import rating_columns
 from gridwright.jobs.sudoku.ratings import explanation, levels_of, rating_arrays, rating_faults
+from gridwright.jobs.sudoku.settings import Scale
 from gridwright_solvers.errors import BadInput
 from gridwright_solvers.sudoku.nine.solve import solve
 from tests.solvers.sudoku.rating.examples import LABELS, MONSTER, PUZZLES, RATINGS
 
 X_WING = PUZZLES[LABELS.index("x-wing")]
 AMBIGUOUS, CLASHING = np.zeros(81, np.uint8), np.ones(81, np.uint8)
+TO_CHAINS = Scale(ceiling=8.9)
 
 
 @pytest.fixture(scope="module")
@@ -28,7 +30,7 @@ def puzzles():
 def part(puzzles, tmp_path_factory):
     path = tmp_path_factory.mktemp("rated") / "part.parquet"
     declared = Table("data", tuple(rating_columns(steps=True)))
-    table = pa.table(rating_arrays(puzzles, steps=True), declared.schema)
+    table = pa.table(rating_arrays(puzzles, steps=True, scale=TO_CHAINS), declared.schema)
     pq.write_table(table, path, **declared.parquet_options)
     return path
 
@@ -39,6 +41,8 @@ def test_only_puzzles_with_one_solution_are_rated(part):
     assert columns["level"] == [None, "hard", None, "extreme", "easy"]
     assert columns["technique"] == [None, "x-wing", None, "beyond", None]
     assert columns["rating_is_lower_bound"] == [None, False, None, True, False]
+    assert columns["ep"] == columns["ed"] == [None, 1.2, None, None, 0.0]
+    assert columns["te_depth"] == [None, 1, None, 2, 0]
     for name in "technique_counts", "steps":
         assert columns[name][::2] == [None, None, []]
 
@@ -74,17 +78,15 @@ def test_stored_steps_lead_to_the_solution(part, puzzles):
 
 
 def test_a_sound_table_has_no_faults(part, puzzles):
-    assert list(rating_faults(pq.read_table(part), puzzles)) == []
+    assert list(rating_faults(pq.read_table(part), puzzles, scale=TO_CHAINS)) == []
 
 
-@pytest.mark.parametrize(
-    "name", ["rating", "level", "technique", "rating_is_lower_bound", "technique_counts", "steps"]
-)
+@pytest.mark.parametrize("name", [column.name for column in rating_columns(steps=True)])
 def test_a_wrong_value_is_found_in_any_column(part, puzzles, name):
     table = pq.read_table(part)
     wrong = table[name].take([0, 3, 2, 3, 4])
     table = table.set_column(table.column_names.index(name), name, wrong)
-    ((row, fault),) = rating_faults(table, puzzles)
+    ((row, fault),) = rating_faults(table, puzzles, scale=TO_CHAINS)
     assert row == 1
     assert fault.startswith(f"{name} is wrong")
 
@@ -97,7 +99,9 @@ def test_an_explanation_has_a_line_for_each_step_and_a_verdict():
 
 
 def test_an_explanation_says_why_it_is_short(puzzles):
-    assert explanation(MONSTER[0]).lines[-1].startswith("Rating at least 9.0")
+    assert explanation(MONSTER[0], TO_CHAINS).lines == [
+        "Rating at least 9.0 (extreme): the rating was to stop above 8.9."
+    ]
     assert explanation(puzzles[-1]).lines == ["The grid is full, so there are no steps."]
 
 

@@ -4,11 +4,11 @@ from typing import ClassVar
 
 from gridwright.jobs.contents import PuzzleRows
 from gridwright.jobs.sudoku.inputs.settings import InputSettings
-from gridwright.jobs.sudoku.settings import SolverSettings
+from gridwright.jobs.sudoku.settings import RatingSettings, SolverSettings
 from gridwright.settings import switch
 
 
-class CheckSettings(SolverSettings, InputSettings):
+class CheckSettings(RatingSettings, SolverSettings, InputSettings):
     kind: ClassVar[str] = "sudoku.check"
     incidental: ClassVar[frozenset[str]] = InputSettings.incidental | {"strict"}
 
@@ -20,6 +20,12 @@ class CheckSettings(SolverSettings, InputSettings):
     explain: bool = switch("Rate each unique 9×9 puzzle, and give the steps of its solution.")
     canonical: bool = switch("Add the minlex form of each 9×9 puzzle.")
     strict: bool = switch("Exit 1 unless every puzzle is unique and every given solution is right.")
+    rating_seconds: float | None = None
+    """What a sample of the input takes to rate, for each puzzle, where that is unusually long."""
+
+    @property
+    def rates(self) -> bool:
+        return bool(self.rate or self.explain or self.rate_to)
 
     @property
     def contents(self) -> PuzzleRows:

@@ -1,6 +1,7 @@
 """`sudoku check`: a verdict on every puzzle of other people's files, in their order."""
 
-from collections.abc import Iterable, Iterator
+import logging
+from collections.abc import Iterable, Iterator, Mapping
 from functools import partial
 from typing import Any, Self
 
@@ -11,24 +12,38 @@ from gridwright.dataset.columns import Column
 from gridwright.dataset.folder import Dataset
 from gridwright.formats.puzzles.notation import USUAL_SIZES
 from gridwright.formats.puzzles.rows import BATCH_ROWS, CARRIED, ReadOptions
-from gridwright.jobs.base import Answer, Estimate, Part, Stage, Stages, Summary, count_parts
+from gridwright.jobs.base import (
+    Answer,
+    Estimate,
+    Expected,
+    Part,
+    Stage,
+    Stages,
+    Summary,
+    count_parts,
+)
 from gridwright.jobs.sudoku.check.settings import CheckSettings
 from gridwright.jobs.sudoku.check.verdicts import MALFORMED, verdict_columns, verdict_table
-from gridwright.jobs.sudoku.columns import ID, STEPS, tally
+from gridwright.jobs.sudoku.columns import ID, MEASURES, STEPS, tally
 from gridwright.jobs.sudoku.inputs.compare import InputComparison
 from gridwright.jobs.sudoku.inputs.job import ROWS_WITH_STEPS, InputJob
+from gridwright.jobs.sudoku.inputs.sample import sample_puzzles
 from gridwright.jobs.sudoku.inputs.stages import Parsed
 from gridwright.jobs.sudoku.inputs.summary import reading_lines
 from gridwright.jobs.sudoku.inputs.survey import require_classic_inputs, survey
-from gridwright.jobs.sudoku.ratings import EXPLAINED_PART_ROWS, RATED_PART_ROWS, explanation
+from gridwright.jobs.sudoku.rating_cost import unusual_seconds, usual_seconds, with_steps
+from gridwright.jobs.sudoku.ratings import explained_lines
+from gridwright.jobs.sudoku.settings import LADDER
 from gridwright.jobs.totals import Totals
-from gridwright.units import counted
-from gridwright_solvers.sudoku.shapes import CLASSIC, from_text, parse_shape
+from gridwright.units import counted, duration_text
+from gridwright_solvers.sudoku.shapes import CLASSIC, parse_shape
+
+log = logging.getLogger("gridwright")
 
 STATUSES = ("unique", "multiple", "none", "undecided", MALFORMED)
 
 _SHOWN_BY_NAME = ("solutions", "minimised", "rating", "level", "technique", "canonical")
-_PART_SECONDS = 3
+_PART_SECONDS, _LONG_WAIT_SECONDS = 3, 60
 _ROW_BYTES = 170
 _PUZZLES_A_SECOND = {4: 20_000, 6: 5_000, 9: 50_000, 16: 30}
 """With the test for spare clues. Larger puzzles take seconds each."""
@@ -51,11 +66,33 @@ class CheckJob(CheckSettings, InputJob):
 
     def resolved(self, stored: Self | None) -> Self:
         inputs = survey(self.inputs, stored.inputs if stored else None, self.reading)
-        job = self.model_copy(update={"inputs": inputs})
+        for name in ("rate", "rate_to", "explain", "canonical"):
+            if getattr(self, name):
+                require_classic_inputs(inputs, f"`{name}`")
+        job = self._rating_as(stored).model_copy(update={"inputs": inputs})
         job.kept()  # refuses a column that is not there
-        for name in (name for name in ("rate", "explain", "canonical") if getattr(self, name)):
-            require_classic_inputs(inputs, f"`{name}`")
+        if job.rates and not (stored or self.ladder):
+            seconds = unusual_seconds(sample_puzzles(inputs, self.reading), job.scale.ceiling)
+            job = job.model_copy(update={"rating_seconds": seconds})
+            job._warn_of_a_long_wait()
         return job
+
+    def expecting(self, datasets: Mapping[str, Expected]) -> Self:
+        return super().expecting(datasets)._rating_as(None)
+
+    def _rating_as(self, stored: Self | None) -> Self:
+        rating: dict[str, Any] = {"ladder": LADDER if self.rates else None}
+        if stored:
+            rating = stored.model_dump(include={"ladder", "rating_seconds"})
+        return self.model_copy(update=rating | {"rate": self.rate or bool(self.rate_to)})
+
+    def _warn_of_a_long_wait(self) -> None:
+        seconds = (self.rating_seconds or 0) * self.inputs.puzzles
+        if seconds > _LONG_WAIT_SECONDS and self.scale.ceiling > 9:
+            log.info(
+                f"These are hard puzzles, which take about {duration_text(seconds)} of CPU time to "
+                "rate. With `rate_to` 9 they get lower bounds in far less."
+            )
 
     def default_part_rows(self) -> int:
         rows = max(1, round(self._puzzles_a_second() * _PART_SECONDS))
@@ -93,11 +130,17 @@ class CheckJob(CheckSettings, InputJob):
     def answer(self, dataset: Dataset, totals: Summary) -> Answer:
         rows = dataset.records()
         unshown = [] if self.keep else [CARRIED + ID.name]
+        measures = [column.name for column in MEASURES if column in self.computed]
         carried = [c.name for c in self.carried.values() if c != STEPS and c.name not in unshown]
-        named = dict.fromkeys([*_SHOWN_BY_NAME, *carried])
-        lines = (line for row in rows for line in _lines(row, named))
+        named = dict.fromkeys([*_SHOWN_BY_NAME, *carried, *measures])
+        lines = (line for row in rows for line in self._lines(row, named))
         content = totals | {"rows": len(rows), "totals": totals, "verdicts": rows}
         return Answer(content, lines, self.describe(totals))
+
+    def _lines(self, row: dict[str, Any], named: Iterable[str]) -> Iterator[str]:
+        yield _verdict_line(row, named)
+        if STEPS in self.table.columns and row[STEPS.name]:
+            yield from explained_lines(row, self.scale)
 
     def batch_rows(self) -> int:
         """About a second's work, so that a part can be cancelled."""
@@ -108,17 +151,16 @@ class CheckJob(CheckSettings, InputJob):
         rate = next((rate for most, rate in _PUZZLES_A_SECOND.items() if size <= most), 0.3)
         if size == CLASSIC.size and not (self.minimal or self.minimise):
             rate *= 3
-        if self.rate or self.explain:
-            rate = min(
-                rate, (EXPLAINED_PART_ROWS if self.explain else RATED_PART_ROWS) / _PART_SECONDS
-            )
+        if self.rates:
+            seconds = self.rating_seconds or usual_seconds(self.scale.ceiling)
+            rate = min(rate, 1 / (with_steps(seconds) if self.explain else seconds))
         return min(rate, 1e7 / (self.limit or 1))
 
 
 def _check(job: CheckJob, parsed: Parsed, part: Part) -> Summary:
     counts = Totals()
     for rows in parsed.read(part.dataset, part.span, job.batch_rows()):
-        table = verdict_table(rows, job)
+        table = verdict_table(rows, job, part.checkpoint)
         for name, column in job.carried.items():
             table = table.append_column(column.name, rows[name])
         part.write(table)
@@ -139,7 +181,7 @@ def verdict_totals(rows: pa.Table | pa.RecordBatch) -> Summary:
     }
 
 
-def _lines(row: dict[str, Any], named: Iterable[str]) -> Iterator[str]:
+def _verdict_line(row: dict[str, Any], named: Iterable[str]) -> str:
     words = [f"{row['source']}:{row['line']}", row["status"]]
     if row["status"] == "unique":
         words += [row["solution"], {True: "minimal", False: "not minimal"}.get(row["minimal"])]
@@ -147,6 +189,4 @@ def _lines(row: dict[str, Any], named: Iterable[str]) -> Iterator[str]:
     known = [name for name in named if row.get(name) is not None]
     words += [f"{name}{signs.get(name, '=')}{row[name]}" for name in known]
     words += [row["error"], row["status"] == "multiple" and f"({row['cells']})"]
-    yield "  ".join(filter(None, words))
-    if row.get("steps"):
-        yield from explanation(from_text(row["puzzle"])).lines
+    return "  ".join(filter(None, words))

@@ -13,7 +13,7 @@ from gridwright.formats.puzzles.rows import normalise, strings, to_grids, to_mas
 from gridwright.jobs.sudoku import columns
 from gridwright.jobs.sudoku.check.settings import CheckSettings
 from gridwright.jobs.sudoku.columns import optional, rating_columns
-from gridwright.jobs.sudoku.ratings import rating_arrays
+from gridwright.jobs.sudoku.ratings import Checkpoint, rating_arrays
 from gridwright_solvers.sudoku import solving
 from gridwright_solvers.sudoku.equivalence.canonical import canonical
 from gridwright_solvers.sudoku.reasons import solves
@@ -60,7 +60,7 @@ def verdict_columns(asked: CheckSettings) -> tuple[Column, ...]:
         *COLUMNS,
         *([COUNT] if asked.limit else []),
         *(MINIMISED if asked.minimise else []),
-        *(rating_columns(asked.explain) if asked.rate or asked.explain else []),
+        *(rating_columns(asked.explain, asked.scale.has_measures) if asked.rates else []),
         *([CANONICAL] if asked.canonical else []),
     )
 
@@ -69,7 +69,9 @@ def shape_of(size: int, asked: CheckSettings) -> Shape:
     return parse_shape(asked.box) if asked.box else shape_of_size(size)
 
 
-def verdict_table(rows: pa.Table, asked: CheckSettings) -> pa.Table:
+def verdict_table(
+    rows: pa.Table, asked: CheckSettings, checkpoint: Checkpoint = lambda: None
+) -> pa.Table:
     """The `verdict_columns` of parsed rows of any sizes, in their order."""
     sizes = rows["size"].to_numpy()
     present = np.flatnonzero(np.bincount(sizes)).tolist()
@@ -78,7 +80,7 @@ def verdict_table(rows: pa.Table, asked: CheckSettings) -> pa.Table:
         alike = rows if len(present) == 1 else rows.filter(sizes == size)
         shape = shape_of(size, asked) if size else None
         arrays = {name: alike[name] for name in alike.column_names}
-        arrays |= _verdict_arrays(alike, shape, asked)
+        arrays |= _verdict_arrays(alike, shape, asked, checkpoint)
         nulls = {
             column.name: pa.nulls(len(alike), column.type) for column in verdict_columns(asked)
         }
@@ -89,7 +91,7 @@ def verdict_table(rows: pa.Table, asked: CheckSettings) -> pa.Table:
 
 
 def _verdict_arrays(
-    rows: pa.Table, shape: Shape | None, asked: CheckSettings
+    rows: pa.Table, shape: Shape | None, asked: CheckSettings, checkpoint: Checkpoint
 ) -> dict[str, pa.Array]:
     """The columns that have values for these rows, which are all of one shape."""
     if shape is None:
@@ -109,8 +111,8 @@ def _verdict_arrays(
         arrays["solutions"] = pa.array(np.minimum(found.counts, asked.limit))
     if unique.any() and (asked.minimal or asked.minimise):
         arrays |= _clue_arrays(puzzles[unique], found.first[unique], shape, asked, unique)
-    if (asked.rate or asked.explain) and shape == CLASSIC:
-        arrays |= rating_arrays(puzzles, unique, asked.explain)
+    if asked.rates and shape == CLASSIC:
+        arrays |= rating_arrays(puzzles, unique, asked.explain, asked.scale, checkpoint)
     if asked.canonical and shape == CLASSIC:
         arrays[CANONICAL.name] = to_texts(canonical(puzzles).forms)
     given = rows["given_solution"].combine_chunks()

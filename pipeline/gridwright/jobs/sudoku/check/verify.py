@@ -18,6 +18,7 @@ from gridwright.jobs.sudoku.check.stages import CheckJob, verdict_totals
 from gridwright.jobs.sudoku.check.verdicts import MALFORMED, cell_names, shape_of, verdict_table
 from gridwright.jobs.sudoku.columns import differs
 from gridwright.jobs.sudoku.inputs.compare import carried_step_faults
+from gridwright.jobs.sudoku.ratings import Checkpoint
 from gridwright_solvers.sudoku.any_size import cover_search
 from gridwright_solvers.sudoku.reasons import solves
 from gridwright_solvers.sudoku.shapes import CLASSIC, Grids, Shape
@@ -43,7 +44,7 @@ def verify_part(
             ids = np.arange(next_id, next_id := next_id + len(stored))
             if not stored["id"].equals(pa.chunked_array([ids])):
                 yield f"the ids from {ids[0]} to {ids[-1]} are not in order"
-            for row, fault in verdict_faults(stored, job):
+            for row, fault in verdict_faults(stored, job, part.checkpoint):
                 yield f"id {ids[row]}: {fault}"
             yield from carried_step_faults(job.carried, stored)
 
@@ -56,7 +57,9 @@ def row_totals(job: CheckJob, table: str, rows: pa.RecordBatch) -> Summary:
     return verdict_totals(rows) | {"puzzles": len(rows)}
 
 
-def verdict_faults(stored: pa.Table, job: CheckJob) -> Faults:
+def verdict_faults(
+    stored: pa.Table, job: CheckJob, checkpoint: Checkpoint = lambda: None
+) -> Faults:
     stored = stored.combine_chunks()
     puzzles, found_sizes, _ = normalise(stored["puzzle"].chunk(0), job.options.sizes)
     yield from _where(differs(puzzles, stored["puzzle"]), "the puzzle is not in our notation")
@@ -65,7 +68,8 @@ def verdict_faults(stored: pa.Table, job: CheckJob) -> Faults:
     is_malformed = to_mask(pc.equal(stored["status"], MALFORMED))
     yield from _where(is_malformed & to_mask(stored["error"].is_null()), "it has no reason")
     given = {name: stored[name] for name in ("id", "source", "line", "given_solution", "error")}
-    again = verdict_table(pa.table(given | {"puzzle": puzzles, "size": found_sizes}), job)
+    parsed = pa.table(given | {"puzzle": puzzles, "size": found_sizes})
+    again = verdict_table(parsed, job, checkpoint)
     several = to_mask(pc.equal(again["status"], "multiple"))
     for name in again.column_names:
         wrong = differs(again[name], stored[name]) & ~(several & (name in _BY_CHOICE))

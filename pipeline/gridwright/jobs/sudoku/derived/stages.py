@@ -14,7 +14,7 @@ from gridwright.dataset.columns import DATA, Column
 from gridwright.dataset.folder import Dataset
 from gridwright.formats.puzzles.rows import ReadOptions, to_grids, to_texts
 from gridwright.jobs.base import Answer, Summary
-from gridwright.jobs.sudoku.columns import CANONICAL, CLUES, PUZZLE, SPLIT, rating_columns
+from gridwright.jobs.sudoku.columns import CANONICAL, CLUES, MEASURES, PUZZLE, SPLIT, rating_columns
 from gridwright.jobs.sudoku.inputs.job import ROWS_WITH_STEPS, InputJob
 from gridwright.jobs.sudoku.inputs.settings import Inputs
 from gridwright.jobs.sudoku.inputs.survey import require_classic_inputs, survey
@@ -37,7 +37,9 @@ class DerivedJob(InputJob):
     @property
     def unasked(self) -> list[str]:
         """Ratings too, and the split unless the job makes a new one."""
-        usual = (c.name for c in (*rating_columns(), SPLIT) if c not in self.computed)
+        measures = (column for column in MEASURES if column.name in (self.inputs.ours or ()))
+        rated = (*rating_columns(measures=False), *measures)
+        usual = (c.name for c in (*rated, SPLIT) if c not in self.computed)
         return [*usual, *(name for name in super().unasked if name != SPLIT.name)]
 
     def default_part_rows(self) -> int:

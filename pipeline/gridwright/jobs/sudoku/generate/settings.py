@@ -7,12 +7,13 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from gridwright.jobs.contents import PuzzleRows
 from gridwright.jobs.settings import JobSettings
+from gridwright.jobs.sudoku.settings import RatingSettings
 from gridwright.settings import Positive, Settings, Whole, argument, option, switch
 from gridwright_solvers.errors import BadInput
 from gridwright_solvers.numerals import whole_number
 from gridwright_solvers.sudoku.limits import GENERATED_SIZES, LONGEST_ROUND, require_classic
 from gridwright_solvers.sudoku.orders import notation
-from gridwright_solvers.sudoku.orders.order import SYMMETRIES, Order
+from gridwright_solvers.sudoku.orders.order import SYMMETRIES, TOP_RATING, Order
 from gridwright_solvers.sudoku.rating.techniques import LEVELS, technique_named
 
 
@@ -79,13 +80,13 @@ class PuzzleChoice(Conditions):
 
     @model_validator(mode="after")
     def _suits_the_size(self) -> Self:
-        for name in ("mix", "rate", "explain", "canonical", *Conditions.model_fields):
+        for name in ("mix", "rate", "rate_to", "explain", "canonical", *Conditions.model_fields):
             if getattr(self, name, None):
                 require_classic(self.size, f"`{name}`")
         return self
 
 
-class GenerateSettings(PuzzleChoice, JobSettings):
+class GenerateSettings(RatingSettings, PuzzleChoice, JobSettings):
     kind: ClassVar[str] = "sudoku.generate"
     incidental: ClassVar[frozenset[str]] = JobSettings.incidental | {"count"}
 
@@ -96,7 +97,7 @@ class GenerateSettings(PuzzleChoice, JobSettings):
         (),
         description="Orders to interleave: a list of tables, each with a count and conditions.",
     )
-    rate: bool = switch("Add each puzzle's rating, level and hardest technique.")
+    rate: bool = switch("Add each puzzle's rating, level, hardest technique and effort.")
     explain: bool = switch("Add each puzzle's rating, and the steps of its solution.")
     canonical: bool = switch("Add each puzzle's minlex form.")
 
@@ -109,6 +110,18 @@ class GenerateSettings(PuzzleChoice, JobSettings):
             return {"count": sum(whole_number(share["count"]) for share in mix)} | settings
         return settings
 
+    @model_validator(mode="after")
+    def _ratings_show_the_orders(self) -> Self:
+        for order in self.orders if self.rate_to else []:
+            lowest, highest = order.ratings or (0, 0)
+            is_open = highest >= TOP_RATING and order.technique is None
+            if self.scale.ceiling < (needed := lowest if is_open else min(highest, TOP_RATING)):
+                raise BadInput(
+                    f"Ratings up to {self.rate_to} cannot show that a puzzle has {order}. "
+                    f"Raise `rate_to` to {needed}, or leave it out."
+                )
+        return self
+
     @property
     def contents(self) -> PuzzleRows:
         return PuzzleRows(solution="solution", ordered_by="id")
@@ -117,7 +130,8 @@ class GenerateSettings(PuzzleChoice, JobSettings):
     def orders(self) -> list[Order]:
         """One for each entry of the mix. An entry's conditions replace the job's of that name."""
         shares = self.mix or [MixEntry()]
-        return [notation.as_order(**self.given() | share.given()) for share in shares]
+        orders = (notation.as_order(**self.given() | share.given()) for share in shares)
+        return [order._replace(top=self.scale.top if order.ratings else None) for order in orders]
 
     @property
     def shares(self) -> list[int]:

@@ -41,7 +41,8 @@ from gridwright.jobs.sudoku.columns import (
 )
 from gridwright.jobs.sudoku.forms import form_exchange, receive_forms, send_forms
 from gridwright.jobs.sudoku.generate.settings import GenerateSettings
-from gridwright.jobs.sudoku.ratings import explanation, rating_arrays
+from gridwright.jobs.sudoku.ratings import Checkpoint, explained_lines, rating_arrays
+from gridwright.jobs.sudoku.settings import LADDER, Scale
 from gridwright_solvers.errors import BadInput
 from gridwright_solvers.sudoku import corpus
 from gridwright_solvers.sudoku.equivalence.canonical import canonical
@@ -50,7 +51,6 @@ from gridwright_solvers.sudoku.orders.fill import Sample, sample
 from gridwright_solvers.sudoku.orders.mix import deal
 from gridwright_solvers.sudoku.orders.order import Order
 from gridwright_solvers.sudoku.rating.techniques import LEVELS
-from gridwright_solvers.sudoku.shapes import from_text
 
 MINIMAL_UNDER_SYMMETRY = Column(
     "minimal_under_symmetry", pa.bool_(), "Whether no clue can go along with its symmetric partners"
@@ -73,10 +73,12 @@ class GenerateJob(GenerateSettings, Job):
     def resolved(self, stored: Self | None) -> Self:
         for order in self.orders:
             order.refuse_if_impossible()
+        rates = any([self.rate, self.rate_to, self.explain, *(o.ratings for o in self.orders)])
         job = self.model_copy(
             update={
                 "seed": chosen_seed(self.seed, stored.seed if stored else None),
-                "rate": self.rate or self.explain or any(order.ratings for order in self.orders),
+                "rate": rates,
+                "ladder": stored.ladder if stored else LADDER if rates else None,
                 "canonical": self.canonical or self._descends,
             }
         )
@@ -97,7 +99,7 @@ class GenerateJob(GenerateSettings, Job):
 
     def estimate(self) -> Estimate:
         row_bytes = self.size**2 * (0.75 if self.size <= 9 else 1.1)
-        row_bytes += 12 * self.rate + 1200 * self.explain + 22 * self.canonical
+        row_bytes += 16 * self.rate + 1200 * self.explain + 22 * self.canonical
         parts = count_parts(self.count, self.part_rows)
         return Estimate(self.count, parts, int(self.count * row_bytes), self._seconds)
 
@@ -146,7 +148,7 @@ class GenerateJob(GenerateSettings, Job):
 
     def answer(self, dataset: Dataset, totals: Summary) -> Answer:
         rows = dataset.records()
-        lines = (line for row in rows for line in _lines(row))
+        lines = (line for row in rows for line in _lines(row, self.scale))
         return Answer(totals | {"puzzles": rows}, lines, [" ".join(self.describe(totals))])
 
     def dealt(self, ids: NDArray[np.int64]) -> Iterator[tuple[Order, NDArray[np.intp]]]:
@@ -163,7 +165,7 @@ class GenerateJob(GenerateSettings, Job):
         if any(order.symmetry for order in self.orders):
             columns.append(MINIMAL_UNDER_SYMMETRY)
         if self.rate:
-            columns += rating_columns(self.explain)
+            columns += rating_columns(self.explain, self.scale.has_measures)
         if self.canonical:
             columns.append(CANONICAL)
         return Table(DATA, tuple(columns))
@@ -200,7 +202,7 @@ class GenerateJob(GenerateSettings, Job):
         minimal = 0
         for first in part.span[::at_once]:
             ids = np.arange(first, min(first + at_once, part.span.stop))
-            columns = self._columns(ids, samples, self.table.schema.names)
+            columns = self._columns(ids, samples, self.table.schema.names, part.checkpoint)
             part.write(columns)
             clues += tally(columns[CLUES.name])
             levels += tally(columns[LEVEL.name]) if self.rate else Counter()
@@ -212,7 +214,11 @@ class GenerateJob(GenerateSettings, Job):
         return self._columns(ids, samples, wanted) if set(wanted) - {ID.name} else {ID.name: ids}
 
     def _columns(
-        self, ids: NDArray[np.int64], samples: Samples, wanted: Collection[str]
+        self,
+        ids: NDArray[np.int64],
+        samples: Samples,
+        wanted: Collection[str],
+        checkpoint: Checkpoint = lambda: None,
     ) -> dict[str, Any]:
         assert self.seed is not None
         made = corpus.CorpusRows.blank(len(ids), self.size)
@@ -227,13 +233,15 @@ class GenerateJob(GenerateSettings, Job):
             MINIMAL_UNDER_SYMMETRY.name: made.minimal_under_symmetry,
         }
         if any(column.name in wanted for column in rating_columns(steps=True)):
-            columns |= rating_arrays(made.puzzles, unique=True, steps=STEPS.name in wanted)
+            columns |= rating_arrays(
+                made.puzzles, True, STEPS.name in wanted, self.scale, checkpoint
+            )
         if CANONICAL.name in wanted:
             columns[CANONICAL.name] = to_texts(canonical(made.puzzles).forms)
         return columns
 
 
-def _lines(row: dict[str, Any]) -> Iterator[str]:
+def _lines(row: dict[str, Any], scale: Scale) -> Iterator[str]:
     """A puzzle, with all else as comments, so that the output is a puzzle file."""
     rated = (row.get(name) for name in ("rating", "level", "technique"))
     notes = ["at least"] if row.get("rating_is_lower_bound") else []
@@ -241,7 +249,7 @@ def _lines(row: dict[str, Any]) -> Iterator[str]:
     notes += [f"canonical={row['canonical']}"] if "canonical" in row else []
     yield row["puzzle"] + (f"  # {' '.join(notes)}" if notes else "")
     if "steps" in row:
-        yield from (f"# {line}" for line in explanation(from_text(row["puzzle"])).lines)
+        yield from (f"# {line}" for line in explained_lines(row, scale))
 
 
 def _send_forms(exchange: Exchange, part: Part) -> None:

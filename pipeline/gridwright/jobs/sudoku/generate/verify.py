@@ -24,13 +24,15 @@ from gridwright.jobs.sudoku.columns import (
     tally,
 )
 from gridwright.jobs.sudoku.generate.stages import MINIMAL_UNDER_SYMMETRY, GenerateJob
-from gridwright.jobs.sudoku.ratings import rating_faults
+from gridwright.jobs.sudoku.ratings import Checkpoint, rating_faults
 from gridwright_solvers.sudoku import solving
 from gridwright_solvers.sudoku.equivalence.canonical import canonical
 from gridwright_solvers.sudoku.nine.generate import draw
 from gridwright_solvers.sudoku.nine.minimal import is_minimal
 from gridwright_solvers.sudoku.orders.order import Order
 from gridwright_solvers.sudoku.orders.symmetries import IMAGES, orbits_of
+from gridwright_solvers.sudoku.rating.ladder import rate
+from gridwright_solvers.sudoku.rating.techniques import FIRST_TOP, Technique
 from gridwright_solvers.sudoku.reasons import solves
 from gridwright_solvers.sudoku.shapes import Grids, shape_of_size
 
@@ -67,7 +69,7 @@ def verify_part(
         for start in range(0, len(batch), at_once):
             part.checkpoint()
             piece = pa.table(batch.slice(start, at_once))
-            yield from row_faults(job, piece, part.span.start + seen + start)
+            yield from row_faults(job, piece, part.span.start + seen + start, part.checkpoint)
         seen += len(batch)
     if seen != len(part.span):
         yield f"it has {seen:,} rows, not {len(part.span):,}"
@@ -83,7 +85,9 @@ def other_totals(job: GenerateJob, dataset: Dataset) -> Stages:
     return job.equivalence_totals((yield job.equivalence_stages())) | {"seed": job.seed}
 
 
-def row_faults(job: GenerateJob, table: pa.Table, first: int) -> Iterator[str]:
+def row_faults(
+    job: GenerateJob, table: pa.Table, first: int, checkpoint: Checkpoint = lambda: None
+) -> Iterator[str]:
     """What is wrong with rows that should have the ids from `first` on."""
     rows, size = _StoredRows(table, first + np.arange(len(table))), job.size
     yield from rows.faults(rows.differs(ID.name, rows.ids), "its id is not its row's number")
@@ -104,7 +108,7 @@ def row_faults(job: GenerateJob, table: pa.Table, first: int) -> Iterator[str]:
 
     # Nothing else means anything for a puzzle that is not unique.
     rows = rows.only(solved & found.decided & (found.counts == 1))
-    yield from _derived_faults(job, rows)
+    yield from _derived_faults(job, rows, checkpoint)
     for order, places in job.dealt(rows.ids):
         yield from _minimality_faults(job, order, rows.only(places))
         if size == 9:
@@ -121,9 +125,10 @@ def _is_legible(texts: pa.ChunkedArray, size: int, lowest: int) -> Flags:
     return legible
 
 
-def _derived_faults(job: GenerateJob, rows: _StoredRows) -> Iterator[str]:
+def _derived_faults(job: GenerateJob, rows: _StoredRows, checkpoint: Checkpoint) -> Iterator[str]:
     if job.rate:
-        for row, message in rating_faults(rows.table, rows.grids(PUZZLE.name), unique=True):
+        puzzles = rows.grids(PUZZLE.name)
+        for row, message in rating_faults(rows.table, puzzles, True, job.scale, checkpoint):
             yield rows.fault(row, message)
     if job.canonical:
         forms = to_texts(canonical(rows.grids(PUZZLE.name)).forms)
@@ -156,7 +161,9 @@ def _order_faults(job: GenerateJob, order: Order, rows: _StoredRows) -> Iterator
         met &= (given == given[:, IMAGES[order.symmetry]]).all(axis=1)
     if order.ratings:  # the stored ratings are checked against fresh ones
         met &= _within(rows.table[RATING.name].to_numpy(), *order.ratings)
-    if order.technique is not None:
+    if order.technique == Technique.BEYOND:
+        met &= rate(rows.grids(PUZZLE.name), top=FIRST_TOP).lower_bound
+    elif order.technique is not None:
         met &= to_mask(pc.equal(rows.table[TECHNIQUE.name], order.technique.label))
     yield from rows.faults(~met, f"it does not meet the order for {order}")
     if order == Order() and job.seed is not None:

@@ -15,7 +15,14 @@ import pyarrow.parquet as pq
 from gridwright.dataset.columns import Column
 from gridwright.dataset.parts import read_label
 from gridwright.formats.puzzles.rows import CARRIED
-from gridwright.jobs.sudoku.columns import COUNTS, LOWER_BOUND, OURS, STEPS, rating_columns
+from gridwright.jobs.sudoku.columns import (
+    COUNTS,
+    LOWER_BOUND,
+    MEASURES,
+    OURS,
+    STEPS,
+    rating_columns,
+)
 from gridwright.jobs.sudoku.inputs.settings import Inputs, TypeName
 
 TYPES: dict[TypeName, pa.DataType] = {
@@ -55,6 +62,8 @@ def own_columns(stream: IO[bytes]) -> set[str]:
     def is_own(column: Column) -> bool:
         if meanings[column.name] == column.meaning:
             return True
+        if column in MEASURES:  # other programs write some of these, but none writes them all
+            return has_our_ratings and all(meanings.get(each.name) == "" for each in MEASURES)
         # An export says nothing of its columns, and the first release nothing of where a carried
         # one came from, nor whether it had disguised the puzzle beside it.
         is_known = has_our_ratings if column in rating_columns() else column.travels

@@ -27,7 +27,10 @@ def provenance(files: Sequence[File]) -> dict[str, Any]:
 def with_expected(surveyed: Inputs, datasets: Sequence[Expected]) -> Inputs:
     """What a survey would find, once these datasets are there too."""
     theirs = {column.name: column for found in datasets for column in found.table.columns}
-    ours = {name for name, column in theirs.items() if name in OURS} | {*(surveyed.ours or ())}
+    ours = {
+        name for name, c in OURS.items() if name in theirs and theirs[name].meaning == c.meaning
+    }
+    ours |= {*(surveyed.ours or ())}
     columns = {CARRIED + name: kind for name, kind in surveyed.columns.items() if name in ours}
     columns |= surveyed.columns | {name: type_name(c.type) for name, c in theirs.items()}
     found = {"columns": columns, "ours": tuple(sorted(ours)), "has_our_ids": not surveyed.stamp}

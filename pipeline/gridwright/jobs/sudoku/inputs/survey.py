@@ -115,7 +115,7 @@ def _survey(files: Sequence[File], options: ReadOptions) -> _Survey:
             continue
         kinds.add(kind)
         with open_file(file) as whole:
-            stream, swelling = _unpacked_start(whole, file, options.encoding)
+            stream, swelling = unpacked_start(whole, file, options.encoding)
             unpacked += swelling
             if stream is None:
                 continue
@@ -157,7 +157,7 @@ def _columns(headers: Sequence[_Header]) -> tuple[dict[str, TypeName], tuple[str
     return columns, ours
 
 
-def _unpacked_start(
+def unpacked_start(
     stream: IO[bytes], file: File, encoding: str | None
 ) -> tuple[IO[bytes] | None, int]:
     """Enough of a file to recognise it, if that is quick to get, and about how much it swells."""
