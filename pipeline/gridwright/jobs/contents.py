@@ -42,3 +42,11 @@ class ListedTours(Contents):
     """Many tours of a board, with the columns `tour`, `step`, `row` and `col`."""
 
     board: "Board"
+
+
+@dataclass(frozen=True, kw_only=True)
+class TourRows(Contents):
+    """A whole tour of a board in each row, with the columns `id` and `path`."""
+
+    board: "Board"
+    closed: bool

@@ -1,0 +1,27 @@
+"""Many tours of one board: as a column of lists, and as the rows of an array."""
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+
+def to_lists(paths: NDArray[np.int32]) -> pa.Array:
+    """Made from buffers, since `pa.array` would import pandas."""
+    offsets = np.arange(len(paths) + 1, dtype=np.int32) * np.int32(paths.shape[1])
+    squares = pa.Array.from_buffers(pa.int32(), paths.size, [None, pa.py_buffer(paths)])
+    buffers = [None, pa.py_buffer(offsets)]
+    return pa.Array.from_buffers(pa.list_(pa.int32()), len(paths), buffers, children=[squares])
+
+
+def to_paths(lists: pa.Array, squares: int) -> NDArray[np.int32]:
+    """The lists must pass `is_path`."""
+    return np.from_dlpack(lists.flatten()).reshape(len(lists), squares)
+
+
+def is_path(lists: pa.Array, squares: int) -> NDArray[np.bool_]:
+    """Which lists have this many numbers, and no null among them."""
+    is_whole: NDArray[np.bool_] = pc.list_value_length(lists).fill_null(0).to_numpy() == squares
+    if (numbers := lists.flatten()).null_count:
+        is_whole[pc.list_parent_indices(lists).filter(numbers.is_null())] = False
+    return is_whole

@@ -1,0 +1,1 @@
+"""`knight generate`: a corpus of tours."""

@@ -1,0 +1,110 @@
+"""Which method draws the tours of a board, and what that costs.
+
+Stored corpora depend on where one method ends and the next begins: change no bound.
+"""
+
+from collections.abc import Callable
+from functools import lru_cache
+from typing import Literal
+
+import numpy as np
+
+from gridwright_solvers.knight import rules
+from gridwright_solvers.knight.board import KNIGHT
+from gridwright_solvers.knight.construct.choose import check_exists, find_tour
+from gridwright_solvers.knight.counting.sweep import Tours
+from gridwright_solvers.knight.request import Request
+from gridwright_solvers.knight.sampling.backbite import ROUND, Chain, make_chain, run_chains
+from gridwright_solvers.knight.sampling.census import draw_from_census
+from gridwright_solvers.knight.sampling.paths import Ids, Paths, arranged
+
+SamplingMethod = Literal["census", "backbite", "join"]
+
+_LONGEST_OPEN = {3: 1000, 4: 128, 5: 12}
+_LONGEST_CLOSED = {3: 1000, 5: 100}
+"""By the width of a board, up to which length its census takes a few seconds and 200 MB."""
+_BITTEN_SIDES = range(6, 33)
+
+_SECONDS_AT_A_TIME = 0.25
+_MOST_TRIED_CELLS = 10_000
+
+
+def sampling_method(request: Request) -> SamplingMethod:
+    board, (width, length) = request.board, sorted(request.board.sides)
+    if board.holes or board.leaper != KNIGHT:
+        return "join"
+    if length <= (_LONGEST_CLOSED if request.closed else _LONGEST_OPEN).get(width, 0):
+        return "census"
+    return "backbite" if width in _BITTEN_SIDES and length in _BITTEN_SIDES else "join"
+
+
+@lru_cache(maxsize=8)
+def require_tours(request: Request) -> None:
+    """Raise Impossible if it is quick to see that there is no tour to draw."""
+    rules.check_ends(request)
+    board = request.board
+    if not board.holes and board.leaper == KNIGHT:
+        check_exists(request)
+    else:
+        _join(request, 0, np.arange(int(board.cells <= _MOST_TRIED_CELLS)))
+
+
+def seconds_per_tour(request: Request) -> float:
+    """On one core, near enough to size parts and to estimate."""
+    squares = request.board.square_count
+    match sampling_method(request):
+        case "census":
+            return 5e-8 * squares
+        case "backbite":
+            bites = ROUND * squares * squares.bit_length() / 5 * (2 if request.start else 1)
+            return bites * (7e-9 + 7e-11 * squares * (1 if squares <= 256 else 2))
+        case "join":
+            return 1e-4 + 1e-6 * squares
+
+
+def draw_tours(request: Request, seed: int, ids: Ids) -> Paths:
+    """The tour of each id: closed or open, and from the start, as the request asks."""
+    require_tours(request)
+    board, draw = request.board, _METHODS[sampling_method(request)]
+    paths = np.empty((len(ids), board.square_count), np.int32)
+    at_once = max(1, int(_SECONDS_AT_A_TIME / seconds_per_tour(request)))  # so that Ctrl-C is heard
+    for first in range(0, len(ids), at_once):
+        some = np.array(ids[first : first + at_once], np.int64)
+        paths[first : first + at_once] = arranged(
+            board, draw(request, seed, some), request.closed, _start(request), seed, some
+        )
+    return paths
+
+
+def _start(request: Request) -> int | None:
+    return None if request.start is None else request.board.index(request.start)
+
+
+def _from_census(request: Request, seed: int, ids: Ids) -> Paths:
+    start = None if request.closed else request.start
+    return draw_from_census(Tours(request.board, request.closed, start), seed, ids)
+
+
+def _by_backbite(request: Request, seed: int, ids: Ids) -> Paths:
+    return run_chains(_chain(request), seed, ids)
+
+
+@lru_cache(maxsize=1)
+def _chain(request: Request) -> Chain:
+    board = request.board
+    first = np.array([board.index(square) for square in find_tour(request)])
+    return make_chain(board, first, request.closed, _start(request))
+
+
+def _join(request: Request, seed: int, ids: Ids) -> Paths:
+    from gridwright_solvers.knight.join.joiner import Joiner
+
+    joiner = Joiner(request.board, request.start, closed=request.closed)
+    return np.array([joiner.tour(seed, id).cells for id in ids.tolist()], np.int32)
+
+
+_METHODS: dict[SamplingMethod, Callable[[Request, int, Ids], Paths]] = {
+    "census": _from_census,
+    "backbite": _by_backbite,
+    "join": _join,
+}
