@@ -154,6 +154,9 @@ def tables_of(kind: str) -> list[Shown]:
             ]
         case "sudoku.count":
             return [Shown(BAND_CLASSES), Shown(CONJUGACY_CLASSES, "`--distinct`")]
+        case "knight.generate":
+            corpus = {"kind": kind, "count": 1, "board": "8x8"}
+            return [main_table(corpus, {"`--canonical`": {"canonical": True}})]
         case "knight.count":
             return [Shown(PARTIAL_COUNTS), Shown(TOURS, "`--list`")]
         case "sudoku.generate":

@@ -1,11 +1,9 @@
 """One backbite chain on a plain list, and the least of all the forms of a tour."""
 
-from itertools import count
-
 import numpy as np
 
 from gridwright_solvers.accelerate.streams import below, new_stream, next_word, start_stream
-from gridwright_solvers.knight.sampling.backbite import CLOCK, ROUND
+from gridwright_solvers.knight.sampling.backbite import CLOCK, MOST_ROUNDS, ROUND
 from gridwright_solvers.knight.sampling.paths import BITING
 
 
@@ -17,7 +15,7 @@ def backbite(chain, seed, id):
     path, stream, clock = chain.first.tolist(), new_stream(), None
     pivots = [around[path[0]][0], around[path[-1]][0]]
     start_stream(stream, seed, id, BITING)
-    for rounds in count():
+    for rounds in range(MOST_ROUNDS):
         if rounds == chain.blind_rounds:
             clock = CLOCK * chain.longest_stay + int(below(stream, chain.longest_stay))
         word = int(next_word(stream)) % 2**56
@@ -30,6 +28,7 @@ def backbite(chain, seed, id):
             at = path.index(pivots[0])
             path = path[:at][::-1] + path[at:]
         path, pivots = path[::-1], pivots[::-1]
+    return None
 
 
 def least_form(board, path, closed):

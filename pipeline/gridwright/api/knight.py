@@ -12,8 +12,9 @@ from gridwright_solvers.knight.tour import Tour
 
 if TYPE_CHECKING:
     from gridwright.api.tour_check import Verdict, check
+    from gridwright.api.tour_corpus import generate
 
-__all__ = ["NoTour", "Tour", "Verdict", "check", "tour"]
+__all__ = ["NoTour", "Tour", "Verdict", "check", "generate", "tour"]
 
 NoTour = Impossible
 
@@ -38,9 +39,13 @@ def tour(
 
 
 def __getattr__(name: str) -> Any:
-    """Checking needs NumPy and Arrow, which a lookup should not wait for."""
+    """Checking and generating need Arrow or Numba, which a lookup should not wait for."""
     if name not in __all__:
         raise AttributeError(f"module 'gridwright.knight' has no attribute {name!r}")
+    if name == "generate":
+        from gridwright.api.tour_corpus import generate
+
+        return generate
     from gridwright.api import tour_check
 
     return getattr(tour_check, name)

@@ -47,5 +47,7 @@ def _tiny_jobs(first: str) -> Iterator[dict[str, Any]]:
     )
     yield {"kind": "knight.tour", "board": "8x8", "seed": 1}
     yield {"kind": "knight.tour", "board": "8x8", "method": "warnsdorff"}
+    tours = {"kind": "knight.generate", "count": 2, "seed": 1, "canonical": True}
+    yield from (tours | {"board": board} for board in ("3x4", "6x6", "16x17"))
     yield {"kind": "knight.count", "board": "5x6", "closed": True, "part_rows": 60}
     yield {"kind": "knight.count", "board": "3x4", "list": True}

@@ -34,11 +34,16 @@ class Column:
         return bool(pa.types.is_string(self.type) or pa.types.is_large_string(self.type))
 
     @property
+    def leaf(self) -> str:
+        """Parquet's name for where the values lie."""
+        return f"{self.name}.list.element" if pa.types.is_list(self.type) else self.name
+
+    @property
     def encoding(self) -> str | None:
         """Deltas shrink a tour's row to a hundredth of a byte, and are quicker than the default."""
         if self.repetitive:
             return None
-        if pa.types.is_integer(self.type):
+        if pa.types.is_integer(self.type) or self.type == pa.list_(pa.int32()):
             return "DELTA_BINARY_PACKED"
         return "DELTA_LENGTH_BYTE_ARRAY" if self.is_text else None
 
@@ -64,7 +69,7 @@ class Table:
     @property
     def parquet_options(self) -> dict[str, Any]:
         return {
-            "column_encoding": {c.name: c.encoding for c in self.columns if c.encoding},
+            "column_encoding": {c.leaf: c.encoding for c in self.columns if c.encoding},
             "use_dictionary": [c.name for c in self.columns if c.repetitive],
             # The least and greatest puzzle of a part would help no query.
             "write_statistics": [c.name for c in self.columns if c.repetitive or not c.is_text],

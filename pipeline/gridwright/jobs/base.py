@@ -117,6 +117,16 @@ def chosen_seed(given: int | None, stored: int | None) -> int:
     return secrets.randbits(48) if stored is None else stored
 
 
+def refuse_fewer_rows(count: int, stored: int) -> None:
+    """A corpus that is run again may have a higher count, but no lower one."""
+    if count < stored:
+        raise BadInput(
+            f"This corpus has a count of {stored:,}, which can be raised but not lowered. Its "
+            f"first {count:,} rows are the ones asked for: read those, or choose another `out`. "
+            "`gridwright finish` closes off a corpus that was stopped."
+        )
+
+
 class Estimate(NamedTuple):
     """A job's main table and its cost, as far as can be told without doing the work."""
 

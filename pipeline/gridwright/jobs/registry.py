@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 KINDS = {
     "knight.tour": "Print a small tour, or write one of any size to a folder.",
+    "knight.generate": "Generate many random tours of one board.",
     "knight.compare": "Compare the searches over ranges of boards and starts.",
     "knight.count": "Count a board's tours exactly.",
     "sudoku.generate": "Generate puzzles with one solution: minimal, or made to order.",

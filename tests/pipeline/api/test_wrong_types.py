@@ -28,6 +28,7 @@ FUNCTIONS = [
     ),
     *(f"sudoku.{name}" for name in sudoku.__all__),
     *("knight.tour", "knight.check", "dataset.arrow", "dataset.dask", "dataset.query"),
+    "knight.generate",
     *("tour.square_at", "tour.step_at", "tour.squares"),
 ]
 

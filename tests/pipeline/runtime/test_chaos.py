@@ -27,6 +27,7 @@ FILES = {"inputs": ["plain.txt", "packed.txt.gz"], "part_rows": 400}
 JOBS = [
     {"kind": "knight.tour", "board": "3000x3001", "end": "2000,77", "part_rows": 300_000},
     {"kind": "knight.tour", "board": "90x90", "method": "warnsdorff", "part_rows": 300},
+    {"kind": "knight.generate", "count": 200_000, "board": "8x8", "seed": 1, "part_rows": 8000},
     {"kind": "knight.count", "board": "6x6", "closed": True, "part_rows": 2000},
     {"kind": "sudoku.generate", "count": 20, "seed": 1, "clues": ":21", "part_rows": 1},
     {"kind": "sudoku.check", **FILES},

@@ -36,7 +36,7 @@ JOBS = {
     "search": {"kind": "sudoku.search", "grid": GRID_6X6, "clues": 9, "part_rows": 1},
 }
 DRAFTS = shutil.ignore_patterns("*.tmp")  # the heartbeat writes while a folder is copied
-ONE_STAGE = {"knight.compare", "sudoku.count"}
+ONE_STAGE = {"knight.compare", "knight.generate", "sudoku.count"}
 
 
 class Stopped(Exception):

@@ -1,4 +1,4 @@
-"""Every tour is as likely as any other: by published counts, by the census, and by Knuth's share."""
+"""Every tour is as likely as any other, by published counts, the census and a figure of Knuth."""
 
 from functools import cache
 

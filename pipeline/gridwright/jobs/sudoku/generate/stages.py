@@ -25,6 +25,7 @@ from gridwright.jobs.base import (
     Summary,
     chosen_seed,
     count_parts,
+    refuse_fewer_rows,
 )
 from gridwright.jobs.exchange import Exchange
 from gridwright.jobs.sudoku.columns import (
@@ -43,7 +44,6 @@ from gridwright.jobs.sudoku.forms import form_exchange, receive_forms, send_form
 from gridwright.jobs.sudoku.generate.settings import GenerateSettings
 from gridwright.jobs.sudoku.ratings import Checkpoint, explained_lines, rating_arrays
 from gridwright.jobs.sudoku.settings import LADDER, Scale
-from gridwright_solvers.errors import BadInput
 from gridwright_solvers.sudoku import corpus
 from gridwright_solvers.sudoku.equivalence.canonical import canonical
 from gridwright_solvers.sudoku.equivalence.packed_forms import placed_forms
@@ -82,12 +82,8 @@ class GenerateJob(GenerateSettings, Job):
                 "canonical": self.canonical or self._descends,
             }
         )
-        if stored and job.identity() == stored.identity() and job.count < stored.count:
-            raise BadInput(
-                f"This corpus has a count of {stored.count:,}, which can be raised but not "
-                f"lowered. Its first {job.count:,} rows are the ones asked for: read those, or "
-                "choose another `out`. `gridwright finish` closes off a corpus that was stopped."
-            )
+        if stored and job.identity() == stored.identity():
+            refuse_fewer_rows(job.count, stored.count)
         return job
 
     def cut_to(self, rows: int) -> Self:
