@@ -12,7 +12,6 @@ from gridwright_solvers.errors import BadInput
 from gridwright_solvers.knight.board import Board, Square, Vector, minus
 from gridwright_solvers.knight.notation import as_square
 from gridwright_solvers.knight.plan.expand import Squares
-from gridwright_solvers.knight.plan.lookup import pieces_within
 from gridwright_solvers.knight.plan.nodes import Box
 from gridwright_solvers.knight.request import check_square
 from gridwright_solvers.knight.tour import PlannedTour, Tour
@@ -120,7 +119,7 @@ def _steps_within(tour: Tour, window: Box) -> Squares:
         rows = np.concatenate(
             [
                 np.column_stack([step + np.arange(piece.length), np.add(piece.squares, offset)])
-                for step, piece, offset in pieces_within(tour.plan, window)
+                for step, piece, offset in tour.pieces_within(window)
             ]
         )
     else:
