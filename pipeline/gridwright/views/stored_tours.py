@@ -13,8 +13,8 @@ from gridwright_solvers.errors import BadInput
 from gridwright_solvers.knight.board import Square, Vector
 from gridwright_solvers.knight.plan.expand import Squares
 from gridwright_solvers.knight.plan.nodes import Box
-from gridwright_solvers.knight.request import SEARCHES, Request
-from gridwright_solvers.knight.tour import Order, SearchedTour, Tour
+from gridwright_solvers.knight.request import Request
+from gridwright_solvers.knight.tour import HeldTour, Order, Tour
 
 
 def tour_of(reader: DatasetReader) -> Tour | None:
@@ -22,7 +22,7 @@ def tour_of(reader: DatasetReader) -> Tour | None:
     if not isinstance(reader.contents, OneTour):
         return None
     job = cast(TourJob, reader.job)
-    if job.method in SEARCHES:
+    if not job.has_plan:
         return None if reader.caveat or job.steps else StoredTour(job.request, reader)
     return job.tour(reader.dataset) if reader.parts.get(job.plan_table.name) else None
 
@@ -42,7 +42,7 @@ def _listed_tour(reader: DatasetReader, request: Request, number: int) -> Tour:
         path = connection.execute(query, [number]).fetchall()
     if len(path) != request.board.square_count:
         raise BadInput(f"{reader.store.root} has no tour {number}.")
-    return SearchedTour(request, "listing", np.array(path), 0, 0)
+    return HeldTour(request, "listing", np.array(path))
 
 
 class StoredTour(Tour):

@@ -4,14 +4,14 @@ from dataclasses import dataclass
 from typing import Literal, get_args
 
 from gridwright_solvers.errors import BadInput
-from gridwright_solvers.knight.board import Board, Square, name
+from gridwright_solvers.knight.board import Board, Move, Square, name
 
-Method = Literal["auto", "king", "l-strips", "warnsdorff", "pruned", "backtrack"]
+Method = Literal["auto", "king", "l-strips", "join", "warnsdorff", "pruned", "backtrack"]
 Ties = Literal["order", "lookahead", "random", "squirrel", "outward"]
 Symmetry = Literal["half-turn", "quarter-turn", "mirror"]
 
 SEARCHES = ("warnsdorff", "pruned", "backtrack")
-"""The methods that hold a whole path. The others make a plan."""
+"""The methods that look for a tour square by square."""
 
 
 @dataclass(frozen=True)
@@ -27,6 +27,8 @@ class Request:
     ties: Ties | None = None
     seed: int | None = None
     budget: int | None = None
+    given: tuple[Move, ...] = ()
+    """Moves that the tour must make, each in either direction."""
 
     def __post_init__(self) -> None:
         for what, square in ("start", self.start), ("end", self.end):
@@ -52,18 +54,12 @@ class Request:
             )
         if self.seed is not None and not 0 <= self.seed < 2**63:
             raise BadInput(f"`seed` is {self.seed}. It must be from 0 to 2^63 - 1.")
-        if self.budget is not None and self.method not in SEARCHES:
-            raise BadInput(f"`budget` is for the methods that search: {', '.join(SEARCHES)}.")
         if self.budget is not None and not 0 < self.budget < 2**63:
-            raise BadInput(f"`budget` is {self.budget}. It must be from 1 to 2^63 - 1 nodes.")
+            raise BadInput(f"`budget` is {self.budget}. It must be from 1 to 2^63 - 1.")
 
 
 def check_square(board: Board, square: Square, what: str = "square") -> None:
     if square not in board and board.spans(square):
         raise BadInput(f"The {what} {name(square)} is a hole.")
     if square not in board:
-        last = name(tuple(side - 1 for side in board.sides))
-        raise BadInput(
-            f"The {what} {name(square)} is not on the {board} board, "
-            f"whose squares run from {name((0,) * board.axes)} to {last}."
-        )
+        raise BadInput(f"The {what} {name(square)} is not on the {board} board, {board.extent}.")

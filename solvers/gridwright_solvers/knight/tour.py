@@ -46,7 +46,8 @@ class Tour(ABC):
 
     def __repr__(self) -> str:
         kind = "closed" if self.closed else "open"
-        return f"<{kind} tour of {self.board} from {self.start} to {self.end}, by {self.method}>"
+        ends = f"from {self.start} to {self.end}"
+        return f"<{kind} tour of {self.board.title} {ends}, by {self.method}>"
 
     @property
     def start(self) -> Square:
@@ -188,17 +189,12 @@ class PlannedTour(Tour):
         return differences(part) if part else {}
 
 
-class SearchedTour(Tour):
-    """A tour held whole, with what it cost to find."""
+class HeldTour(Tour):
+    """A tour that is held whole."""
 
-    def __init__(
-        self, request: Request, method: str, path: "Squares", nodes: int, steps_back: int
-    ) -> None:
+    def __init__(self, request: Request, method: str, path: "Squares") -> None:
         super().__init__(request, method)
-        self.path, self.nodes, self.steps_back = path, nodes, steps_back
-
-    def facts(self) -> dict[str, Any]:
-        return super().facts() | {"nodes": self.nodes, "steps_back": self.steps_back}
+        self.path = path
 
     @cached_property
     def _steps(self) -> "Squares":
@@ -218,9 +214,22 @@ class SearchedTour(Tour):
         return self.path[start:stop].copy(order)
 
 
+class SearchedTour(HeldTour):
+    """A tour that was found square by square, with what that cost."""
+
+    def __init__(
+        self, request: Request, method: str, path: "Squares", nodes: int, steps_back: int
+    ) -> None:
+        super().__init__(request, method, path)
+        self.nodes, self.steps_back = nodes, steps_back
+
+    def facts(self) -> dict[str, Any]:
+        return super().facts() | {"nodes": self.nodes, "steps_back": self.steps_back}
+
+
 def describe(board: Board, facts: dict[str, Any]) -> str:
     kind = "A closed" if facts["closed"] else "An open"
-    text = f"{kind} tour of {board} from {name(facts['start'])} to {name(facts['end'])}."
+    text = f"{kind} tour of {board.title} from {name(facts['start'])} to {name(facts['end'])}."
     if "nodes" in facts:
         text += f" The search took {facts['nodes']:,} nodes and {facts['steps_back']:,} steps back."
     return text

@@ -21,6 +21,7 @@ TOUR = {"kind": "knight.tour", "board": "200x300", "start": "5,6"}
         CORPUS | {"size": 4},
         TOUR,
         TOUR | {"steps": "700:50000"},
+        TOUR | {"steps": "700:50000", "seed": 5},
         {"kind": "knight.tour", "board": "4x5x6"},
         {
             "kind": "knight.tour",

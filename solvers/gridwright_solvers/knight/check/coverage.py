@@ -257,11 +257,11 @@ def tile_and_place(squares: Columns, index: int, axes: Axes) -> tuple[int, int]:
 @inline
 def _is_move(squares: Columns, index: int, axes: Axes, leaper: Leaper) -> bool:
     short, long = leaper
-    shorts = longs = moving = 0
+    total = longest = moving = 0
     for axis in range(len(axes)):
         gap = abs(squares[axis][index] - squares[axis][index - 1])
-        shorts, longs, moving = shorts + (gap == short), longs + (gap == long), moving + (gap != 0)
-    if (shorts == 1) & (longs == 1) & (moving == 2):
+        total, longest, moving = total + gap, max(longest, gap), moving + (gap != 0)
+    if (total == short + long) & (longest == long) & (moving <= 2):
         return True
     if not axes[1][1]:  # whatever else wraps, the columns do
         return False

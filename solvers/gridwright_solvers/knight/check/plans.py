@@ -55,11 +55,12 @@ def _wrong_moves(plan: Plan, board: Board) -> Iterator[str]:
             yield f"The runs of the loop at step {first_step[node]} drift apart as it turns."
             continue
         for step in (first_step[node] + within for within in steps):
-            yield not_a_move(step, square_at(plan, step), square_at(plan, step + 1))
+            yield not_a_move(board, step, square_at(plan, step), square_at(plan, step + 1))
 
 
-def not_a_move(step: int, one: Square, other: Square) -> str:
-    return f"Step {step} to {step + 1}, from {name(one)} to {name(other)}, is not a knight's move."
+def not_a_move(board: Board, step: int, one: Square, other: Square) -> str:
+    move = f"Step {step} to {step + 1}, from {name(one)} to {name(other)}"
+    return f"{move}, is not a {board.piece}'s move."
 
 
 def _wrong_coverage(plan: Plan, board: Board) -> Iterator[str]:

@@ -1,8 +1,8 @@
 """Checks the rows of a stored tour as they stream past, with no help from its plan.
 
-Rows become segments, stretches whose steps are known to be knight's moves, and marks on the
+Rows become segments, stretches whose steps are known to be moves, and marks on the
 squares that they visit. A dataset is a tour if its segments join into one and no square is marked
-twice: with as many steps as squares, none can then be missing.
+twice or is a hole: with as many steps as squares, none can then be missing.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
@@ -30,7 +30,9 @@ class Findings(NamedTuple):
     marks: list[Marks]
 
 
-def check_squares(tiling: Tiling, start: int, columns: Sequence[Integers]) -> Findings:
+def check_squares(
+    board: Board, tiling: Tiling, start: int, columns: Sequence[Integers]
+) -> Findings:
     """Rows that should be steps `start`, `start + 1`, ...: the step, then each coordinate."""
     steps, *squares = columns
     marks, off_board, not_moves = scan(squares, tiling)
@@ -42,9 +44,23 @@ def check_squares(tiling: Tiling, start: int, columns: Sequence[Integers]) -> Fi
     faults = [
         *(f"The row of step {start + i} says step {steps[i]}." for i in misnumbered.tolist()),
         *(f"Step {start + i}, on {name(square(i))}, is off the board." for i in off_board),
-        *(not_a_move(start + i, square(i), square(i + 1)) for i in not_moves),
+        *(
+            f"Step {start + i}, on {name(square(i))}, is in a hole."
+            for i in _in_holes(board, squares)
+        ),
+        *(not_a_move(board, start + i, square(i), square(i + 1)) for i in not_moves),
     ]
     return Findings(faults, [Segment(start, start + len(steps), square(0), square(-1))], [marks])
+
+
+def _in_holes(board: Board, squares: Sequence[Integers]) -> list[int]:
+    """The indices of the first few squares that are holes."""
+    if not board.holes:
+        return []
+    bits = np.frombuffer(board.holes + b"\0", np.uint8)
+    cells = np.ravel_multi_index(tuple(squares), board.sides, mode="clip")
+    found = np.flatnonzero(bits.take(cells >> 3, mode="clip") >> (cells & 7) & 1)[:MOST_NAMED]
+    return [at for at in found.tolist() if board.spans(tuple(axis[at] for axis in squares))]
 
 
 def join(board: Board, segments: Iterable[Segment]) -> tuple[list[str], list[Segment]]:
@@ -54,7 +70,7 @@ def join(board: Board, segments: Iterable[Segment]) -> tuple[list[str], list[Seg
     for segment in sorted(segments):
         if joined and (before := joined[-1]).stop == segment.start:
             if not board.leap(minus(segment.first, before.last)):
-                faults.append(not_a_move(segment.start - 1, before.last, segment.first))
+                faults.append(not_a_move(board, segment.start - 1, before.last, segment.first))
             joined[-1] = before._replace(stop=segment.stop, last=segment.last)
         else:
             joined.append(segment)

@@ -8,21 +8,26 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
+from typing import TYPE_CHECKING
 
 from gridwright_solvers.errors import BadInput, Impossible, Undecided
 from gridwright_solvers.knight import rules
 from gridwright_solvers.knight.board import KNIGHT, Board, Square
-from gridwright_solvers.knight.construct.king.cuts import SHORTEST_SIDE
 from gridwright_solvers.knight.construct.king.follow import plan_rectangle
 from gridwright_solvers.knight.construct.l_strips import plan_l_strips
+from gridwright_solvers.knight.construct.methods import WITHOUT_PLAN, choose_method
 from gridwright_solvers.knight.construct.shapes.boxes import plan_box
 from gridwright_solvers.knight.construct.shapes.strips import plan_strip
 from gridwright_solvers.knight.construct.shapes.wrapped import plan_wrapped
 from gridwright_solvers.knight.construct.symmetric import plan_symmetric
+from gridwright_solvers.knight.join.limits import default_budget
 from gridwright_solvers.knight.plan.nodes import Plan
 from gridwright_solvers.knight.plan.reshape import backwards, starting_at, with_axes
 from gridwright_solvers.knight.request import SEARCHES, Request
-from gridwright_solvers.knight.tour import PlannedTour, SearchedTour, Tour
+from gridwright_solvers.knight.tour import HeldTour, PlannedTour, SearchedTour, Tour
+
+if TYPE_CHECKING:
+    from gridwright_solvers.knight.plan.expand import Squares
 
 Construction = Callable[[Request], Plan]
 
@@ -36,12 +41,31 @@ CONSTRUCTIONS: dict[str, Construction] = {
 
 def find_tour(request: Request) -> Tour:
     """Raises Impossible with the reason, BadInput for what is not supported, or Undecided."""
-    if request.method not in SEARCHES:
+    method = choose_method(request)
+    if method not in WITHOUT_PLAN:
         return plan_tour(request)
+    check_exists(request)
+    if method == "join":
+        return HeldTour(request, method, _joined(request))
     from gridwright_solvers.knight.searches.tour import search_tour  # loads Numba
 
-    check_exists(request)
-    return SearchedTour(request, request.method, *search_tour(request))
+    return SearchedTour(request, method, *search_tour(request))
+
+
+def _joined(request: Request) -> "Squares":
+    from gridwright_solvers.knight.join.joiner import Joiner  # loads Numba
+
+    asked = request.board, request.start, request.end, request.closed, request.given
+    return Joiner(*asked, request.budget).tour(request.seed).squares()
+
+
+def budget_of(request: Request) -> int:
+    """How much work a method without a plan may spend."""
+    if choose_method(request) == "join":
+        return request.budget or default_budget(request.board)
+    from gridwright_solvers.knight.searches import tour  # loads Numba
+
+    return tour.budget_of(request)
 
 
 def plan_tour(request: Request) -> PlannedTour:
@@ -57,42 +81,12 @@ def tour_by_plan(request: Request, method: str, plan: Plan) -> PlannedTour:
     return SeededTour(request, method, plan)
 
 
-def choose_method(request: Request) -> str:
-    """The name of the construction or search that serves a request."""
-    method = _method_for(request)
-    if request.seed is not None and method not in ("king", "warnsdorff"):
-        raise BadInput(
-            "A seed varies the tours of plane rectangles with both sides at least "
-            f"{SHORTEST_SIDE}, by the method king and with no symmetry. Leave out `seed`."
-        )
-    return method
-
-
-def _method_for(request: Request) -> str:
-    board, method = request.board, request.method
-    if board.leaper != KNIGHT and method not in SEARCHES:
-        raise BadInput(f"The constructions are for the knight, not for the leap {board.leaper}.")
-    roomy = board.axes == 2 and board.topology == "plane" and min(board.sides) >= SHORTEST_SIDE
-    if method == "king" and not roomy:
-        raise BadInput(
-            f"The method king is for plane rectangles with both sides at least {SHORTEST_SIDE}, "
-            f"and {board} is not one. Use `method` auto."
-        )
-    if request.symmetry:
-        if method not in ("auto", "king"):
-            raise BadInput(f"The method {method} cannot keep a symmetry. Use `method` auto.")
-        return "symmetric"
-    if method != "auto":
-        return method
-    if board.axes > 2:
-        return "box"
-    if board.topology != "plane":
-        return "wrapped"
-    return "king" if roomy else "strip"
-
-
 def make_plan(request: Request) -> Plan:
     method = choose_method(request)
+    if method in WITHOUT_PLAN:
+        raise BadInput(
+            f"The method {method} makes no plan. Plans are for the knight on a whole board."
+        )
     rules.check_ends(request)
     rules.check_colours(request)
     if method == "king":
@@ -109,15 +103,19 @@ def check_exists(request: Request) -> None:
     method = choose_method(request)
     rules.check_ends(request)
     rules.check_colours(request)
+    if method not in WITHOUT_PLAN:
+        if method != "king":
+            make_plan(request)
+        return
+    board = request.board
+    if not board.holes and board.leaper == KNIGHT:
+        # A construction proves at once what a search never would; where none applies, it must try.
+        with suppress(BadInput, Undecided):
+            check_exists(Request(board, request.start, request.end, request.closed))
     if method in SEARCHES:
         from gridwright_solvers.knight.searches.tour import check_supported
 
-        # A construction proves at once what a search never would; where none applies, it must try.
-        with suppress(BadInput):
-            check_exists(replace(request, method="auto", ties=None, seed=None, budget=None))
         check_supported(request)
-    elif method != "king":
-        make_plan(request)
 
 
 @lru_cache(maxsize=1)

@@ -46,7 +46,9 @@ def faults_of_squares(request, squares, cut):
     return verdict(
         request,
         [
-            check_squares(tiling(request), start, [start + np.arange(len(rows)), *rows.T])
+            check_squares(
+                request.board, tiling(request), start, [start + np.arange(len(rows)), *rows.T]
+            )
             for start, rows in pieces
         ],
     )

@@ -10,8 +10,9 @@ from gridwright.jobs.settings import JobSettings
 from gridwright.settings import Positive, Settings, Whole, argument, option, switch
 from gridwright_solvers.errors import BadInput
 from gridwright_solvers.knight.board import Board, Topology
+from gridwright_solvers.knight.construct.methods import WITHOUT_PLAN, choose_method
 from gridwright_solvers.knight.notation import as_request, as_sides, as_steps
-from gridwright_solvers.knight.request import SEARCHES, Method, Request, Symmetry, Ties
+from gridwright_solvers.knight.request import Method, Request, Symmetry, Ties
 
 
 class TourChoice(Settings):
@@ -24,7 +25,7 @@ class TourChoice(Settings):
     end: SquareOfBoard | None = option("SQ", "The last square. Default: free.")
     closed: TrueOrFalse = switch("End one move from the start.")
     method: Method = option(
-        "M", "How the tour is found. The last three choices are searches.", "auto"
+        "M", "How the tour is found. The last four choices hold it whole in memory.", "auto"
     )
     topology: Topology = topology_option()
     symmetry: Symmetry | None = option(
@@ -35,7 +36,7 @@ class TourChoice(Settings):
         "S", "Make a tour of your own. Default: the usual tour, or a fresh seed for random ties."
     )
     budget: Positive | None = option(
-        "NODES", "How many moves a search may try. Default: one a square, plus millions."
+        "NODES", "How much a search, or the method join, may try. Default: it grows with the board."
     )
 
     @model_validator(mode="before")
@@ -72,7 +73,11 @@ class TourSettings(TourChoice, JobSettings):
 
     @model_validator(mode="after")
     def _suits_the_layout(self) -> Self:
-        if self.request.method in SEARCHES and self.layout != "squares":
+        if not self.has_plan and self.layout != "squares":
+            if self.method == "auto":
+                raise BadInput(
+                    "The method join finds this tour, and makes no plan. Use the `layout` squares."
+                )
             raise BadInput(
                 f"The method {self.method} makes no plan, so its only layout is squares. "
                 "Use that `layout`, or the `method` auto."
@@ -85,6 +90,10 @@ class TourSettings(TourChoice, JobSettings):
         if self.steps and self.layout == "plan":
             raise BadInput("A plan holds the whole tour. For `steps`, choose squares or blocks.")
         return self
+
+    @property
+    def has_plan(self) -> bool:
+        return choose_method(self.request) not in WITHOUT_PLAN
 
     @property
     def contents(self) -> OneTour:

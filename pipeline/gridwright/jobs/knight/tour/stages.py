@@ -2,7 +2,8 @@
 
 route the king > solve each distinct sub-board > assemble and store the plan > expand stretches
 
-The other constructions begin at the plan. A search stores its whole path in place of one.
+The other constructions begin at the plan. The method join and the searches store their whole path
+in place of one.
 """
 
 import json
@@ -35,7 +36,9 @@ from gridwright_solvers.knight.board import Square
 from gridwright_solvers.knight.construct import choose, sub_board
 from gridwright_solvers.knight.construct.king import follow
 from gridwright_solvers.knight.construct.king.cuts import Grid
+from gridwright_solvers.knight.construct.methods import choose_method
 from gridwright_solvers.knight.construct.sub_board import SubBoard
+from gridwright_solvers.knight.join.limits import SECONDS_PER_SQUARE
 from gridwright_solvers.knight.plan.blocks import Blocks
 from gridwright_solvers.knight.plan.expand import Squares
 from gridwright_solvers.knight.plan.nodes import Piece, piece
@@ -43,7 +46,7 @@ from gridwright_solvers.knight.plan.reshape import stretch
 from gridwright_solvers.knight.request import SEARCHES
 from gridwright_solvers.knight.tour import PlannedTour, describe
 
-MOST_PRINTED = 10_000
+MOST_PRINTED, MOST_PRINTED_CELLS = 10_000, 100_000
 ROW_GROUP = 1 << 20
 VALUES_PER_PART = 150_000_000
 VALUES_PER_SECOND = 100_000_000
@@ -54,6 +57,7 @@ SEEDED_VALUES_PER_PART, SEEDED_VALUES_PER_SECOND, BYTES_PER_SEEDED_VALUE = (
     0.21,
 )
 BYTES_PER_PART = 4000
+NODES_PER_SECOND = 3e6
 
 _found_tour = lru_cache(maxsize=1)(choose.find_tour)
 
@@ -80,21 +84,18 @@ class TourJob(TourSettings, Job):
 
     @property
     def is_seeded_plan(self) -> bool:
-        return self.seed is not None and self.method not in SEARCHES
+        return self.seed is not None and self.has_plan
 
     def resolved(self, stored: Self | None) -> Self:
-        choose.check_exists(self.request)
-        if self.method not in SEARCHES:
+        choose.check_exists(request := self.request)
+        if self.has_plan:
             return self
-        from gridwright_solvers.knight.searches.tour import budget_of  # loads Numba
-
-        request = self.request
-        seed, budget = request.seed, self.budget
-        if stored and (stored.method, stored.ties) == (self.method, self.ties):
-            seed = stored.seed if self.seed is None else seed
-            if budget_of(stored.request) > budget_of(request):  # or a tour once found could be lost
-                budget = stored.budget
-        return self.model_copy(update={"seed": seed, "budget": budget})
+        method, seed, budget = choose_method(request), request.seed, self.budget
+        if stored and (stored.method, stored.ties) == (method, self.ties):
+            seed = stored.seed if self.seed is None and self.ties == "random" else seed
+            if choose.budget_of(stored.request) > choose.budget_of(request):
+                budget = stored.budget  # or a tour once found could be lost
+        return self.model_copy(update={"method": method, "seed": seed, "budget": budget})
 
     def default_part_rows(self) -> int:
         values = SEEDED_VALUES_PER_PART if self.is_seeded_plan else VALUES_PER_PART
@@ -113,21 +114,23 @@ class TourJob(TourSettings, Job):
         if self.is_seeded_plan:
             each, seconds = BYTES_PER_SEEDED_VALUE, values / SEEDED_VALUES_PER_SECOND
         size = values * each + (parts + 4) * BYTES_PER_PART
-        if self.method in SEARCHES:
-            size += request.board.square_count * request.board.axes * BYTES_PER_SEARCHED_VALUE
-            seconds += max(request.board.square_count, self.budget or 0) / 3e6
+        if not self.has_plan:
+            squares = request.board.square_count
+            size += squares * request.board.axes * BYTES_PER_SEARCHED_VALUE
+            each = 1 / NODES_PER_SECOND if self.method in SEARCHES else SECONDS_PER_SQUARE
+            seconds += max(squares * each, (self.budget or 0) / NODES_PER_SECOND)
         return Estimate(rows, parts, int(size), seconds)
 
     def is_small(self) -> bool:
         return self.layout == "plan" or len(self.stretch) <= MOST_PRINTED
 
     def stages(self, dataset: Dataset) -> Stages:
-        if self.method in SEARCHES:
+        if not self.has_plan:
             stages = [Stage("search", 1, self._search)]
         else:
             stages = [Stage("plan", 1, self._assemble, self.plan_table)]
         finding = stages[0].name
-        if self.method not in SEARCHES and self._by_king:
+        if self._by_king:
             route = yield Stage("route", 1, self._route)
             stages.insert(0, Stage("solve", route["sub_boards"], _solve))
         if self.layout == "squares":
@@ -161,7 +164,7 @@ class TourJob(TourSettings, Job):
         else:
             squares = [tuple(square) for _, *square in rows]
             content = {"first_step": self.stretch.start, "squares": squares}
-            is_flat_board = not self.steps and board.axes == 2
+            is_flat_board = not self.steps and board.axes == 2 and board.cells <= MOST_PRINTED_CELLS
             lines = (
                 list(board_lines(squares, board.sides))
                 if is_flat_board
@@ -200,7 +203,7 @@ class TourJob(TourSettings, Job):
 
     @property
     def _by_king(self) -> bool:
-        return choose.choose_method(self.request) == "king"
+        return choose_method(self.request) == "king"
 
     def _lazy_squares(self, steps: range, columns: Collection[str]) -> Rows:
         rows = {"step": np.arange(steps.start, steps.stop)}
@@ -249,7 +252,7 @@ class TourJob(TourSettings, Job):
         return tour.facts()
 
     def _filler(self, dataset: Dataset) -> Callable[[Squares, int], None]:
-        if self.method in SEARCHES:
+        if not self.has_plan:
             return partial(_read_path, dataset)
         return self.tour(dataset).fill
 

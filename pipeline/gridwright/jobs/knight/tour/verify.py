@@ -4,6 +4,7 @@
 
 A part leaves two kinds of notes: where its segments begin and end, and marks on the squares that
 it visits. The marks are dealt into buckets by region, so that no task holds more than a few.
+Where moves are given, it also notes the steps that land on their squares.
 """
 
 from collections.abc import Iterable, Iterator
@@ -23,6 +24,7 @@ from gridwright_solvers.knight.board import Board, Square, minus, name
 from gridwright_solvers.knight.check import coverage
 from gridwright_solvers.knight.check.blocks import check_blocks, pattern_faults
 from gridwright_solvers.knight.check.coverage import Integers, Marks, Tiling
+from gridwright_solvers.knight.check.given import GivenCheck
 from gridwright_solvers.knight.check.rows import (
     Findings,
     Segment,
@@ -30,15 +32,15 @@ from gridwright_solvers.knight.check.rows import (
     join,
     whole_faults,
 )
-from gridwright_solvers.knight.construct import choose
 from gridwright_solvers.knight.construct.king import follow
+from gridwright_solvers.knight.construct.methods import choose_method
 from gridwright_solvers.knight.construct.sub_board import SubBoard
 from gridwright_solvers.knight.plan.blocks import Pattern
 from gridwright_solvers.knight.plan.lookup import square_at
 from gridwright_solvers.knight.plan.nodes import Piece
-from gridwright_solvers.knight.request import SEARCHES, Request
+from gridwright_solvers.knight.request import Request
 
-SEGMENTS, MARKS = "segments", "marks"
+SEGMENTS, MARKS, GIVEN = "segments", "marks", "given"
 SQUARES_PER_BUCKET = 1 << 27
 MARKS_AT_ONCE = 1 << 20
 MOST_FAULTS = 20
@@ -71,7 +73,7 @@ def verify_whole(job: TourJob, dataset: Dataset) -> VerifyStages:
 def other_totals(job: TourJob, dataset: Dataset) -> Stages:
     """The tour's length and ends: of its plan, or of the rows where a search left none."""
     yield from ()
-    if job.method not in SEARCHES:
+    if job.has_plan:
         return job.tour(dataset).facts()
     facts: Summary = {"length": job.request.board.square_count}
     for segment in _segments(dataset):
@@ -102,6 +104,7 @@ def _patterns(board: Board, table: pa.Table) -> tuple[list[Pattern], list[str]]:
 def _findings(job: TourJob, part: Part, rows: Iterator[pa.RecordBatch]) -> Iterator[Findings]:
     board, row, patterns = job.request.board, part.span.start, _stored_patterns(job, part.dataset)
     tiling = _tiling(job)
+    given, visits = GivenCheck(job.request) if job.request.given else None, []
     if job.layout == "blocks" and not patterns:
         return  # reported once, by `_check_seams`
     for batch in filter(len, rows):
@@ -113,13 +116,17 @@ def _findings(job: TourJob, part: Part, rows: Iterator[pa.RecordBatch]) -> Itera
             if job.layout == "blocks":
                 yield check_blocks(board, tiling, patterns, columns)
             else:
-                yield check_squares(tiling, job.stretch.start + row, columns)
+                yield check_squares(board, tiling, job.stretch.start + row, columns)
+            if given:
+                visits.append(given.visits(job.stretch.start + row, columns[1:]).astype("<i8"))
             if job.symmetry:
                 yield _departures(job, part, row, columns, "the symmetric tour")
             elif job.is_seeded_plan and row == part.span.start:
                 opening = [column[:SEEDED_SAMPLE] for column in columns]
                 yield _departures(job, part, row, opening, "the tour that the seed gives")
         row += len(batch)
+    if given:
+        part.dataset.scratch.save(f"{GIVEN}/{part.number}", b"".join(map(bytes, visits)))
 
 
 def _stored_patterns(job: TourJob, dataset: Dataset) -> list[Pattern]:
@@ -189,7 +196,14 @@ def _check_seams(job: TourJob, part: Part) -> Summary:
     if job.layout == "blocks" and not _stored_patterns(job, part.dataset):
         return {"faults": ["The blocks cannot be checked without sound patterns."]}
     faults = whole_faults(job.request, job.stretch, _segments(part.dataset))
-    return {"faults": list(islice(faults, MOST_FAULTS))}
+    return {"faults": [*islice(faults, MOST_FAULTS), *_unmade_moves(job, part.dataset)]}
+
+
+def _unmade_moves(job: TourJob, dataset: Dataset) -> Iterator[str]:
+    if job.request.given:
+        notes = b"".join(map(dataset.scratch.load, dataset.scratch.numbered(GIVEN)))
+        visits = np.frombuffer(notes, "<i8").reshape(-1, 2)
+        yield from GivenCheck(job.request).faults(job.stretch, visits)
 
 
 def _segments(dataset: Dataset) -> Iterator[Segment]:
@@ -214,7 +228,7 @@ def _check_bucket(job: TourJob, part: Part) -> Summary:
 def _tiling(job: TourJob) -> Tiling:
     """Every task must number the tiles alike, so this depends on nothing that is stored."""
     request = job.request
-    by_king = choose.choose_method(request) == "king"
+    by_king = choose_method(request) == "king"
     along = _kings_axis(request) if by_king and job.layout == "blocks" else -1
     return Tiling.of(request.board, along=along)
 
