@@ -144,7 +144,7 @@ def _note_untried(notes: Boards, board: Boards, true: Boards) -> None:
 @routine
 def _start_trials(lanes: Vectors, notes: Boards, board: Boards, word: int) -> tuple[int, int]:
     """Assume an untried candidate in each lane, one from each word. Returns how many, and where."""
-    _fill_lanes(lanes, board)
+    fill_lanes(lanes, board)
     started = passed = 0
     while started < WIDTH and passed < SINGLES:
         word, passed = (word + 1) % SINGLES, passed + 1
@@ -153,7 +153,7 @@ def _start_trials(lanes: Vectors, notes: Boards, board: Boards, word: int) -> tu
             bit = 1 << trailing_zeros(untried)
             notes[_UNTRIED, word] ^= bit
             notes[_WORD, started], notes[_BIT, started] = word, bit
-            _assume(lanes, started, word, bit)
+            assume(lanes, started, word, bit)
             started, passed = started + 1, 0
     return started, word
 
@@ -161,7 +161,7 @@ def _start_trials(lanes: Vectors, notes: Boards, board: Boards, word: int) -> tu
 @routine
 def _settle(lanes: Vectors, board: Boards) -> bool:
     """Place the board's singles. False if that ends in a contradiction."""
-    _fill_lanes(lanes, board)
+    fill_lanes(lanes, board)
     dead = place_singles(lanes)
     for word in range(WORDS):
         board[word] = lanes[word * WIDTH]
@@ -169,13 +169,13 @@ def _settle(lanes: Vectors, board: Boards) -> bool:
 
 
 @inline
-def _fill_lanes(lanes: Vectors, board: Boards) -> None:
+def fill_lanes(lanes: Vectors, board: Boards) -> None:
     for word in range(WORDS):
         store(lanes, word, broadcast(board[word]))
 
 
 @inline
-def _assume(lanes: Vectors, lane: int, word: int, bit: int) -> None:
+def assume(lanes: Vectors, lane: int, word: int, bit: int) -> None:
     band = word // 9
     for rival in range(9 * band, 9 * band + 9):
         lanes[rival * WIDTH + lane] &= ~bit
