@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.harness import REFERENCE, Bench, benchmark
-from gridwright_solvers.sudoku.any_size.generate import generate
+from gridwright_solvers.sudoku.any_size.generate import generate_any_size
 from gridwright_solvers.sudoku.shapes import from_text, shape_of_size
 from gridwright_solvers.sudoku.solving import solve
 
@@ -15,11 +15,11 @@ from gridwright_solvers.sudoku.solving import solve
 @benchmark("sizes")
 def sizes(bench: Bench) -> None:
     """Generating and solving 4×4 to 25×25."""
-    solve(generate(shape_of_size(4), 1, 0, 1).puzzles)
+    solve(generate_any_size(shape_of_size(4), 1, 0, 1).puzzles)
     for size, count in {4: 10_000, 6: 3_000, 16: 20, 25: 1}.items():
         count *= 5 if bench.full else 1
         started = time.process_time()
-        puzzles, _, minimal = generate(shape_of_size(size), 1, 0, count)
+        puzzles, _, minimal = generate_any_size(shape_of_size(size), 1, 0, count)
         made = time.process_time()
         assert (solve(puzzles).counts == 1).all()
         name, solved = f"{size}×{size}", time.process_time()
