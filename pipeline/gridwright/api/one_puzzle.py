@@ -1,12 +1,13 @@
 """The answer to one puzzle. What is slow to import comes in late."""
 
 from math import isqrt
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
 from gridwright.formats.puzzles.notation import Malformed, Puzzle, parse_puzzle
 from gridwright.jobs.sudoku.inputs.argument import GivenPuzzle, content_of, is_file
+from gridwright.jobs.sudoku.settings import WHOLE_SCALE, Scale
 from gridwright_solvers.errors import BadInput
 from gridwright_solvers.sudoku.limits import require_classic
 from gridwright_solvers.sudoku.shapes import SYMBOLS, Grids, Shape, cell_name, from_text, to_text
@@ -20,17 +21,27 @@ class PuzzleAnswer(NamedTuple):
     steps: list[str]
 
 
-def answer(given: GivenPuzzle, limit: int | None, explain: bool) -> PuzzleAnswer:
+Telling = Literal["explain", "hint", "rate_to"]
+"""The setting that asks for all the steps, for the next one, or for the rating alone."""
+
+
+def answer(
+    given: GivenPuzzle, limit: int | None, telling: Telling | None, scale: Scale = WHOLE_SCALE
+) -> PuzzleAnswer:
     from gridwright_solvers.sudoku.verdicts import STATUSES, UNIQUE, judge
 
-    puzzle, shape, file = given
-    grid = from_text(puzzle.text)
-    steps: list[str] = []
-    if explain:
-        from gridwright.jobs.sudoku.ratings import explanation
+    puzzle, shape, file, position = given
+    grid, marks = from_text(puzzle.text), None
+    if telling:
+        require_classic(shape.size, f"`{telling}`")
+    if position:
+        from gridwright_solvers.sudoku.positions import judge_position
 
-        require_classic(shape.size, "`explain`")
-    (status,), found, (reason,), (cells,) = judge(grid[None], shape, limit or 2)
+        marks = np.array([sum(1 << int(d) - 1 for d in digits) for digits in position], np.int16)
+        verdicts = judge_position(grid, marks, limit or 2)
+    else:
+        verdicts = judge(grid[None], shape, limit or 2)
+    (status,), found, (reason,), (cells,) = verdicts
     solutions = [found.first[0], found.second[0]][: found.counts[0]]
     fields = _fields(STATUSES[status], puzzle, solutions) | {
         "clues": int(np.count_nonzero(grid)),
@@ -41,9 +52,20 @@ def answer(given: GivenPuzzle, limit: int | None, explain: bool) -> PuzzleAnswer
         fields["solutions"] = min(int(found.counts[0]), limit)
     if file:
         fields["files"] = [file]
-    if explain and status == UNIQUE:
-        steps, rating = explanation(grid)
+    if position:
+        fields["marks"] = list(position)
+    steps: list[str] = []
+    if telling and status == UNIQUE:
+        from gridwright.jobs.sudoku.ratings import explanation, hint
+
+        steps, rating = (hint if telling == "hint" else explanation)(grid, scale, marks)
         fields |= rating
+    if telling == "rate_to":
+        steps = steps[-1:]
+        fields.pop("steps", None)
+    if telling == "hint":  # which must not give the solution away
+        del fields["solution"], fields["other_solution"]
+        return PuzzleAnswer({"hint": None} | fields, [], steps)
     return PuzzleAnswer(fields, [_drawn(solution, puzzle, shape) for solution in solutions], steps)
 
 

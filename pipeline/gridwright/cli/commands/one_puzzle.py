@@ -7,7 +7,7 @@ from gridwright.cli.output import say, say_json, show, tell
 from gridwright.formats.puzzles.names import FormatName
 from gridwright.formats.text import EncodingName
 from gridwright.jobs.sudoku.inputs.summary import reading_lines
-from gridwright.jobs.sudoku.settings import BoxSettings, SolverSettings
+from gridwright.jobs.sudoku.settings import BoxSettings, CeilingSettings, SolverSettings
 from gridwright.settings import argument, option, switch
 from gridwright_solvers.errors import BadInput
 
@@ -32,25 +32,37 @@ class OnePuzzle(BoxSettings):
         return self.model_dump(include={"column", "format", "encoding"})
 
 
-class SolveSettings(OnePuzzle, SolverSettings):
+class SolveSettings(CeilingSettings, OnePuzzle, SolverSettings):
+    puzzle: str = argument(
+        "PUZZLE",
+        "Its cells row by row or its pencil marks, a file that holds either, or - for a pipe.",
+        takes_dashes=True,
+    )
     explain: bool = switch("Give each step of a 9×9 solution in words, and the rating.")
+    hint: bool = switch("Give only the next step of a 9×9 solution.")
     latin: bool = switch("Complete a partial Latin square of order 9 or less.")
 
 
 @command
 def solve(asked: SolveSettings, as_json: bool) -> int:
-    from gridwright.api.one_puzzle import answer, answer_latin
+    from gridwright.api.one_puzzle import Telling, answer, answer_latin
     from gridwright.jobs.sudoku.inputs.argument import find_given
 
-    if asked.latin and (asked.explain or asked.box):
-        raise BadInput("A Latin square has no boxes and no rating. Leave out `box` and `explain`.")
+    tellings: list[Telling] = ["explain", "hint", "rate_to"]
+    telling = next((name for name in tellings if getattr(asked, name)), None)
+    if asked.explain and asked.hint:
+        raise BadInput("`explain` gives every step, and `hint` only the next. Choose one.")
+    if asked.latin and (telling or asked.box):
+        raise BadInput(
+            f"A Latin square has no boxes and no rating. Leave out `{telling or 'box'}`."
+        )
     if asked.latin and (asked.format or asked.column):
         raise BadInput("A Latin square is read as plain text. Leave out `format` and `column`.")
     if asked.latin:
         fields, grids, steps = answer_latin(asked.puzzle, asked.limit, asked.encoding)
     else:
-        given = find_given(asked.puzzle, asked.box, **asked.reading)
-        fields, grids, steps = answer(given, asked.limit, asked.explain)
+        given = find_given(asked.puzzle, asked.box, takes_marks=True, **asked.reading)
+        fields, grids, steps = answer(given, asked.limit, telling, asked.scale)
     for line in reading_lines(fields):
         tell(line)
     status = fields["status"]
@@ -65,7 +77,7 @@ def solve(asked: SolveSettings, as_json: bool) -> int:
             f" ({' '.join(fields['cells'])})" if status == "multiple" and not asked.latin else ""
         )
         tell(f"{_HEADLINES[status]}: {fields['error']}{cells}.")
-        if asked.explain:
+        if telling:
             tell("Only a puzzle with one solution has steps to explain.")
     return _EXIT_CODES.get(status, 0)
 
@@ -82,7 +94,7 @@ def encode(asked: EncodeSettings, as_json: bool) -> None:
     from gridwright.jobs.sudoku.inputs.argument import find_given
     from gridwright_solvers.sudoku.shapes import from_text
 
-    found, shape, _ = find_given(asked.puzzle, asked.box, **asked.reading)
+    found, shape, *_ = find_given(asked.puzzle, asked.box, takes_marks=False, **asked.reading)
     lines = WRITERS[asked.as_](from_text(found.text), shape)
     if as_json:
         say_json({"as": asked.as_, "size": shape.size, "text": as_one_text(lines, shape)})

@@ -17,7 +17,10 @@ USUAL_SIZES: Sizes = (4, 6, 9, 16, 25)
 BLANKS = ".0_*xX-"
 LONGEST_PUZZLE = 50_000
 """Characters: room for 81×81 numbers with generous separators."""
-PENCIL_MARKS = "pencil marks are not judged; give the clues alone, with . for every other cell"
+PENCIL_MARKS = (
+    "pencil marks are taken only by the command sudoku solve; "
+    "give the clues alone, with . for every other cell"
+)
 
 _LOOKALIKES = str.maketrans("–—−·•‘’“”", "---..''\"\"")  # noqa: RUF001
 _SEPARATORS = re.compile(r"""[\s,;|/\[\](){}"']+""")

@@ -15,12 +15,18 @@ def from_program(number: int, line: str) -> Entry | None:
         return Entry(number, number_only)
     if _TATHAM.fullmatch(line):
         return Entry(number, None, error="it is a game ID of Simon Tatham's Solo; copy it as text")
-    if not (library := _HODOKU.fullmatch(line)):
+    puzzle, deleted = hodoku_position(line)
+    if not puzzle:
         return None
-    puzzle, deleted = library[1], re.findall(r"[1-9]{3}", library[2])
     if deleted and is_puzzle(puzzle, (9,)) and (effect := _effect(puzzle, deleted)):
         return Entry(number, None, error=f"its deleted candidates {effect}, and {PENCIL_MARKS}")
     return Entry(number, puzzle)
+
+
+def hodoku_position(line: str) -> tuple[str, list[str]]:
+    """The puzzle and the deleted candidates of a line of HoDoKu's library. Empty for any other."""
+    library = _HODOKU.fullmatch(line)
+    return (library[1], re.findall(r"[1-9]{3}", library[2])) if library else ("", [])
 
 
 def _effect(puzzle: str, deleted: list[str]) -> str | None:

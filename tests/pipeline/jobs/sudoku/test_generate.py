@@ -17,6 +17,7 @@ from gridwright_solvers.sudoku.shapes import to_text
 from tests.pipeline.jobs.running import HERE, run_here
 
 MIX = [{"level": "easy", "count": 20}, {"clues": "30:34", "symmetry": "mirror", "count": 10}]
+RATED = "rating level technique rating_is_lower_bound technique_counts ep ed te_depth effort"
 
 
 def job(**settings):
@@ -68,14 +69,8 @@ def test_a_larger_count_extends_a_corpus_and_a_smaller_one_is_refused(tmp_path):
         ({"clues": "30:40"}, "minimal"),
         ({"clues": ":21"}, "minimal canonical"),
         ({"symmetry": "half-turn"}, "minimal minimal_under_symmetry"),
-        (
-            {"technique": "pointing"},
-            "rating level technique rating_is_lower_bound technique_counts ep ed te_depth effort",
-        ),
-        (
-            {"explain": True},
-            "rating level technique rating_is_lower_bound technique_counts ep ed te_depth effort steps",
-        ),
+        ({"technique": "pointing"}, RATED),
+        ({"explain": True}, f"{RATED} steps"),
     ],
 )
 def test_each_setting_adds_its_columns_and_verifies(tmp_path, settings, added):

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from gridwright.formats.puzzles.notation import (
+    PENCIL_MARKS,
     USUAL_SIZES,
     Malformed,
     NoPuzzle,
@@ -17,7 +18,7 @@ from gridwright.formats.puzzles.notation import (
 )
 from gridwright.formats.text import encoding_of, plain_blocks
 from gridwright_solvers.errors import BadInput
-from gridwright_solvers.sudoku.shapes import Shape, parse_shape, shape_of_size
+from gridwright_solvers.sudoku.shapes import BLANK, CLASSIC, Shape, parse_shape, shape_of_size
 
 LARGEST_FILE = 1 << 22
 
@@ -27,34 +28,61 @@ class GivenPuzzle(NamedTuple):
     shape: Shape
     file: dict[str, str | int | None] | None = None
     """How its file was read, as in a job's totals."""
+    position: tuple[str, ...] | None = None
+    """Each cell's pencil marks, if they were given. Those with one mark are the puzzle's clues."""
 
 
 def read_puzzle(argument: str, box: str | None = None) -> tuple[Puzzle, Shape]:
     return find_given(argument, box)[:2]
 
 
-def find_given(argument: str, box: str | None, **reading: Any) -> GivenPuzzle:
+def find_given(
+    argument: str, box: str | None, takes_marks: bool = False, **reading: Any
+) -> GivenPuzzle:
     """The puzzle that an argument is, or that the file or pipe which it names holds.
 
     `reading` may have the `column`, the `format` and the `encoding` of a file.
     """
     shape = parse_shape(box) if box else None
-    sizes, file = (shape.size,) if shape else USUAL_SIZES, None
+    sizes = (shape.size,) if shape else USUAL_SIZES
     try:
         puzzle = parse_puzzle(argument, sizes)
+        return GivenPuzzle(puzzle, shape or shape_of_size(puzzle.size))
+    except Malformed as malformed:
+        reason = malformed
+    name, content, file = "The argument", argument.encode(errors="replace"), None
+    if is_file(argument):
+        name, (content, encoding) = argument, content_of(argument, reading.get("encoding"))
+        file = {"source": name, "format": "marks", "column": None, "encoding": encoding, "count": 1}
+    takes_marks &= shape in (None, CLASSIC)
+    if takes_marks and (given := _position(content, name, is_plain_puzzle=True)):
+        return given._replace(file=file)
+    try:
+        # Without a file, it must be lines, a program's, or HoDoKu's.
+        if not (file or re.search(r"\n|=.*[\[({]|^:", argument)):
+            raise _refusal(reason, argument)
+        puzzle, how = _only_puzzle(content, name, sizes, reading)
+    except BadInput as refusal:
+        is_chosen = PENCIL_MARKS in str(refusal) or not any(map(reading.get, ("column", "format")))
+        if takes_marks and is_chosen and (given := _position(content, name, is_plain_puzzle=False)):
+            return given._replace(file=file)
+        raise
+    return GivenPuzzle(puzzle, shape or shape_of_size(puzzle.size), file and file | how)
+
+
+def _position(content: bytes, name: str, is_plain_puzzle: bool) -> GivenPuzzle | None:
+    """HoDoKu's line is the only position that the readers of files take for a plain puzzle."""
+    from gridwright.formats.puzzles.marks import deleted_position, find_position
+
+    find = deleted_position if is_plain_puzzle else find_position
+    try:
+        position = find(content.decode("utf-8-sig", "replace"))
     except Malformed as reason:
-        if is_file(argument):
-            content, encoding = content_of(argument, reading.get("encoding"))
-            puzzle, how = _only_puzzle(content, argument, sizes, reading)
-            file = {"source": argument, **how, "encoding": encoding, "count": 1}
-        elif re.search(r"\n|=.*[\[({]|^:", argument):  # lines, a program's, or HoDoKu's
-            content = argument.encode(errors="replace")
-            puzzle, _ = _only_puzzle(content, "The argument", sizes, reading)
-        elif re.search(r"\w\.[a-w]\w{2,9}$", argument):
-            raise BadInput(f"There is no file {argument}. Give a puzzle, or a file.") from None
-        else:
-            raise _refusal(reason) from None
-    return GivenPuzzle(puzzle, shape or shape_of_size(puzzle.size), file)
+        raise BadInput(f"{name}: {reason}.") from None
+    if position is None:
+        return None
+    clues = "".join(marks if len(marks) == 1 else BLANK for marks in position)
+    return GivenPuzzle(parse_puzzle(clues), CLASSIC, position=position)
 
 
 def is_file(argument: str) -> bool:
@@ -68,7 +96,9 @@ def is_file(argument: str) -> bool:
     return False
 
 
-def _refusal(reason: Malformed) -> BadInput:
+def _refusal(reason: Malformed, argument: str) -> BadInput:
+    if re.search(r"\w\.[a-w]\w{2,9}$", argument):
+        return BadInput(f"There is no file {argument}. Give a puzzle, or a file.")
     if isinstance(reason, NoPuzzle):
         return NoPuzzle(f"{reason}, nor a file. Give the cells row by row, with . for a blank.")
     return BadInput(f"Cannot read the puzzle: {reason}.")
