@@ -7,7 +7,8 @@
     usable    which moves some cover uses
     exact     a SAT search, for what shaking does not settle
     proofs    the reasons why there is no tour, in words
-    joiner    all of these in turn; begin here
+    search    one search, which takes all of these in turn
+    joiner    from a board and its ends to a graph, and from a loop to a tour; begin here
 
 Stored tours depend on every random number that is drawn here, and a golden test holds them.
 """

@@ -10,8 +10,8 @@ from gridwright_solvers.accelerate.jit import inline, kernel, routine
 from gridwright_solvers.accelerate.streams import Stream, below
 from gridwright_solvers.knight.join.graph import (
     NONE,
-    Graph,
     Mates,
+    MoveGraph,
     Vertices,
     are_mates,
     change_mate,
@@ -26,7 +26,7 @@ _FAR = 2**30
 
 
 @kernel
-def cover_greedily(graph: Graph, mates: Mates, stream: Stream) -> None:
+def cover_greedily(graph: MoveGraph, mates: Mates, stream: Stream) -> None:
     """Hubs go first, being last, so the free ends of a tour may fall anywhere."""
     for vertex in range(len(mates) - 1, -1, -1):
         while lacks_mate(mates, vertex):
@@ -51,7 +51,12 @@ def _is_vacant(mates: Mates, vertex: int, other: int) -> bool:
 
 @kernel
 def improve(
-    graph: Graph, mates: Mates, colour: int, distances: Vertices, queue: Vertices, stream: Stream
+    graph: MoveGraph,
+    mates: Mates,
+    colour: int,
+    distances: Vertices,
+    queue: Vertices,
+    stream: Stream,
 ) -> int:
     """Let the vertices of one colour ask for moves, until the distances are due to be measured."""
     size = len(mates)
@@ -78,7 +83,9 @@ def improve(
 
 
 @routine
-def _measure(graph: Graph, mates: Mates, colour: int, distances: Vertices, queue: Vertices) -> None:
+def _measure(
+    graph: MoveGraph, mates: Mates, colour: int, distances: Vertices, queue: Vertices
+) -> None:
     """How many moves must change hands for each vertex to reach a vacancy of this colour."""
     reached = 0
     for vertex in range(len(mates)):
@@ -102,7 +109,9 @@ def _measure(graph: Graph, mates: Mates, colour: int, distances: Vertices, queue
 
 
 @routine
-def _take_move(graph: Graph, mates: Mates, asker: int, distances: Vertices, stream: Stream) -> int:
+def _take_move(
+    graph: MoveGraph, mates: Mates, asker: int, distances: Vertices, stream: Stream
+) -> int:
     """Returns the vertex that lacks a move now, which may still be the asker, or NONE."""
     around = graph.neighbours[edges_of(graph, asker)]
     giver, least, at = NONE, _FAR, below(stream, len(around))

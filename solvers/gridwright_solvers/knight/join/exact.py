@@ -11,11 +11,11 @@ from typing import Literal, NamedTuple
 
 from pysat.solvers import Gluecard4
 
-from gridwright_solvers.knight.join.graph import Graph, Mates, Vertices, edges_of
+from gridwright_solvers.knight.join.graph import Mates, MoveGraph, Vertices, edges_of
 from gridwright_solvers.sat import propagations, solve_within
 
-STEPS_PER_MOVE = 20
-"""What it costs to pose a move to the solver, or to read it back, beside one propagation."""
+# What things cost, in the steps of a budget.
+POSING_A_MOVE, READING_A_MOVE, PROPAGATION = 200, 50, 10
 
 Variables = dict[int, dict[int, int]]
 """The variable of each move, by either of its vertices and then the other."""
@@ -26,25 +26,12 @@ class Finding(NamedTuple):
     steps: int
 
 
-def window_around(graph: Graph, square: int, size: int) -> list[int]:
-    """The squares that are fewest moves from one. If that is all of them, the hubs too."""
-    if graph.squares <= size:
-        return list(range(len(graph.colours)))
-    window, seen = [square], {square}
-    for vertex in window:
-        if len(window) >= size:
-            break
-        around = graph.neighbours[edges_of(graph, vertex)].tolist()
-        window += (fresh := [v for v in around if v < graph.squares and v not in seen])
-        seen.update(fresh)
-    return window[:size]
-
-
-def search(graph: Graph, mates: Mates, groups: Vertices, window: list[int], budget: int) -> Finding:
+def search(
+    graph: MoveGraph, mates: Mates, groups: Vertices, window: list[int], budget: int
+) -> Finding:
     """Begin at the cover in `mates`, and leave a tour there if one is found."""
     variables, inside = _variables(graph, mates, groups, window), set(window)
-    cost = STEPS_PER_MOVE * sum(map(len, variables.values())) // 2
-    steps = cost
+    count, steps = sum(map(len, variables.values())) // 2, 0
     with Gluecard4() as solver:
         for vertex, moves in variables.items():
             solver.add_atmost(list(moves.values()), 2)
@@ -53,23 +40,24 @@ def search(graph: Graph, mates: Mates, groups: Vertices, window: list[int], budg
                 pair = mates[vertex].tolist()
                 solver.append_formula([[moves[mate]] for mate in pair[: graph.fixed[vertex]]])
                 solver.set_phases([move if v in pair else -move for v, move in moves.items()])
-        while answer := solve_within(solver, budget - steps):
-            model, steps = solver.get_model(), steps + cost // 4
+        while answer := solve_within(solver, (budget - steps) // PROPAGATION):
+            model, steps = solver.get_model(), steps + READING_A_MOVE * count
             chosen = {
                 vertex: [other for other, move in moves.items() if model[move - 1] > 0]
                 for vertex, moves in variables.items()
             }
             loops = list(_loops(chosen))
-            if not loops:
+            if not loops or len(loops[0]) == len(mates):
                 break
-            if len(loops[0]) == len(mates):
-                mates[list(chosen)] = list(chosen.values())
-                return Finding("tour", steps + propagations(solver))
             solver.append_formula([_forbid(loop, variables, chosen, inside) for loop in loops])
-        return Finding("no tour" if answer is False else "unknown", steps + propagations(solver))
+        steps += POSING_A_MOVE * count + PROPAGATION * propagations(solver)
+    if answer and loops:
+        mates[list(chosen)] = list(chosen.values())
+        return Finding("tour", steps)
+    return Finding("no tour" if answer is False else "unknown", steps)
 
 
-def _variables(graph: Graph, mates: Mates, groups: Vertices, window: list[int]) -> Variables:
+def _variables(graph: MoveGraph, mates: Mates, groups: Vertices, window: list[int]) -> Variables:
     variables: Variables = defaultdict(dict)
     count = 0
     for vertex in window:

@@ -22,7 +22,7 @@ Mates = NDArray[np.int32]
 NONE = -1
 
 
-class Graph(NamedTuple):
+class MoveGraph(NamedTuple):
     offsets: Vertices  # v's neighbours are neighbours[offsets[v]:offsets[v + 1]]
     neighbours: Vertices
     colours: NDArray[np.uint8]  # 0 or 1; every move changes it
@@ -41,7 +41,7 @@ def colours_of(board: Board) -> NDArray[np.uint8]:
     return colours.ravel()
 
 
-def make_graph(board: Board, cells: Vertices, is_closed: bool) -> Graph:
+def make_graph(board: Board, cells: Vertices, is_closed: bool) -> MoveGraph:
     """The graph of the squares with these indices. No move of it is fixed yet."""
     colours = colours_of(board)[cells]
     count, ones = len(cells), np.count_nonzero(colours)
@@ -52,7 +52,7 @@ def make_graph(board: Board, cells: Vertices, is_closed: bool) -> Graph:
         for leap in dict.fromkeys(map(board.wrapped, board.leaps))
         if any(leap) and board.spans(tuple(map(abs, leap)))
     ]
-    graph = Graph(
+    graph = MoveGraph(
         np.zeros(len(colours) + 1, np.int32),
         np.empty(count * (len(leaps) + 2) + 2, np.int32),
         colours,
@@ -71,9 +71,21 @@ def make_graph(board: Board, cells: Vertices, is_closed: bool) -> Graph:
     return graph
 
 
+def nearest_squares(graph: MoveGraph, square: int, count: int) -> list[int]:
+    """The squares that are fewest moves from one, beginning with itself."""
+    nearest, seen = [square], {square}
+    for vertex in nearest:
+        if len(nearest) >= count:
+            break
+        around = graph.neighbours[edges_of(graph, vertex)].tolist()
+        nearest += (fresh := [v for v in around if v < graph.squares and v not in seen])
+        seen.update(fresh)
+    return nearest[:count]
+
+
 @kernel
 def _link_squares(
-    graph: Graph,
+    graph: MoveGraph,
     vertices: Vertices,
     sides: NDArray[np.int64],
     wraps: NDArray[np.bool_],
@@ -120,12 +132,12 @@ def _landing(
 
 
 @inline
-def edges_of(graph: Graph, vertex: int) -> slice:
+def edges_of(graph: MoveGraph, vertex: int) -> slice:
     return slice(graph.offsets[vertex], graph.offsets[vertex + 1])
 
 
 @routine
-def are_neighbours(graph: Graph, one: int, other: int) -> bool:
+def are_neighbours(graph: MoveGraph, one: int, other: int) -> bool:
     """For two vertices of different colours."""
     if max(one, other) >= graph.squares:
         return True

@@ -9,12 +9,12 @@ MOST_SQUARES = 30_000_000
 MOST_MOVES = 8 * MOST_SQUARES
 """A box has more moves from each square than a plane, so it may have fewer squares."""
 
-SECONDS_PER_SQUARE = 1e-6
-BYTES_PER_SQUARE = 100
+SECONDS_PER_SQUARE = 1.5e-6
+BYTES_PER_SQUARE = 110
 
 
 def default_budget(board: Board) -> int:
-    return 100_000_000 + 200 * board.square_count
+    return 300_000_000 + 300 * board.square_count
 
 
 def check_joinable(board: Board) -> None:

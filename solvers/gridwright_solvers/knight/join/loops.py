@@ -10,11 +10,11 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from gridwright_solvers.accelerate.jit import inline, kernel, routine
-from gridwright_solvers.accelerate.streams import Stream, below, next_word
+from gridwright_solvers.accelerate.streams import Stream, below
 from gridwright_solvers.knight.join.graph import (
     NONE,
-    Graph,
     Mates,
+    MoveGraph,
     Vertices,
     are_mates,
     are_neighbours,
@@ -53,31 +53,34 @@ class Chains(NamedTuple):
 
 
 @kernel
-def mix(graph: Graph, mates: Mates, stream: Stream) -> None:
-    """Try one random switch at each vertex."""
+def mix(graph: MoveGraph, mates: Mates, stream: Stream) -> None:
+    """Try to switch each vertex to a random neighbour."""
     for u in range(len(mates)):
         around = graph.neighbours[edges_of(graph, u)]
-        x, places = around[below(stream, len(around))], np.int64(next_word(stream))
+        x = around[below(stream, len(around))]
         if not are_mates(mates, u, x):
-            _switch(graph, mates, u, places & 1, x, places >> 1 & 1)
+            _switch(graph, mates, u, x, stream)
 
 
-@inline
-def _switch(graph: Graph, mates: Mates, u: int, u_place: int, x: int, x_place: int) -> bool:
-    """Make mates of the neighbours u and x in these places, if those that they lose can pair up."""
-    v, y = mates[u, u_place], mates[x, x_place]
-    if u_place < graph.fixed[u] or x_place < graph.fixed[x]:
-        return False
-    if not are_neighbours(graph, v, y) or are_mates(mates, v, y):
-        return False
-    mates[u, u_place], mates[x, x_place] = x, u
-    change_mate(mates, v, u, y)
-    change_mate(mates, y, x, v)
-    return True
+@routine
+def _switch(graph: MoveGraph, mates: Mates, u: int, x: int, stream: Stream) -> bool:
+    """Make mates of the neighbours u and x, if the mates that they would lose can pair up."""
+    first = below(stream, 4)
+    for choice in range(first, first + 4):
+        u_place, x_place = choice & 1, choice >> 1 & 1
+        if u_place < graph.fixed[u] or x_place < graph.fixed[x]:
+            continue
+        v, y = mates[u, u_place], mates[x, x_place]
+        if are_neighbours(graph, v, y) and not are_mates(mates, v, y):
+            mates[u, u_place], mates[x, x_place] = x, u
+            change_mate(mates, v, u, y)
+            change_mate(mates, y, x, v)
+            return True
+    return False
 
 
 @kernel
-def join(graph: Graph, mates: Mates, loops: Loops, stream: Stream) -> int:
+def join(graph: MoveGraph, mates: Mates, loops: Loops, stream: Stream) -> int:
     """Switch wherever that joins two loops, and count the loops that are left."""
     count = _number_loops(mates, loops)
     size = len(mates)
@@ -92,7 +95,7 @@ def join(graph: Graph, mates: Mates, loops: Loops, stream: Stream) -> int:
             if loops.of_vertex[u] == loops.of_vertex[x]:
                 continue
             ours, theirs = loop_of(loops, u), loop_of(loops, x)
-            if ours != theirs and _switch_somehow(graph, mates, u, x):
+            if ours != theirs and _switch(graph, mates, u, x, stream):
                 if loops.sizes[ours] < loops.sizes[theirs]:
                     ours, theirs = theirs, ours
                 loops.parents[theirs] = ours
@@ -101,14 +104,6 @@ def join(graph: Graph, mates: Mates, loops: Loops, stream: Stream) -> int:
     for vertex in range(size):
         loops.of_vertex[vertex] = loop_of(loops, vertex)
     return count
-
-
-@routine
-def _switch_somehow(graph: Graph, mates: Mates, u: int, x: int) -> bool:
-    places = 0
-    while places < 4 and not _switch(graph, mates, u, places & 1, x, places >> 1):
-        places += 1
-    return places < 4
 
 
 @routine
@@ -139,7 +134,7 @@ def loop_of(loops: Loops, vertex: int) -> int:
 
 @kernel
 def shake(
-    graph: Graph, mates: Mates, loops: Loops, groups: Vertices, chains: Chains, stream: Stream
+    graph: MoveGraph, mates: Mates, loops: Loops, groups: Vertices, chains: Chains, stream: Stream
 ) -> int:
     """Force one usable move out of each loop but the longest. Returns the vertices looked at."""
     loops.exits[:] = 0
@@ -165,7 +160,7 @@ def shake(
 
 @routine
 def _force(
-    graph: Graph, mates: Mates, move: Vertices, groups: Vertices, chains: Chains, stream: Stream
+    graph: MoveGraph, mates: Mates, move: Vertices, groups: Vertices, chains: Chains, stream: Stream
 ) -> int:
     """Put a move into the cover. The vertex that loses a move by it takes another, and so on."""
     root = move[0]

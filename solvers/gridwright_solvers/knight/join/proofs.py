@@ -7,7 +7,7 @@ import numpy as np
 
 from gridwright_solvers.errors import Impossible
 from gridwright_solvers.knight.board import Board, name
-from gridwright_solvers.knight.join.graph import NONE, Graph, Mates, Vertices
+from gridwright_solvers.knight.join.graph import NONE, Mates, MoveGraph, Vertices
 from gridwright_solvers.knight.join.usable import find_regions
 
 MOST_NAMED = 8
@@ -19,7 +19,7 @@ class Prover:
 
     board: Board
     cells: Vertices
-    graph: Graph
+    graph: MoveGraph
     ends: list[int]  # the given ones of an open tour
     has_given_moves: bool
 
@@ -152,7 +152,7 @@ def _smallest(regions: Vertices) -> Vertices:
     return np.flatnonzero(regions == numbers[sizes.argmin()]).astype(np.int32)
 
 
-def _need_and_room(graph: Graph, mates: Mates, crowd: Vertices) -> tuple[int, int]:
+def _need_and_room(graph: MoveGraph, mates: Mates, crowd: Vertices) -> tuple[int, int]:
     """The moves that some squares of one colour lack, and how many their neighbours can take."""
     size = len(mates)
     is_member = np.zeros(size, np.bool_)

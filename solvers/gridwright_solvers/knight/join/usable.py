@@ -13,8 +13,8 @@ import numpy as np
 from gridwright_solvers.accelerate.jit import kernel
 from gridwright_solvers.knight.join.graph import (
     NONE,
-    Graph,
     Mates,
+    MoveGraph,
     Vertices,
     are_mates,
     edges_of,
@@ -31,7 +31,7 @@ class Descent(NamedTuple):
     starts: Vertices  # the places at which a group may begin
 
 
-def find_groups(graph: Graph, mates: Mates) -> Vertices:
+def find_groups(graph: MoveGraph, mates: Mates) -> Vertices:
     groups = np.full(len(mates), NONE, np.int32)
     descent = Descent._make(np.zeros(len(mates), np.int32) for _ in Descent._fields)
     descent.places[:] = NONE
@@ -40,7 +40,7 @@ def find_groups(graph: Graph, mates: Mates) -> Vertices:
 
 
 @kernel
-def _descend(graph: Graph, mates: Mates, descent: Descent, groups: Vertices) -> None:
+def _descend(graph: MoveGraph, mates: Mates, descent: Descent, groups: Vertices) -> None:
     path, tried, pending, places, starts = descent
     waiting = begun = 0
     for root in range(len(mates)):
@@ -72,7 +72,7 @@ def _descend(graph: Graph, mates: Mates, descent: Descent, groups: Vertices) -> 
                 waiting, begun = places[vertex], begun - 1
 
 
-def find_regions(graph: Graph, mates: Mates, groups: Vertices) -> Vertices:
+def find_regions(graph: MoveGraph, mates: Mates, groups: Vertices) -> Vertices:
     """Number the regions that are connected by mates, and by moves within a group."""
     regions = np.full(len(mates), NONE, np.int32)
     _flood(graph, mates, groups, regions, np.empty_like(regions))
@@ -81,7 +81,7 @@ def find_regions(graph: Graph, mates: Mates, groups: Vertices) -> Vertices:
 
 @kernel
 def _flood(
-    graph: Graph, mates: Mates, groups: Vertices, regions: Vertices, queue: Vertices
+    graph: MoveGraph, mates: Mates, groups: Vertices, regions: Vertices, queue: Vertices
 ) -> None:
     count = 0
     for first in range(len(regions)):
@@ -100,14 +100,14 @@ def _flood(
         count += 1
 
 
-def find_rivals(graph: Graph, mates: Mates, vertex: int) -> Vertices:
+def find_rivals(graph: MoveGraph, mates: Mates, vertex: int) -> Vertices:
     """A vertex, and all of its colour that could yield a move to it, directly or not."""
     rivals = np.empty(len(mates), np.int32)
     return np.sort(rivals[: _reach(graph, mates, vertex, rivals, np.zeros_like(rivals))])
 
 
 @kernel
-def _reach(graph: Graph, mates: Mates, first: int, queue: Vertices, seen: Vertices) -> int:
+def _reach(graph: MoveGraph, mates: Mates, first: int, queue: Vertices, seen: Vertices) -> int:
     seen[first], queue[0], done, reached = 1, first, 0, 1
     while done < reached:
         taker = queue[done]
