@@ -26,10 +26,16 @@ class PictureSettings(FileSettings):
         "Show these rows and columns, without B and D; a box takes a range of layers too. "
         "A square, or the word start or end, shows what lies around it.",
     )
+    steps: str | None = option(
+        "A:B", "Show only the steps from A up to, not including, B. Either may be left out."
+    )
     numbers: bool = switch("Number the squares from 1.")
     borders: bool = switch("Outline the sub-boards.")
     kings_path: bool = switch("Join the sub-boards in the order in which they are toured.")
-    id: Whole | None = option("N", "Which puzzle, or which tour of a list. Default: the first.")
+    id: Whole | None = option(
+        "N",
+        "Which puzzle or tour. Default: the first; of a corpus of tours, a sheet of the first few.",
+    )
     solution: bool = switch("Fill the puzzle in, or mark the clues that clash.")
     unavoidable: bool = switch("Mark the cells in which two solutions differ.")
 

@@ -13,6 +13,8 @@ from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties
+from matplotlib.patches import PathPatch
+from matplotlib.path import Path
 from matplotlib.textpath import text_to_path
 from matplotlib.transforms import Affine2D
 from numpy.typing import ArrayLike
@@ -80,6 +82,20 @@ class Sheet:
         shapes = np.reshape(corners, (-1, 1, 2)) + unit * np.reshape(size, (-1, 1, 2))
         style = {"linewidths": 0, **style}
         self._add(PolyCollection(list(shapes), facecolors=fill, **style))
+
+    def area(self, polygons: ArrayLike, fill: Any) -> None:
+        """Polygons filled as one, so that no seam shows where they touch."""
+        outline = Path.make_compound_path_from_polys(np.asarray(polygons))
+        self._add(PathPatch(outline, facecolor=fill, linewidth=0))
+
+    def pixels(self, corner: ArrayLike, size: ArrayLike, colours: ArrayLike) -> None:
+        """An array of (rows, columns, RGBA), stretched over a rectangle without smoothing."""
+        (left, top), (right, bottom) = np.asarray(corner), np.add(corner, size)
+        place = np.divide(
+            (left, self.height - bottom, right - left, bottom - top), [self.width, self.height] * 2
+        )
+        axes = self.figure.add_axes(tuple(place), zorder=0.5, frameon=False, xticks=[], yticks=[])
+        axes.imshow(np.asarray(colours), interpolation="none", aspect="auto")
 
     def dots(self, centres: ArrayLike, colour: Any, diameter: float) -> None:
         # A round pen that barely moves: in SVG a fifth of the size of a circle.

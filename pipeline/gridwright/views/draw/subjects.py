@@ -4,26 +4,28 @@ import logging
 from pathlib import Path
 
 from gridwright.formats.puzzles.notation import NoPuzzle
-from gridwright.jobs.contents import ListedTours, OneTour, PuzzleRows
+from gridwright.jobs.contents import ListedTours, OneTour, PuzzleRows, TourRows
 from gridwright.jobs.knight.tour.settings import TourChoice
 from gridwright.jobs.sudoku.inputs.argument import read_puzzle
 from gridwright.storage import is_url
 from gridwright.views.destination import Destination
+from gridwright.views.draw.corpus_tours import corpus_tour, first_tours, tour_sheet
 from gridwright.views.draw.puzzle_picture import DrawnPuzzle, puzzle_picture
 from gridwright.views.draw.settings import DrawSettings
 from gridwright.views.draw.sheet import FORMATS, Sheet
 from gridwright.views.draw.stored_puzzles import solved, stored_puzzles
 from gridwright.views.draw.tour_picture import TourStyle, tour_picture
-from gridwright.views.draw.windows import around, parse_window
+from gridwright.views.draw.windows import around, parse_window, spanning
 from gridwright.views.reader import DatasetReader
 from gridwright.views.stored_tours import require_tour
 from gridwright_solvers.errors import BadInput, BadSetting
 from gridwright_solvers.knight.construct.choose import find_tour
+from gridwright_solvers.knight.notation import as_steps
 from gridwright_solvers.knight.tour import Tour
 from gridwright_solvers.sudoku.shapes import from_text
 
 _OF_ALL = ("subject", "board", "out", "force")
-_OF_TOURS = ("window", "numbers", "borders", "kings_path")
+_OF_TOURS = ("window", "steps", "numbers", "borders", "kings_path")
 _OF_PUZZLES = ("solution", "unavoidable")
 
 
@@ -53,6 +55,11 @@ def _of_dataset(reader: DatasetReader, asked: DrawSettings) -> Sheet:
                 return _of_puzzle(puzzle, asked)
             which = "" if asked.id is None else f" with id {asked.id}"
             raise BadInput(f"{reader.store.root} has no puzzle{which}.")
+        case TourRows():
+            _allow(asked, "a stored tour", "id", *_OF_TOURS)
+            if asked.changed().keys() <= {*_OF_ALL}:
+                return tour_sheet(first_tours(reader))
+            return _of_tour(corpus_tour(reader, asked.id), asked)
         case ListedTours():
             _allow(asked, "a stored tour", "id", *_OF_TOURS)
             return _of_tour(require_tour(reader, asked.id), asked)
@@ -86,11 +93,16 @@ def _allow(asked: DrawSettings, subject: str, *names: str) -> None:
 
 
 def _of_tour(tour: Tour, asked: DrawSettings, first_step: int | None = None) -> Sheet:
-    """Without a window, all of the tour, or the squares around the first step of a stretch."""
-    window = None if first_step is None else around(tour.board, tour.square_at(first_step))
+    """Without a window, all that is asked for, or the squares around a stored stretch's first."""
+    steps = None if asked.steps is None else range(*as_steps(asked.steps, len(tour)))
     if asked.window is not None:
         window = parse_window(asked.window, tour)
-    return tour_picture(tour, window, TourStyle(asked.numbers, asked.borders, asked.kings_path))
+    elif steps:
+        window = spanning(tour, steps)
+    else:
+        window = None if first_step is None else around(tour.board, tour.square_at(first_step))
+    options = TourStyle(asked.numbers, asked.borders, asked.kings_path)
+    return tour_picture(tour, window, options, steps)
 
 
 def _of_puzzle(puzzle: DrawnPuzzle, asked: DrawSettings) -> Sheet:

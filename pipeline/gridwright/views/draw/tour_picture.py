@@ -1,31 +1,46 @@
 """Pictures of tours. Colour runs from the earliest step in view to the latest."""
 
-from itertools import chain, product
-from math import ceil, prod, sqrt
+from itertools import chain
+from math import prod
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
-from gridwright.views.draw.sheet import GREY, INK, JOURNEY, PAPER, RULE, SHADE, Pen, Sheet
-from gridwright.views.draw.windows import Visited, around, sampled, sides_of, visited, whole
+from gridwright.views.draw.panels import (
+    MOST_LAYERS,
+    Panel,
+    Points,
+    draw_board,
+    draw_ends,
+    draw_foot,
+    lay_out,
+    layers_of,
+)
+from gridwright.views.draw.sheet import INK, JOURNEY, PAPER, SHADE, Pen, Sheet
+from gridwright.views.draw.step_maps import MOST_PIXELS, map_picture
+from gridwright.views.draw.windows import (
+    Visited,
+    around,
+    holes_within,
+    nothing_in_view,
+    sides_of,
+    visited,
+    whole,
+)
 from gridwright_solvers.errors import BadInput
-from gridwright_solvers.knight.board import Square, name
 from gridwright_solvers.knight.plan.nodes import Box
 from gridwright_solvers.knight.tour import PlannedTour, Tour
 
 MOST_DRAWN = 100_000
-"""A window with more squares is shown as a map of sampled steps, since no move could be seen."""
-MOST_NUMBERED, MOST_LAYERS = 2_500, 64
+"""A window with more squares is shown as a map of its steps, since no move could be seen."""
+MOST_NUMBERED = 2_500
 MOST_ROUTED = 1_500_000
 """The most squares over which the king's path alone is drawn."""
 
-_SAMPLES = 64
-_MARGIN, _GAP, _HEADING, _FOOT = 18, 22, 18, 30
-_LARGEST_CELL, _SMALLEST_CELL, _LONGEST_SIDE = 52, 2.5, 6000
+_MOST_CELLS = 4 * MOST_DRAWN
+_SMALLEST_CELL, _LONGEST_SIDE = 2.5, 6000
 _MOST_IN_ONE_LINE, _WRAPPED_DIGITS = 8, 6
-
-Points = NDArray[np.float64]
 
 
 class TourStyle(NamedTuple):
@@ -34,37 +49,24 @@ class TourStyle(NamedTuple):
     kings_path: bool = False
     side: float = 640
     """About how many points the board spans."""
+    most_pixels: int = MOST_PIXELS
+    """The longest side of a map that has a pixel for each square."""
 
 
-class Panel(NamedTuple):
-    """Where a window, or one layer of it, lies on a sheet."""
-
-    sheet: Sheet
-    window: Box
-    corner: tuple[float, float]
-    cell: float
-
-    def centres(self, squares: ArrayLike) -> Points:
-        # Subtracted as integers: a float cannot tell the squares of a giant board apart.
-        within = np.asarray(squares)[..., :2] - self.window.low[:2]
-        return np.asarray((within[..., ::-1] + 0.5) * self.cell + self.corner)
-
-    @property
-    def size(self) -> Points:
-        return np.array([side * self.cell for side in sides_of(self.window)[1::-1]])
-
-    def cropped(self, starts: Points, ends: Points) -> Points:
-        """Lines from points on the panel, cut short where they leave it."""
-        runs = ends - starts
-        edges = np.where(runs > 0, self.size, 0) + self.corner
-        room = np.divide(edges - starts, runs, out=np.ones_like(runs), where=runs != 0)
-        return np.stack([starts, starts + runs * room.min(axis=1, initial=1)[:, None]], axis=1)
-
-
-def tour_picture(tour: Tour, window: Box | None = None, options: TourStyle | None = None) -> Sheet:
+def tour_picture(
+    tour: Tour,
+    window: Box | None = None,
+    options: TourStyle | None = None,
+    steps: range | None = None,
+) -> Sheet:
+    """What the tour, or only these steps of it, does in a window."""
     window, options = window or whole(tour.board), options or TourStyle()
-    squares, layers = prod(sides_of(window)), _layers(window)
-    _check(tour, squares, options)
+    steps = steps or range(len(tour))
+    cells, layers = prod(sides_of(window)), layers_of(window)
+    squares = cells
+    if cells <= _MOST_CELLS:
+        squares = min(len(steps), cells - np.count_nonzero(holes_within(tour.board, window)))
+    _check(tour, cells, options)
     if len(layers) > MOST_LAYERS or (squares > MOST_DRAWN and len(layers) > 1):
         raise BadInput(
             f"A picture of a box holds up to {MOST_LAYERS} layers and {MOST_DRAWN:,} squares. "
@@ -72,38 +74,40 @@ def tour_picture(tour: Tour, window: Box | None = None, options: TourStyle | Non
         )
     if squares > MOST_DRAWN or max(sides_of(window)) * _SMALLEST_CELL > _LONGEST_SIDE:
         if options.kings_path or options.borders:
-            return route_picture(tour, window, options.side)
-        return _map_picture(tour, window, options.side)
-    seen = visited(tour, window)
+            return route_picture(tour, window, options.side, steps)
+        return map_picture(tour, window, steps, options.side, options.most_pixels)
+    seen = visited(tour, window, steps)
     digits = min(len(str(seen.steps[-1] + 1)), _MOST_IN_ONE_LINE) if options.numbers else 0
-    panels = _lay_out(window, options.side, max(32, 9 * digits) if digits else _SMALLEST_CELL)
+    panels = lay_out(window, options.side, max(32, 9 * digits) if digits else _SMALLEST_CELL)
     colours = JOURNEY(np.linspace(0, 1, len(seen.steps)))
     for panel in panels:
         here = (seen.squares[:, 2:] == panel.window.low[2:]).all(axis=1)
-        _draw_layer(panel, tour, Visited(*(a[here] for a in seen)), colours[here], options)
-    _draw_foot(panels[0].sheet, tour, window, seen.steps[[0, -1]] + options.numbers)
+        draw_layer(panel, tour, steps, Visited(*(a[here] for a in seen)), colours[here], options)
+    draw_foot(panels[0].sheet, tour.board, window, seen.steps[[0, -1]] + options.numbers)
     return panels[0].sheet
 
 
 def overview(tour: Tour, options: TourStyle) -> Sheet:
     """The whole board; of a box that is too large for that, the part around the start."""
     window = whole(tour.board)
-    is_too_large = len(_layers(window)) > MOST_LAYERS or len(tour) > MOST_DRAWN
+    is_too_large = len(layers_of(window)) > MOST_LAYERS or tour.board.cells > MOST_DRAWN
     if tour.board.axes > 2 and is_too_large:
         window = around(tour.board, tour.start)
-    return tour_picture(tour, window, options)
+    return tour_picture(tour, window, options._replace(most_pixels=int(2 * options.side)))
 
 
-def route_picture(tour: Tour, window: Box, side: float = 640) -> Sheet:
+def route_picture(tour: Tour, window: Box, side: float = 640, steps: range | None = None) -> Sheet:
     """The king's path alone, through the sub-boards of a window."""
-    (panel,) = _lay_out(window, side, 0)
-    visits = _visits(tour, window)
+    (panel,) = lay_out(window, side, 0)
+    steps = steps or range(len(tour))
+    if not (visits := _visits(tour, window, steps)):
+        raise nothing_in_view(tour, steps)
     colours = JOURNEY(np.linspace(0, 1, len(visits)))
     lines, leaving = _route(panel, visits)
     panel.sheet.boxes(panel.corner, panel.size, SHADE)
     panel.sheet.lines(lines, colours[leaving], min(3.4 * panel.cell, 14))
-    _draw_ends(panel, tour, float(np.clip(4.5 * panel.cell, 7, 18)))
-    _draw_foot(panel.sheet, tour, window, [visits[0][0][0], visits[-1][0][-1]])
+    draw_ends(panel, tour, steps, float(np.clip(4.5 * panel.cell, 7, 18)))
+    draw_foot(panel.sheet, tour.board, window, [visits[0][0][0], visits[-1][0][-1]])
     return panel.sheet
 
 
@@ -111,56 +115,26 @@ def has_sub_boards(tour: Tour) -> bool:
     return tour.method == "king"
 
 
-def _check(tour: Tour, squares: int, options: TourStyle) -> None:
-    if options.numbers and squares > MOST_NUMBERED:
+def _check(tour: Tour, cells: int, options: TourStyle) -> None:
+    if options.numbers and cells > MOST_NUMBERED:
         raise BadInput(f"`numbers` is for up to {MOST_NUMBERED:,} squares. Choose a `window`.")
     if options.borders or options.kings_path:
         if not has_sub_boards(tour):
             raise BadInput(
                 f"Only the method king has sub-boards and a king's path; this is by {tour.method}."
             )
-        if squares > MOST_ROUTED:
+        if cells > MOST_ROUTED:
             raise BadInput(
                 f"Sub-boards are drawn over {MOST_ROUTED:,} squares at most. Add a `window`."
             )
 
 
-def _layers(window: Box) -> list[Square]:
-    """Up to one more than can be drawn."""
-    ranges = [range(low, high + 1)[: MOST_LAYERS + 1] for low, high in zip(*window, strict=True)]
-    return [at for at, _ in zip(product(*ranges[2:]), range(MOST_LAYERS + 1), strict=False)]
-
-
-def _lay_out(window: Box, side: float, smallest_cell: float) -> list[Panel]:
-    """A sheet with a panel for each layer."""
-    layers, (rows, cols) = _layers(window), sides_of(window)[:2]
-    across = min(len(layers), ceil(sqrt(1.3 * len(layers) * rows / cols)))
-    down = ceil(len(layers) / across)
-    across = ceil(len(layers) / down)
-    longest = max(across * cols, down * rows)
-    roomy = min(side / sqrt(across * cols * down * rows), 1.6 * side / longest)
-    cell = max(smallest_cell, min(_LARGEST_CELL, roomy))
-    heading = _HEADING * (len(window.low) > 2)
-    width, height = cols * cell + _GAP, rows * cell + _GAP + heading
-    used = across * width - _GAP
-    sheet = Sheet(max(used, 260) + 2 * _MARGIN, down * height - _GAP + 2 * _MARGIN + _FOOT)
-    panels = []
-    for number, layer in enumerate(layers):
-        x = (sheet.width - used) / 2 + number % across * width
-        y = _MARGIN + heading + number // across * height
-        if layer:
-            sheet.text(x, y - 10, f"Layer {name(layer)}", Pen(9, GREY, "left"))
-        flat = Box((*window.low[:2], *layer), (*window.high[:2], *layer))
-        panels.append(Panel(sheet, flat, (x, y), cell))
-    return panels
-
-
-def _draw_layer(panel: Panel, tour: Tour, seen: Visited, colours: Any, options: TourStyle) -> None:
+def draw_layer(
+    panel: Panel, tour: Tour, steps: range, seen: Visited, colours: Any, options: TourStyle
+) -> None:
     sheet, cell, centres = panel.sheet, panel.cell, panel.centres(seen.squares)
-    if cell >= 14:
-        sheet.boxes(centres[seen.squares.sum(axis=1) % 2 == 1] - cell / 2, (cell, cell), SHADE)
-    sheet.boxes(panel.corner, panel.size, "none", edgecolors=RULE, linewidths=0.8)
-    visits = _visits(tour, panel.window) if options.borders or options.kings_path else []
+    draw_board(panel, tour.board)
+    visits = _visits(tour, panel.window, steps) if options.borders or options.kings_path else []
     if options.borders:
         corners, sizes = _sub_boards(panel, visits)
         sheet.boxes(corners, sizes, "none", edgecolors="#a5a7b0", linewidths=min(1.2, cell / 12))
@@ -174,7 +148,7 @@ def _draw_layer(panel: Panel, tour: Tour, seen: Visited, colours: Any, options: 
         return
     if cell >= 9:
         sheet.dots(centres, colours, cell * (0.27 if tour.board.axes == 2 else 0.34))
-    _draw_ends(panel, tour, float(np.clip(cell * 0.55, 10, 24)))
+    draw_ends(panel, tour, steps, float(np.clip(cell * 0.55, 10, 24)))
 
 
 def _draw_moves(panel: Panel, seen: Visited, colours: Any, width: float) -> None:
@@ -221,24 +195,10 @@ def _lines(number: int) -> list[str]:
     return [text[:end][-_WRAPPED_DIGITS:] for end in ends]
 
 
-def _draw_ends(panel: Panel, tour: Tour, diameter: float) -> None:
-    for square, inner in _ends(tour, panel.window):
-        _draw_end(panel.sheet, panel.centres(square), inner, diameter)
-
-
-def _ends(tour: Tour, window: Box) -> list[tuple[Square, str]]:
-    """Those in view, each with the colour of its middle: the start is a dot and the end a ring."""
-    return [end for end in [(tour.end, PAPER), (tour.start, INK)] if window.holds(end[0])]
-
-
-def _draw_end(sheet: Sheet, centre: Points, inner: str, diameter: float) -> None:
-    for colour, share in (PAPER, 1.3), (INK, 1), (inner, 0.55):
-        sheet.dots(centre, colour, diameter * share)
-
-
-def _visits(tour: Tour, window: Box) -> list[tuple[range, Box]]:
+def _visits(tour: Tour, window: Box, steps: range) -> list[tuple[range, Box]]:
     assert isinstance(tour, PlannedTour), "only a plan has sub-boards"
-    return tour.visits(window)
+    visits = tour.visits(window)
+    return [(span, box) for span, box in visits if span[0] <= steps[-1] and steps[0] <= span[-1]]
 
 
 def _sub_boards(panel: Panel, visits: list[tuple[range, Box]]) -> tuple[Points, Points]:
@@ -255,41 +215,3 @@ def _route(panel: Panel, visits: list[tuple[range, Box]]) -> tuple[Points, NDArr
     steps = np.array([(span.start, span.stop) for span, _ in visits])
     leaving = np.flatnonzero(steps[:-1, 1] == steps[1:, 0])
     return np.stack([middles[leaving], middles[leaving + 1]], axis=1), leaving
-
-
-def _map_picture(tour: Tour, window: Box, side: float) -> Sheet:
-    steps = sampled(tour, window, _SAMPLES)[0]
-    rows, cols = sides_of(window)[:2]
-    size = np.maximum(np.array([cols, rows], float) / max(rows, cols) * side, side / 8)
-    sheet = Sheet(max(size[0], 260) + 2 * _MARGIN, size[1] + 2 * _MARGIN + _FOOT)
-    tile = size / steps.shape[1::-1]
-    corners = np.indices(steps.shape[:2]).reshape(2, -1)[::-1].T * tile
-    shares = (steps.ravel() - steps.min()) / max(np.ptp(steps), 1)
-    origin = ((sheet.width - size[0]) / 2, _MARGIN)
-    sheet.boxes(corners + origin, tile + 0.4, JOURNEY(shares), antialiased=False)
-    for square, inner in _ends(tour, window):
-        shares = (np.subtract(square, window.low)[1::-1] + 0.5) / (float(cols), float(rows))
-        _draw_end(sheet, origin + shares * size, inner, 13)
-    _draw_foot(sheet, tour, window, [steps.min(), steps.max()], "sampled")
-    return sheet
-
-
-def _draw_foot(sheet: Sheet, tour: Tour, window: Box, steps: Any, remark: str = "") -> None:
-    """What is shown, and a key to the colours."""
-    board, pen = tour.board, Pen(9, GREY, "left")
-    words = [" × ".join(f"{side:,}" for side in board.sides), board.topology, remark]
-    if window != whole(board):
-        words.append(", ".join(f"{low}:{high + 1}" for low, high in zip(*window, strict=True)))
-    caption = "  ·  ".join(word for word in words if word not in ("", "plane"))
-    first, last = f"step {steps[0]:,}", f"{steps[1]:,}"
-    bar, gap, room = 70, 6, sheet.width - 2 * _MARGIN
-    y, right = sheet.height - _MARGIN - 8, sheet.width - _MARGIN
-    if pen.width(caption + first + last) + bar + 5 * gap > room:  # one above the other
-        sheet.text(_MARGIN, y - 7, caption, pen.fitting(caption, room))
-        pen, y = pen.fitting(first + last, room - bar - 2 * gap), y + 7
-        right = _MARGIN + pen.width(first + last) + bar + 2 * gap
-    else:
-        sheet.text(_MARGIN, y, caption, pen)
-    left, shares = right - pen.width(last) - gap - bar, np.linspace(0, 1, 48)
-    sheet.dots([(left + 2 + share * (bar - 4), y) for share in shares], JOURNEY(shares), 5)
-    sheet.texts([(left - gap, y), (right, y)], [first, last], pen._replace(align="right"))

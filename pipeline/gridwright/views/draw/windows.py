@@ -1,7 +1,7 @@
 """What a tour does in a window of its board, found by lookups however large the board is."""
 
 import re
-from itertools import product
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -18,6 +18,10 @@ from gridwright_solvers.knight.tour import PlannedTour, Tour
 from gridwright_solvers.numerals import whole_number
 
 CLOSE_UP = 40
+MOST_SCANNED = 30_000_000
+"""A stretch of up to so many steps is read from end to end. No search finds a longer tour."""
+
+_SCANNED_AT_ONCE = 1 << 20
 
 
 class Visited(NamedTuple):
@@ -27,7 +31,7 @@ class Visited(NamedTuple):
     squares: Squares
     arrivals: Squares
     departures: Squares
-    """Zero at the ends of an open tour. A move across a seam is given as the knight sees it."""
+    """Zero at the ends of a stretch or an open tour. Across a seam, as the knight sees it."""
 
 
 def whole(board: Board) -> Box:
@@ -55,7 +59,8 @@ def parse_window(text: str, tour: Tour) -> Box:
     if ":" not in text:
         ends = {"start": tour.start, "end": tour.end}
         square = ends.get(text) or as_square(text, board.sides)
-        check_square(board, square)
+        if not board.spans(square):  # a hole is a fine place to look
+            check_square(board, square)
         return around(board, square)
     ranges = [re.fullmatch(r"([^:]*):([^:]*)", part.strip()) for part in text.split(",")]
     if not all(ranges) or not 2 <= len(ranges) <= board.axes:
@@ -70,8 +75,31 @@ def parse_window(text: str, tour: Tour) -> Box:
     return Box(tuple(low), tuple(high))
 
 
-def visited(tour: Tour, window: Box) -> Visited:
-    board = tour.board
+def spanning(tour: Tour, steps: range) -> Box:
+    """The smallest window that holds a stretch; the whole board, if the stretch is very long."""
+    if len(steps) > MOST_SCANNED:
+        return whole(tour.board)
+    corners = ((rows[:, 1:].min(axis=0), rows[:, 1:].max(axis=0)) for rows in scanned(tour, steps))
+    return Box.around(tuple(corner.tolist()) for pair in corners for corner in pair)
+
+
+def holes_within(board: Board, window: Box) -> NDArray[np.bool_]:
+    if not board.holes:
+        return np.zeros(sides_of(window), np.bool_)
+    return board.hole_mask()[tuple(slice(low, high + 1) for low, high in zip(*window, strict=True))]
+
+
+def nothing_in_view(tour: Tour, steps: range) -> BadInput:
+    if len(steps) == len(tour):
+        return BadInput("The window holds nothing but holes. Choose another `window`.")
+    return BadInput(
+        f"None of the steps {steps.start}:{steps.stop} shows in the window. Choose other `steps`, "
+        "or another `window`."
+    )
+
+
+def visited(tour: Tour, window: Box, stretch: range | None = None) -> Visited:
+    board, stretch = tour.board, stretch or range(len(tour))
     reach = Box(
         tuple(max(at - board.reach, 0) for at in window.low),
         tuple(
@@ -79,19 +107,22 @@ def visited(tour: Tour, window: Box) -> Visited:
             for at, last in zip(window.high, whole(board).high, strict=True)
         ),
     )
-    near = _steps_within(tour, reach)
-    inside = np.flatnonzero(_is_inside(near[:, 1:], window))
+    near = steps_within(tour, reach, stretch)
+    inside = np.flatnonzero(is_inside(near[:, 1:], window))
+    if not len(inside):
+        raise nothing_in_view(tour, stretch)
     steps, squares = near[inside, 0], near[inside, 1:]
+    is_cycle = tour.request.closed and len(stretch) == len(tour)
 
     def moves(way: int) -> Squares:
         """To the next square, or with -1 to the one before."""
         others = near[(inside + way) % len(near)]
         found = others[:, 1:] - squares
-        is_leap = np.all(np.sort(abs(found))[:, -2:] == board.leaper, axis=1)
-        is_known = (others[:, 0] == steps + way) & is_leap & (np.count_nonzero(found, axis=1) == 2)
-        for at in np.flatnonzero(~is_known):  # the tour's two ends, and moves across a seam
+        is_leap = np.all(np.sort(abs(found)) == (*[0] * (board.axes - 2), *board.leaper), axis=1)
+        is_known = (others[:, 0] == steps + way) & is_leap
+        for at in np.flatnonzero(~is_known):  # the two ends, and moves across a seam
             step, square = int(steps[at]) + way, tuple(squares[at].tolist())
-            goes_on = 0 <= step < len(tour) or tour.request.closed
+            goes_on = step in stretch or is_cycle
             leap = goes_on and board.leap(minus(tour.square_at(step % len(tour)), square))
             found[at] = leap or 0
         return found
@@ -99,35 +130,30 @@ def visited(tour: Tour, window: Box) -> Visited:
     return Visited(steps, squares, -moves(-1), moves(1))
 
 
-def sampled(tour: Tour, window: Box, most: int) -> tuple[Squares, Vector]:
-    """The steps on an even lattice of a window, at most `most` along a side, and its spacing."""
-    stride = tuple(-(-side // most) for side in sides_of(window))
-    lattice = [range(low, high + 1, by) for low, high, by in zip(*window, stride, strict=True)]
-    if isinstance(tour, StoredTour):
-        rows = tour.within(window, stride)
-        steps = rows[np.lexsort(rows.T[:0:-1]), 0]
-    else:
-        steps = np.array([tour.step_at(square) for square in product(*lattice)])
-    return steps.reshape([len(axis) for axis in lattice]), stride
+def scanned(tour: Tour, steps: range) -> Iterator[Squares]:
+    """Rows of (step, square...) for a stretch, a batch at a time."""
+    for start in steps[::_SCANNED_AT_ONCE]:
+        stop = min(start + _SCANNED_AT_ONCE, steps.stop)
+        yield np.column_stack([np.arange(start, stop), tour.squares(start, stop)])
 
 
-def _steps_within(tour: Tour, window: Box) -> Squares:
-    """Rows of (step, square...), in order of step."""
+def steps_within(tour: Tour, window: Box, steps: range) -> Squares:
+    """Rows of (step, square...) for those of the steps that lie in a window, in order."""
     if isinstance(tour, StoredTour):
-        return tour.within(window, (1,) * tour.board.axes)
-    if isinstance(tour, PlannedTour):
-        rows = np.concatenate(
-            [
-                np.column_stack([step + np.arange(piece.length), np.add(piece.squares, offset)])
-                for step, piece, offset in tour.pieces_within(window)
-            ]
-        )
+        batches = [tour.within(window, (1,) * tour.board.axes)]
+    elif isinstance(tour, PlannedTour):
+        batches = [
+            np.column_stack([step + np.arange(piece.length), np.add(piece.squares, offset)])
+            for step, piece, offset in tour.pieces_within(window)
+        ]
     else:
-        squares = np.array(list(product(*map(range, window.low, np.add(window.high, 1)))))
-        rows = np.column_stack([[tour.step_at(square) for square in squares.tolist()], squares])
-    rows = rows[_is_inside(rows[:, 1:], window)]
+        batches = [rows[is_inside(rows[:, 1:], window)] for rows in scanned(tour, steps)]
+    rows = np.concatenate(batches)
+    rows = rows[
+        is_inside(rows[:, 1:], window) & (rows[:, 0] >= steps[0]) & (rows[:, 0] <= steps[-1])
+    ]
     return rows[np.argsort(rows[:, 0])]
 
 
-def _is_inside(squares: Squares, window: Box) -> NDArray[np.bool_]:
+def is_inside(squares: Squares, window: Box) -> NDArray[np.bool_]:
     return np.asarray(((squares >= window.low) & (squares <= window.high)).all(axis=1))
