@@ -55,7 +55,7 @@ def tour_sheet(tours: dict[int, Tour]) -> Sheet:
     window, (rows, cols) = whole(board), board.sides
     cell = min(_LARGEST_CELL, _PANEL / sqrt(rows * cols), 4 * _PANEL / max(rows, cols))
     size = np.maximum(np.array([cols, rows]) * cell, 4)
-    width, height = size + (GAP, GAP + _CAPTION)
+    width, height = size[0] + GAP, size[1] + GAP + _CAPTION
     across = int(np.clip(4 * (_PANEL + GAP) // width, 1, len(tours)))
     across = ceil(len(tours) / (down := ceil(len(tours) / across)))
     sheet = Sheet(

@@ -16,7 +16,9 @@ from gridwright_solvers.knight.tour import Tour
 MOST_LAYERS = 64
 MARGIN, GAP, FOOT = 18, 22, 30
 
-_HEADING, _LARGEST_CELL, _CHEQUERED_CELL = 18, 52, 14
+_HEADING, _LARGEST_CELL = 18, 52
+CHEQUERED, CHEQUERED_SHAPE = 14, 22
+"""From what size of square the two colours are shown."""
 _LIGHT, _DARK, _OUTLINE = "#f7f4ec", "#ece7da", "#b3ad9c"
 
 Points = NDArray[np.float64]
@@ -81,9 +83,9 @@ def draw_board(panel: Panel, board: Board) -> None:
     """A plain board has a frame. One with holes is shaded, and outlined along its own edges."""
     sheet, cell = panel.sheet, panel.cell
     is_square = ~holes_within(board, panel.window).reshape(sides_of(panel.window)[:2])
-    if board.holes:
+    if board.holes and cell >= CHEQUERED_SHAPE:
         sheet.area(_strips(is_square) * cell + panel.corner, _LIGHT)
-    if cell >= _CHEQUERED_CELL:
+    if cell >= (CHEQUERED_SHAPE if board.holes else CHEQUERED):
         places = np.argwhere(is_square)
         dark = places[(places.sum(axis=1) + sum(panel.window.low)) % 2 == 1]
         sheet.boxes(

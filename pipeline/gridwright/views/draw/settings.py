@@ -34,7 +34,7 @@ class PictureSettings(FileSettings):
     kings_path: bool = switch("Join the sub-boards in the order in which they are toured.")
     id: Whole | None = option(
         "N",
-        "Which puzzle or tour. Default: the first; of a corpus of tours, a sheet of the first few.",
+        "Which puzzle or tour. Default: the first, or a sheet of a corpus's first tours.",
     )
     solution: bool = switch("Fill the puzzle in, or mark the clues that clash.")
     unavoidable: bool = switch("Mark the cells in which two solutions differ.")
