@@ -53,11 +53,11 @@ class StoredTour(Tour):
         self._reader = reader
         self._axes = [sql.identifier(name) for name in axis_names(self.board.axes)]
 
-    def within(self, window: Box, stride: Vector) -> Squares:
-        """Rows of (step, square...) for every `stride`th square of a window, in order of step."""
+    def within(self, window: Box) -> Squares:
+        """Rows of (step, square...) for the squares of a window, in order of step."""
         tests = (
-            f"{axis} BETWEEN {low} AND {high} AND ({axis} - {low}) % {by} = 0"
-            for axis, low, high, by in zip(self._axes, *window, stride, strict=True)
+            f"{axis} BETWEEN {low} AND {high}"
+            for axis, low, high in zip(self._axes, *window, strict=True)
         )
         return self._array(f"FROM data WHERE {' AND '.join(tests)} ORDER BY step")
 
@@ -65,7 +65,7 @@ class StoredTour(Tour):
         return tuple(self._squares(step, step + 1, "C")[0].tolist())
 
     def _step_at(self, square: Square) -> int:
-        return int(self.within(Box(square, square), (1,) * len(square))[0, 0])
+        return int(self.within(Box(square, square))[0, 0])
 
     def _squares(self, start: int, stop: int, order: Order) -> Squares:
         rows = self._array(f"FROM data WHERE step >= {start} AND step < {stop}")

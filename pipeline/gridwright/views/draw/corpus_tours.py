@@ -16,7 +16,7 @@ from gridwright.views.query import sql
 from gridwright.views.reader import DatasetReader
 from gridwright_solvers.errors import BadInput
 from gridwright_solvers.knight.request import Request
-from gridwright_solvers.knight.tour import SearchedTour, Tour
+from gridwright_solvers.knight.tour import HeldTour, Tour
 
 _MOST_SHOWN, _MOST_SQUARES = 12, 4_000_000
 _PANEL, _CAPTION, _SMALLEST_CELL, _LARGEST_CELL = 208, 14, 3, 26
@@ -45,7 +45,7 @@ def _tours(reader: DatasetReader, which: str) -> dict[int, Tour]:
         rows = sql.stream(connection, f"SELECT id, path FROM data {which}").read_all()
     paths = to_paths(rows["path"].combine_chunks(), board.square_count) if len(rows) else []
     squares = (np.column_stack(np.unravel_index(path, board.sides)) for path in paths)
-    tours = (SearchedTour(request, "generate", path, 0, 0) for path in squares)
+    tours = (HeldTour(request, "generate", path) for path in squares)
     return dict(zip(rows["id"].to_pylist(), tours, strict=True))
 
 

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from gridwright.views.draw.sheet import GREY, INK, JOURNEY, PAPER, RULE, SHADE, Pen, Sheet
-from gridwright.views.draw.windows import holes_within, sides_of, whole
+from gridwright.views.draw.sheet import GREY, INK, JOURNEY, PAPER, Pen, Sheet
+from gridwright.views.draw.windows import sides_of, whole
 from gridwright_solvers.knight.board import KNIGHT, Board, Square, name
 from gridwright_solvers.knight.plan.nodes import Box
 from gridwright_solvers.knight.tour import Tour
@@ -17,9 +17,6 @@ MOST_LAYERS = 64
 MARGIN, GAP, FOOT = 18, 22, 30
 
 _HEADING, _LARGEST_CELL = 18, 52
-CHEQUERED, CHEQUERED_SHAPE = 14, 22
-"""From what size of square the two colours are shown."""
-_LIGHT, _DARK, _OUTLINE = "#f7f4ec", "#ece7da", "#b3ad9c"
 
 Points = NDArray[np.float64]
 
@@ -77,46 +74,6 @@ def lay_out(window: Box, side: float, smallest_cell: float) -> list[Panel]:
         flat = Box((*window.low[:2], *layer), (*window.high[:2], *layer))
         panels.append(Panel(sheet, flat, (x, y), cell))
     return panels
-
-
-def draw_board(panel: Panel, board: Board) -> None:
-    """A plain board has a frame. One with holes is shaded, and outlined along its own edges."""
-    sheet, cell = panel.sheet, panel.cell
-    is_square = ~holes_within(board, panel.window).reshape(sides_of(panel.window)[:2])
-    if board.holes and cell >= CHEQUERED_SHAPE:
-        sheet.area(_strips(is_square) * cell + panel.corner, _LIGHT)
-    if cell >= (CHEQUERED_SHAPE if board.holes else CHEQUERED):
-        places = np.argwhere(is_square)
-        dark = places[(places.sum(axis=1) + sum(panel.window.low)) % 2 == 1]
-        sheet.boxes(
-            dark[:, ::-1] * cell + panel.corner, (cell, cell), _DARK if board.holes else SHADE
-        )
-    if board.holes:
-        edges = _edges(is_square) * cell + panel.corner
-        sheet.lines(edges, _OUTLINE, float(np.clip(cell / 16, 0.4, 1.2)), capstyle="projecting")
-    else:
-        sheet.boxes(panel.corner, panel.size, "none", edgecolors=RULE, linewidths=0.8)
-
-
-def _runs(flags: NDArray[np.bool_]) -> NDArray[np.intp]:
-    """Each unbroken run along a row, as the (x, y) of its two ends."""
-    changes = np.argwhere(np.diff(flags, axis=1, prepend=False, append=False))
-    return changes[:, ::-1].reshape(-1, 2, 2)
-
-
-def _strips(is_square: NDArray[np.bool_]) -> NDArray[np.intp]:
-    """The corners of rectangles that cover the squares."""
-    tops = _runs(is_square)
-    return np.concatenate([tops, tops[:, ::-1] + (0, 1)], axis=1)
-
-
-def _edges(is_square: NDArray[np.bool_]) -> NDArray[np.intp]:
-    """The lines that have a square on one side only."""
-    level, upright = (
-        _runs(np.diff(view, axis=0, prepend=False, append=False))
-        for view in (is_square, is_square.T)
-    )
-    return np.concatenate([level, upright[..., ::-1]])
 
 
 def draw_ends(panel: Panel, tour: Tour, steps: range, diameter: float) -> None:

@@ -13,8 +13,6 @@ from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties
-from matplotlib.patches import PathPatch
-from matplotlib.path import Path
 from matplotlib.textpath import text_to_path
 from matplotlib.transforms import Affine2D
 from numpy.typing import ArrayLike
@@ -83,13 +81,8 @@ class Sheet:
         style = {"linewidths": 0, **style}
         self._add(PolyCollection(list(shapes), facecolors=fill, **style))
 
-    def area(self, polygons: ArrayLike, fill: Any) -> None:
-        """Polygons filled as one, so that no seam shows where they touch."""
-        outline = Path.make_compound_path_from_polys(np.asarray(polygons))
-        self._add(PathPatch(outline, facecolor=fill, linewidth=0))
-
     def pixels(self, corner: ArrayLike, size: ArrayLike, colours: ArrayLike) -> None:
-        """An array of (rows, columns, RGBA), stretched over a rectangle without smoothing."""
+        """An array of (rows, columns, RGBA), stretched over a rectangle beneath all else."""
         (left, top), (right, bottom) = np.asarray(corner), np.add(corner, size)
         place = np.divide(
             (left, self.height - bottom, right - left, bottom - top), [self.width, self.height] * 2

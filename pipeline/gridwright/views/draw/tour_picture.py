@@ -7,12 +7,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from gridwright.views.draw.ground import draw_board
 from gridwright.views.draw.panels import (
-    CHEQUERED_SHAPE,
     MOST_LAYERS,
     Panel,
     Points,
-    draw_board,
     draw_ends,
     draw_foot,
     lay_out,
@@ -41,7 +40,6 @@ MOST_ROUTED = 1_500_000
 
 _MOST_CELLS = 4 * MOST_DRAWN
 _SMALLEST_CELL, _LONGEST_SIDE = 2.5, 6000
-_WASH_REACH, _WASH_STRENGTH = 6, 0.3
 _MOST_IN_ONE_LINE, _WRAPPED_DIGITS = 8, 6
 
 
@@ -135,13 +133,11 @@ def draw_layer(
     panel: Panel, tour: Tour, steps: range, seen: Visited, colours: Any, options: TourStyle
 ) -> None:
     sheet, cell, centres = panel.sheet, panel.cell, panel.centres(seen.squares)
-    draw_board(panel, tour.board)
+    draw_board(panel, tour.board, seen.squares, colours)
     visits = _visits(tour, panel.window, steps) if options.borders or options.kings_path else []
     if options.borders:
         corners, sizes = _sub_boards(panel, visits)
         sheet.boxes(corners, sizes, "none", edgecolors="#a5a7b0", linewidths=min(1.2, cell / 12))
-    if tour.board.holes and cell < CHEQUERED_SHAPE:
-        _draw_wash(panel, seen, colours)
     _draw_moves(panel, seen, colours, min(cell * 0.17, 1.2 + cell * 0.04))
     if options.kings_path:
         lines, _ = _route(panel, visits)
@@ -153,20 +149,6 @@ def draw_layer(
     if cell >= 9:
         sheet.dots(centres, colours, cell * (0.27 if tour.board.axes == 2 else 0.34))
     draw_ends(panel, tour, steps, float(np.clip(cell * 0.55, 10, 24)))
-
-
-def _draw_wash(panel: Panel, seen: Visited, colours: Any) -> None:
-    """Tint each square of a shape with the colours around it, so that the shape reads as a whole."""
-    rows, cols = sides_of(panel.window)[:2]
-    places = tuple((seen.squares[:, :2] - panel.window.low[:2]).T)
-    spread = np.zeros((rows, cols, 4))
-    spread[places] = colours
-    for axis in (0, 1) * _WASH_REACH:
-        padded = np.pad(spread.swapaxes(0, axis), [(1, 1), (0, 0), (0, 0)])
-        spread = (padded[:-2] + padded[1:-1] + padded[2:]).swapaxes(0, axis)
-    wash = np.zeros_like(spread)
-    wash[places] = np.clip(spread[places] / spread[places][:, 3:], 0, 1) * (1, 1, 1, _WASH_STRENGTH)
-    panel.sheet.pixels(panel.corner, panel.size, wash)
 
 
 def _draw_moves(panel: Panel, seen: Visited, colours: Any, width: float) -> None:

@@ -140,7 +140,7 @@ def scanned(tour: Tour, steps: range) -> Iterator[Squares]:
 def steps_within(tour: Tour, window: Box, steps: range) -> Squares:
     """Rows of (step, square...) for those of the steps that lie in a window, in order."""
     if isinstance(tour, StoredTour):
-        batches = [tour.within(window, (1,) * tour.board.axes)]
+        batches = [tour.within(window)]
     elif isinstance(tour, PlannedTour):
         batches = [
             np.column_stack([step + np.arange(piece.length), np.add(piece.squares, offset)])

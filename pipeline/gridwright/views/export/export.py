@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from gridwright.dataset.columns import DATA
 from gridwright.formats.records import WRITERS
-from gridwright.jobs.contents import ListedTours, OneTour
+from gridwright.jobs.contents import ListedTours, OneTour, TourRows
 from gridwright.jobs.sudoku.columns import SPLIT
 from gridwright.views.destination import Destination
 from gridwright.views.export.formats import EXTENSIONS, FORMATS, Format
@@ -38,7 +38,8 @@ def export(reader: DatasetReader, asked: ExportSettings) -> Exported:
     table = asked.table or (SQUARES if reader.has_squares_view and name == "npy" else DATA)
     if asked.table is None and table == DATA and form.as_stored:
         _mention_layout(reader)
-    write = pkgutil.resolve_name(f"{__package__}.{form.writer}")
+    writer = (isinstance(reader.contents, TourRows) and form.corpus_writer) or form.writer
+    write = pkgutil.resolve_name(f"{__package__}.{writer}")
     with sql.connect(reader) as connection:
         selection = Selection(reader, connection, table, asked.model_copy(update={"format": name}))
         if form.is_folder:

@@ -32,7 +32,7 @@ MOST_WRITTEN_SQUARES = 1_000_000
 
 def write_records(selection: Selection, file: IO[bytes]) -> int:
     rows = sql.answer(selection.connection, selection.query())
-    count = sql.write(rows, str(selection.asked.format), file)
+    count = sql.write(rows, str(selection.asked.format), file, selection.at_once)
     if selection.may_lack_solutions and (lacking := selection.count("solution IS NULL")):
         has_solved = selection.require_puzzles().solution
         advice = "" if has_solved else " The formats npz, huggingface and extreme solve them."

@@ -16,6 +16,8 @@ class Format(NamedTuple):
     """Whether it gives the table's rows as they are, whatever the layout of a tour."""
     travelling: Literal["all", "split", "none"] = "none"
     """Which it holds of the columns that travel. An export warns of those that it leaves out."""
+    corpus_writer: str = ""
+    """The function that writes a corpus of tours, where that is another."""
     settings: tuple[str, ...] = ()
     """The settings that only this format takes."""
 
@@ -45,7 +47,12 @@ FORMATS = {
     "parquet": Format(
         ("parquet",), "files.write_records", "Every column.", as_stored=True, travelling="all"
     ),
-    "lines": Format(("txt",), "files.write_lines", "One puzzle a line, with . for a blank."),
+    "lines": Format(
+        ("txt",),
+        "files.write_lines",
+        "One puzzle a line, with . for a blank; or one tour of a corpus, as its path.",
+        corpus_writer="tour_rows.write_path_lines",
+    ),
     "sdm": Format(("sdm",), "files.write_sdm", "One 9×9 puzzle a line, with 0 for a blank."),
     "opensudoku": Format(
         ("opensudoku", "xml"), "files.write_opensudoku", "9×9 puzzles in OpenSudoku's XML."
@@ -53,14 +60,17 @@ FORMATS = {
     "npy": Format(
         ("npy",),
         "files.write_npy",
-        "Puzzles as uint8 (n, cells), or squares as int64 (n, axes).",
+        "Puzzles as uint8 (n, cells), squares as int64 (n, axes), or a corpus of tours as int32 "
+        "(n, squares).",
+        corpus_writer="tour_rows.write_path_array",
         as_stored=True,
     ),
     "npz": Format(
         ("npz",),
         "files.write_npz",
         "The arrays puzzles and solutions (zeros unless unique), with id, clues, rating, split "
-        "and origin. Of other tables, each column of integers, with -1 for null.",
+        "and origin. Of other tables, each column of integers or of paths, with -1 for null.",
+        corpus_writer="tour_rows.write_column_arrays",
         as_stored=True,
         travelling="all",
     ),
@@ -95,10 +105,18 @@ FORMATS = {
         settings=("title", "paper", "per_page"),
     ),
     "board": Format(
-        ("txt",), "files.write_board", "A tour as its board, numbered from 1.", for_tours=True
+        ("txt",),
+        "files.write_board",
+        "A tour as its board, numbered from 1. An empty line separates the tours of a corpus.",
+        for_tours=True,
+        corpus_writer="tour_rows.write_boards",
     ),
     "chess": Format(
-        ("chess",), "files.write_chess", "A tour as its squares: a1 b3 ...", for_tours=True
+        ("chess",),
+        "files.write_chess",
+        "A tour as its squares: a1 b3 ... Each tour of a corpus takes one line.",
+        for_tours=True,
+        corpus_writer="tour_rows.write_chess_lines",
     ),
 }
 

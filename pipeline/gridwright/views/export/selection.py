@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from gridwright.formats.puzzles.rows import to_grids, to_texts
-from gridwright.jobs.contents import PuzzleRows
+from gridwright.jobs.contents import PuzzleRows, TourRows
 from gridwright.jobs.sudoku.columns import OURS
 from gridwright.jobs.sudoku.inputs.carried import namesakes
 from gridwright.views.draw.stored_puzzles import shape_in
@@ -25,6 +25,7 @@ from gridwright_solvers.sudoku.shapes import Shape
 log = logging.getLogger("gridwright")
 
 MOST_DISTINCT = 100
+_BATCH_SQUARES = 1 << 21
 
 
 @dataclass(frozen=True)
@@ -60,7 +61,14 @@ class Selection:
         return f"SELECT {columns} FROM ({rows}) WHERE {also}"
 
     def rows(self, columns: str = "*", also: str = "true") -> pa.RecordBatchReader:
-        return sql.stream(self.connection, self.query(columns, also))
+        return sql.stream(self.connection, self.query(columns, also), self.at_once)
+
+    @property
+    def at_once(self) -> int:
+        """The rows of a batch, which are few if each holds a large tour."""
+        contents = self.reader.contents
+        squares = contents.board.square_count if isinstance(contents, TourRows) else 1
+        return max(1, min(sql.BATCH_ROWS, _BATCH_SQUARES // squares))
 
     def distinct(self, expression: str) -> list[Any]:
         query = self.query(f"DISTINCT {expression} AS found", f"{expression} IS NOT NULL")

@@ -68,19 +68,19 @@ def answer(connection: Connection, query: str) -> Relation:
     return relation
 
 
-def stream(connection: Connection, query: str) -> pa.RecordBatchReader:
-    return _batches(answer(connection, query), "")
+def stream(connection: Connection, query: str, at_once: int = BATCH_ROWS) -> pa.RecordBatchReader:
+    return _batches(answer(connection, query), "", at_once)
 
 
-def write(rows: Relation, form: str, file: IO[bytes]) -> int:
+def write(rows: Relation, form: str, file: IO[bytes], at_once: int = BATCH_ROWS) -> int:
     """Write rows in one of the formats of `records`, and count them."""
     repeated = [name for name in rows.columns if rows.columns.count(name) > 1]
     if repeated and form != "csv":
         raise BadInput(f"Two columns are named {repeated[0]!r}. Rename one with AS.")
-    return WRITERS[form](_batches(rows, form), file)
+    return WRITERS[form](_batches(rows, form, at_once), file)
 
 
-def _batches(rows: Relation, form: str) -> pa.RecordBatchReader:
+def _batches(rows: Relation, form: str, at_once: int) -> pa.RecordBatchReader:
     """DuckDB spells whatever JSON the format needs, many times faster than Python would."""
     values = [_value(f"#{at}", kind, form) for at, kind in enumerate(rows.types, 1)]
     columns = list(zip(rows.columns, values, strict=True))
@@ -88,7 +88,7 @@ def _batches(rows: Relation, form: str) -> pa.RecordBatchReader:
         members = ", ".join(f"{literal(name)}, {value}" for name, value in columns)
         columns = [("row", f"json_object({members})::VARCHAR")]
     selected = ", ".join(f"{value} AS {identifier(name)}" for name, value in columns)
-    reader = _interruptibly(rows.project(selected).to_arrow_reader, BATCH_ROWS)
+    reader = _interruptibly(rows.project(selected).to_arrow_reader, at_once)
     batches = takewhile(
         lambda batch: batch is not None, (_interruptibly(next, reader, None) for _ in count())
     )

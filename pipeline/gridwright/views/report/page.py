@@ -11,13 +11,13 @@ from jinja2 import Environment, StrictUndefined
 from gridwright.dataset import runs
 from gridwright.dataset.columns import DATA
 from gridwright.formats.records import values
-from gridwright.jobs.contents import OneTour, PuzzleRows
+from gridwright.jobs.contents import OneTour, PuzzleRows, TourRows
 from gridwright.units import counted
 from gridwright.views.description import description, recipe, without_paths
 from gridwright.views.query import sql
 from gridwright.views.query.views import member_rows
 from gridwright.views.reader import DatasetReader
-from gridwright.views.report import tours
+from gridwright.views.report import tour_rows, tours
 from gridwright.views.report.figures import Bar, Chart, DataTable, Figure, Section, figure_text
 from gridwright.views.report.pace import Pace
 from gridwright.views.stored_tours import tour_of
@@ -112,6 +112,8 @@ def _contents(reader: DatasetReader) -> list[Section]:
         return tours.sections(tour, cast(OneTour, reader.contents).steps)
     if not reader.parts.get(DATA):
         return []
+    if isinstance(reader.contents, TourRows):
+        return tour_rows.sections(reader, reader.contents)
     with sql.connect(reader) as connection:
         if isinstance(reader.contents, PuzzleRows):
             from gridwright.views.report import corpora

@@ -9,12 +9,14 @@ from gridwright.views.draw.tour_picture import (
     tour_picture,
 )
 from gridwright.views.draw.windows import around, whole
-from gridwright.views.report.figures import Bar, Chart, Figure, Picture, Section
+from gridwright.views.report.figures import Bar, Chart, DataTable, Figure, Picture, Section
 from gridwright_solvers.knight.board import Square, Vector, name
+from gridwright_solvers.knight.measures import measure
 from gridwright_solvers.knight.plan.nodes import Box
 from gridwright_solvers.knight.tour import PlannedTour, Tour
 
 _CLOSE_UP, _ROUTE_SIDE, _PICTURE = 20, 200, 440
+_MOST_COUNTED, _MOST_MEASURED = 10_000_000, 1_000_000
 _WAYS = (("up", "down"), ("left", "right"))
 
 
@@ -26,8 +28,7 @@ def sections(tour: Tour, steps: tuple[int, int] | None) -> list[Section]:
     ]
     if has_sub_boards(tour):
         figures.append(_kings_path(tour))
-    moves = [Bar(_direction(move), count) for move, count in tour.move_counts().items()]
-    figures.append(Chart("Moves in each direction", "bars", moves, wide=len(figures) == 2))
+    figures += [_moves(tour, wide=len(figures) == 2), _measures(tour)]
     seam = _seam(tour)
     places = [
         ("The start", tour.start, f"Step 0, at {name(tour.start)}."),
@@ -40,6 +41,26 @@ def sections(tour: Tour, steps: tuple[int, int] | None) -> list[Section]:
         for title, square, note in places
     ]
     return [Section("The tour", figures), Section("Close-ups", close_ups, across=3)]
+
+
+def _moves(tour: Tour, wide: bool) -> Chart:
+    is_cheap = not isinstance(tour, PlannedTour) or tour.follows_plan
+    stop = len(tour) if is_cheap else min(len(tour), _MOST_COUNTED)
+    bars = [Bar(_direction(move), count) for move, count in tour.move_counts(0, stop).items()]
+    note = f"In the first {stop:,} steps only." * (stop < len(tour))
+    return Chart("Moves in each direction", "bars", bars, note, wide)
+
+
+def _measures(tour: Tour) -> DataTable:
+    stop = min(len(tour), _MOST_MEASURED)
+    closed = stop == len(tour) and tour.closed
+    found = measure(tour.board, tour.squares(0, stop), closed)._asdict()
+    rows = [(what.title(), n, n / stop) for what, n in found.items() if n is not None]
+    if stop < len(tour):
+        note = f"In the first {stop:,} steps only. The rest of the tour was not measured."
+    else:
+        note = "In the whole tour" + (", with the move that closes it." if closed else ".")
+    return DataTable("Turns and crossings", ["", "Count", "For each square"], rows, note, wide=True)
 
 
 def _kings_path(tour: Tour) -> Picture:
@@ -68,4 +89,5 @@ def _step_on(tour: Tour, step: int) -> tuple[Square, str]:
 def _direction(move: Vector) -> str:
     if len(move) > 2:
         return ", ".join(f"{by:+}" if by else "0" for by in move)
-    return ", ".join(f"{abs(by)} {ways[by > 0]}" for by, ways in zip(move, _WAYS, strict=True))
+    along = zip(move, _WAYS, strict=True)
+    return ", ".join(f"{abs(by)} {ways[by > 0]}" for by, ways in along if by)
