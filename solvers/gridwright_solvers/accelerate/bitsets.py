@@ -5,7 +5,7 @@ or each other's results, which stay in registers until `put` stores them.
 """
 
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from itertools import product
 from typing import Any, TypeAlias
 
@@ -131,6 +131,11 @@ def include(field: Bitset, number: int) -> None:
     field.words[number >> 6 & 7] |= 1 << (number & 63)
 
 
+@inline
+def exclude(field: Bitset, number: int) -> None:
+    field.words[number >> 6 & 7] &= ~(1 << (number & 63))
+
+
 class _MemberIterator(types.SimpleIteratorType):  # type: ignore[misc]
     """A pointer to the words that are left, which are followed by `_occupied` of them."""
 
@@ -173,6 +178,12 @@ def _advance(_: Any, builder: Any, __: Any, arguments: Any, result: Any) -> None
     builder.store(rest, address)
     exhausted = builder.zext(builder.icmp_unsigned("==", rest, _WORD(0)), _WORD)
     builder.store(builder.and_(occupied, builder.sub(occupied, exhausted)), summary)
+
+
+def fill(field: np.void, members: Iterable[int]) -> None:
+    """Store a set, from Python."""
+    bits = np.isin(np.arange(CAPACITY), list(members))
+    field["words"] = np.packbits(bits, bitorder="little").view("<i8")
 
 
 def members_of(field: np.void) -> list[int]:

@@ -9,8 +9,8 @@ chains, multiple chains, and at last a whole dynamic search of its own.
     patterns    the rule of pointing, claiming, pairs and X-wings
     plain       the rules of plain and multiple chains
     proofs      the length of a proof, and the conclusions that a search's trails allow
-    search      the kernels, which put those together
-    levels      the rungs of the ladder, which call the kernels a slice at a time
+    search      the dynamic search, which puts those together
+    levels      the rungs of the ladder
     reasons     a proof in words
 
 Facts, numbers and constraints are those of `implications`.

@@ -54,8 +54,8 @@ _PARTNERS, _PARTNER_COUNTS = _partners()
 
 
 @routine
-def apply_patterns(links: Links, search: Search, trail: Trail) -> None:
-    """Make all the removals of the first form that has any."""
+def apply_patterns(links: Links, search: Search, trail: Trail) -> bool:
+    """Make all the removals of the first form that has any. False if none has."""
     narrowed = search.scratch  # a new pattern needs a constraint that has just become small
     put(narrowed, no_members())
     for index in range(search.examined, trail.size):
@@ -72,8 +72,9 @@ def apply_patterns(links: Links, search: Search, trail: Trail) -> None:
             elif popcount(search.left[base]) == 2:
                 _pairs(links, search, trail, live, base, form)
         if search.head < trail.size:
-            return
+            return True
     search.examined = trail.size
+    return False
 
 
 @inline

@@ -7,6 +7,7 @@ constraint being off. A chain that is read backwards and negated is a chain of t
 
 from gridwright_solvers.accelerate.bits import popcount, trailing_zeros
 from gridwright_solvers.accelerate.bitsets import (
+    CAPACITY,
     Bitset,
     each_member,
     has,
@@ -16,9 +17,16 @@ from gridwright_solvers.accelerate.bitsets import (
     put,
 )
 from gridwright_solvers.accelerate.each_bit import each_bit
-from gridwright_solvers.accelerate.jit import inline, routine
+from gridwright_solvers.accelerate.jit import inline, kernel, routine
 from gridwright_solvers.sudoku.rating.board import LOWEST_RATING
-from gridwright_solvers.sudoku.rating.implications import CONSTRAINTS, LONGEST, ON, SURCHARGE, Trail
+from gridwright_solvers.sudoku.rating.implications import (
+    CONSTRAINTS,
+    LONGEST,
+    ON,
+    SURCHARGE,
+    Trail,
+    Workspaces,
+)
 from gridwright_solvers.sudoku.rating.nested.proofs import add_branch, offer, scrambled, start_draft
 from gridwright_solvers.sudoku.rating.nested.records import (
     FACT_ROOM,
@@ -125,8 +133,14 @@ def prove_victims(links: Links, search: Search, victims: Bitset, constraints: in
                         _offer_chain(links, search, 2 * number + on, form)
 
 
+@kernel
+def lay_plain_trail(tables: Workspaces, searches: Workspaces, start: int, one_digit: bool) -> None:
+    """Lay the chains from a fact again, as the first search's trail 0, for an explanation."""
+    _follow(tables[0], searches[0], searches[0].trails[0], start, one_digit)
+
+
 @routine
-def follow_plainly(links: Links, search: Search, trail: Trail, start: int, one_digit: bool) -> bool:
+def _follow(links: Links, search: Search, trail: Trail, start: int, one_digit: bool) -> bool:
     """Lay the shortest chains from a fact. True if they stop because they reach its opposite."""
     restart(trail, start)
     head = 0
@@ -159,7 +173,7 @@ def follow_plainly(links: Links, search: Search, trail: Trail, start: int, one_d
 @inline
 def _offer_chain(links: Links, search: Search, fact: int, form: int) -> None:
     trail = search.trails[0]
-    if not follow_plainly(links, search, trail, fact ^ 1, form == X_CHAIN):
+    if not _follow(links, search, trail, fact ^ 1, form == X_CHAIN):
         return
     start_draft(search)
     add_branch(links, search, trail, fact)
@@ -217,15 +231,17 @@ def _on_one_digit(links: Links, search: Search, size: int) -> bool:
 @inline
 def _offer_multiple(links: Links, search: Search, fact: int, constraints: int) -> None:
     trail = search.trails[0]
-    follow_plainly(links, search, trail, fact ^ 1, False)
+    _follow(links, search, trail, fact ^ 1, False)
     best, best_rank = 0, 0
     for index in range(constraints):
         constraint = search.fruitful[index] + 0
         members = links.member_set[constraint] & search.alive
         if is_empty(members & ~trail.sets[0]):
-            rank = int(constraint >= 81)
+            length = 0
             for member in each_member(members):
-                rank += 2 * trail.depth[2 * member]
+                length += trail.depth[2 * member]
+            first = links.member[constraint, trailing_zeros(search.base[constraint])]
+            rank = (2 * length + (constraint >= 81)) * CAPACITY + first
             if rank < best_rank or not best_rank:
                 best, best_rank = constraint, rank
     if best_rank:

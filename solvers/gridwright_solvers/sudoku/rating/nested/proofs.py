@@ -91,6 +91,7 @@ def offer(search: Search, fact: int, rank: int, form: int, subject: int) -> None
     if rank < rank_to_beat(search, fact):
         draft = search.draft
         draft.fact, draft.rank, draft.form, draft.subject = fact, rank, form, subject
+        draft.found_at = search.clock
         search.found[fact] = draft
         include(search.concluded[fact & ON], fact >> 1)
         search.best_fact, search.best_rank = fact, rank

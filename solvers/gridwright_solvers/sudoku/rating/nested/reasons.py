@@ -10,12 +10,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gridwright_solvers.accelerate.bitsets import members_of
+from gridwright_solvers.accelerate.bitsets import fill, members_of
 from gridwright_solvers.sudoku.rating.board import BOARD, Board
 from gridwright_solvers.sudoku.rating.chain_reasons import Fact
 from gridwright_solvers.sudoku.rating.geometry import CELL_AT
 from gridwright_solvers.sudoku.rating.implications import ON, Trail
-from gridwright_solvers.sudoku.rating.nested.levels import new_space
+from gridwright_solvers.sudoku.rating.nested.plain import lay_plain_trail
 from gridwright_solvers.sudoku.rating.nested.records import (
     DYNAMIC,
     HIDDEN_PAIR,
@@ -27,7 +27,7 @@ from gridwright_solvers.sudoku.rating.nested.records import (
     Lemma,
     set_up,
 )
-from gridwright_solvers.sudoku.rating.nested.search import lay_plain_trail, lay_trails
+from gridwright_solvers.sudoku.rating.nested.search import Space, lay_wanted
 from gridwright_solvers.sudoku.rating.nets import CONTRADICTION, EACH_DIGIT, EACH_PLACE, ON_OR_OFF
 from gridwright_solvers.sudoku.rating.words import (
     CELL_NAMES,
@@ -72,8 +72,8 @@ class _Teller:
     def __init__(self, board: Board) -> None:
         self._boards = np.zeros(1, BOARD)
         self._boards["empty"] = board["empty"]
-        self._space = new_space()
-        self._links, self._search = self._space[0][0], self._space[1][0]
+        self._space = Space.new()
+        self._links, self._search = self._space.tables[0], self._space.searches[0]
         self.cells: dict[int, None] = {}
 
     def enter(self, marks: tuple[int, ...]) -> None:
@@ -108,7 +108,9 @@ class _Teller:
             cases = [self._numbered(proof.assumption)]
             cases += [cases[0] ^ 1] * (proof.form == ON_OR_OFF)
             opening = f"Either {proof.assumption} or it is not."
-        lay_trails(*self._space, np.array(cases, np.int64), proof.rules, False)
+        for on, wanted in enumerate(self._search["wanted"]):
+            fill(wanted, (case >> 1 for case in cases if case & ON == on))
+        lay_wanted(self._space, proof.rules)
         trails = [self._search["trails"][case] for case in cases]
         if proof.form != CONTRADICTION:
             return opening, [self._branch(proof, trail, [goal]) for trail in trails], ""

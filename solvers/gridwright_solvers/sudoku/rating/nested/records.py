@@ -53,6 +53,7 @@ LINKS = padded_record(
 LEMMA = padded_record(
     ("premises", BITSET),  # the candidates whose absence it rests on
     ("rank", np.int64),  # the lower, the sooner its removals are made
+    ("found_at", np.int64),  # the search's clock, which breaks ties
     ("length", np.int64),  # 0 for a pattern
     ("fingerprint", np.int64),  # of its facts: a proof counts equal lemmas once
     ("fact", np.int64),  # its conclusion, unless it is a pattern
@@ -77,7 +78,7 @@ SEARCH = padded_record(
     # The position, and what can be concluded in it.
     ("alive", BITSET),
     ("concluded", BITSET, 2),  # [ON or not]: the numbers whose fact is in `found`
-    ("wanted", BITSET, 2),  # [ON or not]: the numbers whose sketch is not enough
+    ("wanted", BITSET, 2),  # [ON or not]: the numbers whose trail is still to be laid
     ("scratch", BITSET),
     ("reach", BITSET, (2, CAPACITY)),  # [ON or not, number]: what plain chains turn off
     ("draft", LEMMA),  # the proof that is being measured
@@ -91,6 +92,7 @@ SEARCH = padded_record(
     ("best_fact", np.int64),
     ("best_rank", np.int64),
     # The trail that is being laid.
+    ("laying", np.int64),  # its assumption, or NOTHING
     ("left", np.int16, CONSTRAINTS),
     ("state", np.int8, CAPACITY),
     ("head", np.int64),  # the facts before this have been followed
@@ -102,7 +104,6 @@ SEARCH = padded_record(
     ("counted", np.int64, 9 * CAPACITY),  # the fingerprints of the draft's lemmas
     ("counted_size", np.int64),
     ("cases", np.int64, 9),  # assumptions of which one must hold
-    ("keys", np.int64, FACT_ROOM),
     ("edges", np.uint16, (32 * CAPACITY, 2)),
     ("pairs", np.uint16, (2 * CONSTRAINTS, 2)),
     ("fruitful", np.uint16, CONSTRAINTS),
@@ -114,8 +115,8 @@ Search: TypeAlias = Any
 
 
 @kernel
-def set_up(tables: Workspaces, searches: Workspaces, boards: Boards, index: int) -> bool:
-    """Make a board's position that of the outermost search, unless it has too many candidates."""
+def set_up(tables: Workspaces, searches: Workspaces, boards: Boards, index: int) -> None:
+    """Make a board's position that of the outermost search. Its candidates must fit in a set."""
     links, search, board = tables[0], searches[0], boards[index]
     put(search.alive, no_members())
     for constraint in range(CONSTRAINTS):
@@ -128,8 +129,6 @@ def set_up(tables: Workspaces, searches: Workspaces, boards: Boards, index: int)
     size = 0
     for cell in range(81):
         for digit in each_bit(board.digits[cell]):
-            if size == CAPACITY:
-                return False
             links.candidate[size], links.number[9 * cell + digit] = 9 * cell + digit, size
             search.base_state[size] = OPEN
             include(search.alive, size)
@@ -153,13 +152,13 @@ def set_up(tables: Workspaces, searches: Workspaces, boards: Boards, index: int)
         links.degree[number] = degree
     search.outermost = True
     forget(search)
-    return True
 
 
 @inline
 def forget(search: Search) -> None:
-    """Drop the lemmas and conclusions of the last position."""
+    """Drop the lemmas and conclusions of the last position, and want every trail of this one."""
+    search.laying = NOTHING
     search.lemma_count, search.best_fact, search.best_rank = 0, NOTHING, UNBEATEN
     for on in range(2):
         put(search.concluded[on], no_members())
-        put(search.wanted[on], no_members())
+        put(search.wanted[on], search.alive)

@@ -14,7 +14,6 @@ from gridwright_solvers.accelerate.jit import inline, routine
 from gridwright_solvers.sudoku.rating.board import NOTHING
 from gridwright_solvers.sudoku.rating.implications import CONSTRAINTS, ON, Trail
 from gridwright_solvers.sudoku.rating.nested.records import (
-    FACT_ROOM,
     IS_OFF,
     IS_ON,
     Lemma,
@@ -50,19 +49,20 @@ def begin(search: Search, assumption: int, sketch: bool) -> None:
     for number in range(CAPACITY):
         search.state[number] = search.base_state[number]
     search.state[assumption >> 1] = IS_OFF + (assumption & ON)
-    search.head = search.examined = 0
+    search.laying, search.head, search.examined = assumption, 0, 0
 
 
 @routine
 def spread(links: Links, search: Search, trail: Trail) -> bool:
     """Follow singles breadth first, placements before removals. True at a contradiction."""
     while search.head < trail.size:
-        fact, placements = trail.facts[search.head], trail.size if search.head else 0
+        fact, placements = trail.facts[search.head], trail.size
         search.head += 1
         if not fact & ON:
-            placements = trail.size
             if _turn_last_ones_on(links, search, trail, fact):
                 return True
+        elif search.head == 1:  # any other placement was followed as soon as it was found
+            placements = 0
         for index in range(placements, trail.size):
             if _turn_rivals_off(links, search, trail, trail.facts[index]):
                 return True
@@ -127,10 +127,15 @@ def remove(search: Search, trail: Trail, victims: Bitset, lemma: Lemma) -> None:
         return
     lemma.known = search.head
     search.lemmas[search.lemma_count] = lemma
-    for number in each_member(news):
+    turn_off(search, trail, news, ~(search.lemma_count - trail.first_lemma))
+    search.lemma_count += not trail.sketch
+
+
+@inline
+def turn_off(search: Search, trail: Trail, victims: Bitset, cause: int) -> None:
+    for number in each_member(victims):
         search.state[number] = IS_OFF
-        note(trail, 2 * number, ~(search.lemma_count - trail.first_lemma), 2)
-    search.lemma_count += 1
+        note(trail, 2 * number, cause, 2)
 
 
 @routine
@@ -140,14 +145,13 @@ def adopt(links: Links, search: Search, trail: Trail, inner: Search) -> None:
     for on in range(2):
         for number in each_member(inner.concluded[on]):
             fact, place = 2 * number + on, count
-            key = inner.found[fact].rank * FACT_ROOM + fact
-            while place and inner.keys[place - 1] > key:
-                inner.keys[place] = inner.keys[place - 1]
+            while place and _precedes(inner.found[fact], inner.found[inner.stack[place - 1]]):
+                inner.stack[place] = inner.stack[place - 1]
                 place -= 1
-            inner.keys[place] = key
+            inner.stack[place] = fact
             count += 1
     for place in range(count):
-        fact = inner.keys[place] % FACT_ROOM
+        fact = inner.stack[place]
         number = fact >> 1
         put(inner.scratch, no_members())
         include(inner.scratch, number)
@@ -155,3 +159,8 @@ def adopt(links: Links, search: Search, trail: Trail, inner: Search) -> None:
         if fact & ON:
             victims = links.member_set[links.homes[number, 0]] & inner.alive & ~victims
         remove(search, trail, victims, inner.found[fact])
+
+
+@inline
+def _precedes(one: Lemma, other: Lemma) -> bool:
+    return bool((one.rank, one.found_at) < (other.rank, other.found_at))
