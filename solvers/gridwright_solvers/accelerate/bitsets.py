@@ -1,6 +1,6 @@
 """Sets of the numbers below 512, for compiled code. Each fills one cache line.
 
-A set is kept in a record's field of the type `BITSET`. The operators `& | ^ ~` take such fields,
+A set is kept in a record's field of the type `BITSET`. The operators `& | ~` take such fields,
 or each other's results, which stay in registers until `put` stores them.
 """
 
@@ -80,7 +80,7 @@ def _define(operation: Callable[..., Any], instruction: str, arity: int) -> None
         lower_builtin(operation, *kinds)(lower)
 
 
-for _name, _instruction in {"and": "and_", "or": "or_", "xor": "xor"}.items():
+for _name, _instruction in {"and": "and_", "or": "or_"}.items():
     _define(getattr(operator, f"__{_name}__"), _instruction, 2)
     _define(getattr(operator, f"__i{_name}__"), _instruction, 2)
 _define(operator.invert, "not_", 1)
@@ -189,4 +189,4 @@ def fill(field: np.void, members: Iterable[int]) -> None:
 def members_of(field: np.void) -> list[int]:
     """A stored set, for Python."""
     bits = np.unpackbits(field["words"].astype("<i8").view(np.uint8), bitorder="little")
-    return bits.nonzero()[0].tolist()  # type: ignore[no-any-return]
+    return bits.nonzero()[0].tolist()

@@ -28,7 +28,7 @@ from gridwright_solvers.sudoku.rating.effort import effort_of
 from gridwright_solvers.sudoku.rating.fish import find_fish
 from gridwright_solvers.sudoku.rating.implications import new_workspace
 from gridwright_solvers.sudoku.rating.intersections import find_intersections
-from gridwright_solvers.sudoku.rating.nested.levels import PASSES, NestedLevels
+from gridwright_solvers.sudoku.rating.nested.levels import PASSES, NestedLevels, too_open
 from gridwright_solvers.sudoku.rating.nets import find_nets
 from gridwright_solvers.sudoku.rating.singles import find_hidden_singles, find_naked_singles
 from gridwright_solvers.sudoku.rating.subsets import find_hidden_subsets, find_naked_subsets
@@ -81,7 +81,7 @@ def rate(
 
     A rating up to `ceiling` is what it would be without one. Work on a harder puzzle stops early,
     with a lower bound above the ceiling. Puzzles with no solution or several come to no harm, but
-    their ratings mean nothing: some techniques rely on there being exactly one.
+    their ratings mean nothing, and with several it may take minutes to try every level in vain.
 
     `watch` is called with a puzzle's row and its board before each step.
     `marks` are pencil marks to start from. It is enough that one solution fits them.
@@ -169,7 +169,10 @@ def _ratings_of(boards: Boards, untried: Technique, ceiling: float, most_steps: 
     """What boards that have finished climbing rate. One that is stuck needs `untried` at least."""
     rating, unsolved, counts = boards["rating"] / 10, boards["unsolved"] > 0, boards["counts"]
     stuck = unsolved & (rating <= ceiling) & (counts.sum(axis=1) < most_steps)
-    rating[stuck] = np.maximum(rating[stuck], untried.ratings[0])
+    bounds = np.full(stuck.sum(), untried.ratings[0])
+    if untried in PASSES:
+        bounds[too_open(boards[stuck])] = Technique.BEYOND.ratings[0]
+    rating[stuck] = np.maximum(rating[stuck], bounds)
     technique = np.where(unsolved, Technique.BEYOND, boards["hardest"]).astype(np.int8)
     ep, ed = (np.where(unsolved & (boards[x] == 0), np.nan, boards[x] / 10) for x in ("ep", "ed"))
     return Ratings(rating, technique, unsolved, counts.copy(), ep, ed, effort_of(boards["work"]))

@@ -30,8 +30,9 @@ PASSES = {
 
 
 def too_open(boards: Boards) -> NDArray[np.bool_]:
-    """Which boards have more candidates than these levels can hold. A puzzle has half as many."""
-    return (boards["digits"][..., None] >> np.arange(9) & 1).sum(axis=(1, 2)) > CAPACITY
+    """Which boards have more candidates than these levels can hold. Only given marks can."""
+    candidates: Indices = (boards["digits"][..., None] >> np.arange(9) & 1).sum(axis=(1, 2))
+    return candidates > CAPACITY
 
 
 class NestedLevels:

@@ -50,11 +50,11 @@ def chain_victims(links: Links, search: Search) -> Bitset:
     """The candidates that turn themselves off. Fills `reach[0]`, for those listed in `pairs`."""
     count, linked = 0, search.scratch
     for constraint in range(CONSTRAINTS):
-        search.fruitful[count] = constraint
+        search.listed[count] = constraint
         count += popcount(search.base[constraint]) == 2
     put(linked, no_members())
     for index in range(2 * count):
-        constraint = search.fruitful[index >> 1]
+        constraint = search.listed[index >> 1]
         positions = search.base[constraint]
         number = links.member[constraint, trailing_zeros(positions & positions - (index & 1))]
         search.pairs[index, 0] = search.pairs[index ^ 1, 1] = number
@@ -89,7 +89,7 @@ def chain_victims(links: Links, search: Search) -> Bitset:
 def multiple_victims(links: Links, search: Search) -> tuple[Bitset, int]:
     """After `chain_victims`: what every member of some constraint turns off.
 
-    Also returns how many constraints have such victims, and lists them in `fruitful`.
+    Also returns how many constraints have such victims, and puts them in `listed`.
     """
     for number in each_member(search.alive):
         reach = links.rival_set[number] | no_members()
@@ -107,14 +107,14 @@ def multiple_victims(links: Links, search: Search) -> tuple[Bitset, int]:
             for position in each_bit(positions):
                 common &= search.reach[ON, links.member[constraint, position]]
             victims |= common
-            search.fruitful[count] = constraint
+            search.listed[count] = constraint
             count += not is_empty(common)
     return victims, count
 
 
 @routine
 def prove_victims(links: Links, search: Search, victims: Bitset, constraints: int) -> None:
-    """Offer a chain for each victim, or a multiple chain if there are fruitful `constraints`.
+    """Offer a chain for each victim, or a multiple chain if some `constraints` are listed.
 
     A candidate whose cell holds nothing else but victims may have a shorter proof that it is on.
     """
@@ -234,7 +234,7 @@ def _offer_multiple(links: Links, search: Search, fact: int, constraints: int) -
     _follow(links, search, trail, fact ^ 1, False)
     best, best_rank = 0, 0
     for index in range(constraints):
-        constraint = search.fruitful[index] + 0
+        constraint = search.listed[index] + 0
         members = links.member_set[constraint] & search.alive
         if is_empty(members & ~trail.sets[0]):
             length = 0

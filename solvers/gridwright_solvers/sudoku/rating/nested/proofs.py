@@ -61,9 +61,9 @@ def add_branch(links: Links, search: Search, trail: Trail, goal: int) -> None:
 def _visit(search: Search, size: int, fact: int) -> int:
     """Push a fact that has not been met yet, and return the size of the stack."""
     search.stack[size] = fact
-    size += search.visited[fact] != search.clock
+    is_new = int(search.visited[fact] != search.clock)
     search.visited[fact] = search.clock
-    return size
+    return size + is_new
 
 
 @inline

@@ -157,15 +157,16 @@ class _Teller:
         latest = branch[0].fact
         for (why, _), run in groupby(branch[1:], lambda link: (link.why, link.fact.on and link)):
             facts = [link.fact for link in run]
+            together = " and ".join(map(str, facts))
             if isinstance(why, Fact):
                 yield from (
                     f"{fact}{'' if why == latest else f' (because {why})'}" for fact in facts
                 )
             elif isinstance(why, Outline):
                 so = f" So {why.conclusion}." if why.conclusion.on else ""
-                yield f"{listed(map(str, facts))} [{self.tell(why)}{so}]"
+                yield f"{together} [{self.tell(why)}{so}]"
             else:
-                yield f"{listed(map(str, facts))} ({why})"
+                yield f"{together} ({why})"
             latest = facts[0] if facts[0].on else latest
 
     def _members(self, constraint: int) -> list[int]:

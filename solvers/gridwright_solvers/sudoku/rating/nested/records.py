@@ -104,9 +104,9 @@ SEARCH = padded_record(
     ("counted", np.int64, 9 * CAPACITY),  # the fingerprints of the draft's lemmas
     ("counted_size", np.int64),
     ("cases", np.int64, 9),  # assumptions of which one must hold
-    ("edges", np.uint16, (32 * CAPACITY, 2)),
-    ("pairs", np.uint16, (2 * CONSTRAINTS, 2)),
-    ("fruitful", np.uint16, CONSTRAINTS),
+    ("pairs", np.uint16, (2 * CONSTRAINTS, 2)),  # the members of constraints with two, both ways
+    ("edges", np.uint16, (2 * CONSTRAINTS * 28, 2)),  # from each of those to its partner's rivals
+    ("listed", np.uint16, CONSTRAINTS),  # the constraints that a rule of chains has picked out
 )
 
 Links: TypeAlias = Any
