@@ -13,7 +13,7 @@ from gridwright.views.reader import DatasetReader
 from gridwright_solvers.errors import BadInput, Impossible, Undecided
 from gridwright_solvers.sudoku.shapes import Grids, Shape, from_text, parse_shape, shape_of_size
 
-_CAPTIONED = ("id", "puzzle", "status", "level", "rating")
+_CAPTIONED = ("id", "puzzle", "status", "level", "rating", "rating_is_lower_bound")
 
 
 def shape_in(reader: DatasetReader, size: int) -> Shape:
@@ -82,4 +82,6 @@ def _caption(row: Mapping[str, Any], clues: Grids) -> str:
     words.append(f"{np.count_nonzero(clues)} clues")
     words += [row["status"]] if row.get("status") not in (None, "unique") else []
     words += [f"{row[name]!s:.20}" for name in ("level", "rating") if row.get(name) is not None]
+    if row.get("rating_is_lower_bound") is True and row.get("rating") is not None:
+        words[-1] = f"at least {words[-1]}"
     return "  ·  ".join(filter(str.isprintable, words))

@@ -57,18 +57,19 @@ def _entries(selection: Selection) -> list[BookEntry]:
     order = range(len(rows)) if ranks is None else sorted(range(len(rows)), key=ranks.__getitem__)
     return [
         BookEntry(
-            number, ranks[at][1] if ranks else "", DrawnPuzzle(rows[at][0], shape, rows[at][1])
+            number, ranks[at][-1] if ranks else "", DrawnPuzzle(rows[at][0], shape, rows[at][1])
         )
         for number, at in enumerate(order, 1)
     ]
 
 
-def _ranks(puzzles: Grids) -> list[tuple[float, str]]:
+def _ranks(puzzles: Grids) -> list[tuple[float, float, str]]:
     """Rated here, so that every booklet has levels, and none takes an input's word for them."""
     from gridwright.jobs.sudoku.ratings import rating_arrays
 
     found = rating_arrays(puzzles, unique=True)
-    return list(zip(found["rating"].to_pylist(), found["level"].to_pylist(), strict=True))
+    columns = (found[name].to_pylist() for name in ("rating", "effort", "level"))
+    return list(zip(*columns, strict=True))
 
 
 def _pages(entries: Sequence[BookEntry], design: ExportSettings) -> Iterator[Sheet]:

@@ -15,7 +15,7 @@ from gridwright.formats.puzzles.rows import to_grids, to_mask
 from gridwright.formats.tours.writers import board_lines, chess_lines
 from gridwright.jobs.contents import ListedTours, OneTour
 from gridwright.jobs.knight.tour.tables import axis_names
-from gridwright.views.export.ratings import rating_columns
+from gridwright.views.export.ratings import rating_columns, rating_details
 from gridwright.views.export.selection import Selection
 from gridwright.views.query import sql
 from gridwright.views.stored_tours import require_tour
@@ -138,6 +138,7 @@ def _puzzle_arrays(selection: Selection) -> Iterator[dict[str, NDArray[Any]]]:
 def _beside_puzzles(selection: Selection) -> dict[str, tuple[str, str]]:
     """The SQL and the NumPy type of each further array. Text of a fixed width needs no pickle."""
     beside = {name: (f"TRY_CAST({name} AS DOUBLE)", "f8") for name in rating_columns(selection)}
+    beside |= rating_details(selection)
     for name in ["id", "clues", *selection.travelling]:
         if selection.types.get(name) == "bigint":
             beside[name] = f"coalesce({name}, -1)", "i8"

@@ -68,7 +68,7 @@ FORMATS = {
     "npz": Format(
         ("npz",),
         "files.write_npz",
-        "The arrays puzzles and solutions (zeros unless unique), with id, clues, rating, split "
+        "The arrays puzzles and solutions (zeros unless unique), with id, clues, ratings, split "
         "and origin. Of other tables, each column of integers or of paths, with -1 for null.",
         corpus_writer="tour_rows.write_column_arrays",
         as_stored=True,

@@ -2,9 +2,10 @@
 
 import logging
 
+from gridwright.jobs.sudoku.columns import LOWER_BOUND
 from gridwright.jobs.sudoku.inputs.carried import namesakes
 from gridwright.views.export.selection import Selection
-from gridwright.views.provenance import has_merged_ratings, is_ours
+from gridwright.views.provenance import has_merged_ratings, is_ours, our_measures
 
 log = logging.getLogger("gridwright")
 
@@ -23,11 +24,31 @@ def rating_columns(selection: Selection) -> list[str]:
     return names
 
 
+def rating_details(selection: Selection) -> dict[str, tuple[str, str]]:
+    """The SQL and the NumPy type of what Gridwright tells beside a rating."""
+    details = {
+        name: (f"coalesce({name}, -1)", "i8") if selection.types[name] == "bigint" else (name, "f8")
+        for name in our_measures(selection.reader)
+        if name in selection.columns
+    }
+    if _marks_bounds(selection):
+        details[LOWER_BOUND.name] = f"coalesce({LOWER_BOUND.name}, false)", "?"
+    return details
+
+
+def _marks_bounds(selection: Selection) -> bool:
+    return selection.types.get(LOWER_BOUND.name) == "boolean"
+
+
 def whole_rating(selection: Selection) -> list[str]:
     """SQL for a row's rating as a whole number, and for whether that counts tenths.
 
     A column of decimals is in tenths, even where a value is whole. Only text is judged by value.
     """
+    if _marks_bounds(selection) and (bounds := selection.count(LOWER_BOUND.name)):
+        log.warning(
+            f"Ratings that are only lower bounds, which this format cannot mark: {bounds:,}."
+        )
     values, scales = [], []
     for name in rating_columns(selection):
         kind = selection.types[name]

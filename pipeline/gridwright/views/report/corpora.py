@@ -8,11 +8,12 @@ import numpy as np
 from matplotlib.colors import to_hex
 
 from gridwright.formats.puzzles.rows import to_grids
+from gridwright.jobs.sudoku.columns import EFFORT, LOWER_BOUND, TE_DEPTH
 from gridwright.jobs.sudoku.inputs.carried import namesakes
 from gridwright.views.draw.puzzle_picture import puzzle_picture
 from gridwright.views.draw.sheet import JOURNEY
 from gridwright.views.draw.stored_puzzles import spread_puzzles
-from gridwright.views.provenance import has_merged_ratings, is_ours
+from gridwright.views.provenance import has_merged_ratings, is_ours, our_measures
 from gridwright.views.query import sql
 from gridwright.views.reader import DatasetReader
 from gridwright.views.report.figures import Bar, Chart, DataTable, Figure, Picture, Section
@@ -43,7 +44,8 @@ def sections(reader: DatasetReader, connection: sql.Connection) -> list[Section]
     outside = [name for name in graded if not is_ours(reader, name)]
     ours = [name for name in columns if name not in outside]
     if "rating" in ours and (ratings := _counts(connection, _TENTHS)):
-        figures.append(_ratings(ratings))
+        bounds = _counts(connection, LOWER_BOUND.name)[True] if LOWER_BOUND.name in columns else 0
+        figures.append(_ratings(ratings, bounds))
     titles = {name: title for name, title in _NAMED.items() if name in ours}
     titles |= {name: f"The input's {name.removeprefix('input_')}" for name in outside}
     if has_merged_ratings(reader):
@@ -51,6 +53,12 @@ def sections(reader: DatasetReader, connection: sql.Connection) -> list[Section]
     for name, title in titles.items():
         if counts := _counts(connection, name):
             figures.append(_named(title, counts))
+    measures = our_measures(reader)
+    if TE_DEPTH.name in measures and (depths := _counts(connection, TE_DEPTH.name)):
+        bars = [Bar(str(depth), depths[depth]) for depth in sorted(depths)]
+        figures.append(Chart("Trial-and-error depth", "bars", bars, wide=True))
+    if EFFORT.name in measures and {"level", LOWER_BOUND.name} <= {*ours}:
+        figures += _effort_by_level(connection)
     if {"level", "split"} <= {*ours}:
         figures += _levels_by_split(connection)
     samples = [
@@ -80,10 +88,25 @@ def _clues(counts: Counter[int]) -> Chart:
     return Chart("Clues", "columns", bars, f"From {least} to {most}; {mean:.2f} on average.")
 
 
-def _ratings(tenths: Counter[int]) -> Chart:
+def _ratings(tenths: Counter[int], bounds: int) -> Chart:
     scale = range(min(tenths) // 10 * 10, max(tenths) + 1)
     bars = [Bar(f"{tenth / 10:.1f}", tenths[tenth]) for tenth in scale]
-    return Chart("Ratings", "columns", bars, wide=True)
+    note = f"Ratings that are only lower bounds: {bounds:,}." if bounds else ""
+    return Chart("Ratings", "columns", bars, note, wide=True)
+
+
+def _effort_by_level(connection: sql.Connection) -> list[DataTable]:
+    query = (
+        "SELECT level, min(effort), avg(effort), max(effort) FROM data "
+        f"WHERE effort IS NOT NULL AND NOT {LOWER_BOUND.name} "
+        "GROUP BY level ORDER BY level_rank(level)"
+    )
+    rows = [
+        [level, *(f"{effort:,.0f}" for effort in efforts)]
+        for level, *efforts in connection.sql(query).fetchall()
+    ]
+    head = ["Level", "Least", "Mean", "Most"]
+    return [DataTable("Effort by level", head, rows, wide=True)] if rows else []
 
 
 def _named(title: str, counts: Counter[Any]) -> Chart:
