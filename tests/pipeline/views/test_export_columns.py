@@ -149,7 +149,9 @@ def test_ratings_that_the_first_release_carried_are_ours(cli, made, run_job, mon
     as_the_first_release(monkeypatch)
     run_job(DEDUPE | {"inputs": [str(made("corpus"))]}, "old")
     assert not cli("export", "old", "out", "--format", "extreme").err
-    assert charts("old") == charts(made("corpus"))
+    ours = charts(made("corpus"))
+    del ours["Trial-and-error depth"]  # which that release did not carry
+    assert charts("old") == ours
 
 
 def test_the_report_charts_an_outsiders_columns_apart(made, merged):

@@ -20,8 +20,7 @@ from gridwright_solvers.sudoku.nine.solve import solve
 from gridwright_solvers.sudoku.orders.descent import descend
 from gridwright_solvers.sudoku.orders.order import Order
 from gridwright_solvers.sudoku.orders.symmetries import orbits_of
-from gridwright_solvers.sudoku.rating.ladder import Ratings, rate
-from gridwright_solvers.sudoku.rating.techniques import FIRST_TOP, Technique
+from gridwright_solvers.sudoku.rating.ladder import rate
 from gridwright_solvers.sudoku.shapes import Grids
 
 SAMPLE_EFFORT = 600_000
@@ -113,18 +112,14 @@ def _attempt(order: Order, seed: int, ids: Numbers, numbers: Numbers) -> _Attemp
     clues = np.count_nonzero(puzzles, axis=1)
     hits = (fewest <= clues) & (clues <= most)
     if order.ratings and hits.any():
-        rated = rate(puzzles[hits], order.ratings[1], top=order.top)
-        hits[hits] = _is_as_ordered(order, rated)
-        effort += _rating_effort(np.minimum(rated.rating, order.ratings[1]))
+        lowest, highest = order.ratings
+        rated = rate(puzzles[hits], ceiling=highest, top=order.top)
+        fits = (lowest <= rated.rating) & (rated.rating <= highest)
+        hits[hits] = (
+            fits if order.technique is None else fits & (rated.technique == order.technique)
+        )
+        effort += _rating_effort(np.minimum(rated.rating, highest))
     return _Attempts(puzzles, hits, effort)
-
-
-def _is_as_ordered(order: Order, rated: Ratings) -> NDArray[np.bool_]:
-    lowest, highest = order.ratings or (0, np.inf)
-    fits = (lowest <= rated.rating) & (rated.rating <= highest)
-    if order.technique == Technique.BEYOND:
-        return fits & (rated.lower_bound | rated.counts[:, FIRST_TOP + 1 :].any(axis=1))
-    return fits if order.technique is None else fits & (rated.technique == order.technique)
 
 
 def _top_up(puzzles: Grids, draws: Draws, orbits: Cells, targets: Numbers) -> None:

@@ -27,7 +27,6 @@ class Order(NamedTuple):
     level: str | None = None
     rating: tuple[float, float] | None = None
     technique: Technique | None = None
-    """The hardest step's. BEYOND asks for a puzzle that the rungs up to FIRST_TOP cannot solve."""
     top: Technique | None = None
     """The last rung of the ladder on which ratings are meant, unless that is all of it."""
 

@@ -31,8 +31,6 @@ from gridwright_solvers.sudoku.nine.generate import draw
 from gridwright_solvers.sudoku.nine.minimal import is_minimal
 from gridwright_solvers.sudoku.orders.order import Order
 from gridwright_solvers.sudoku.orders.symmetries import IMAGES, orbits_of
-from gridwright_solvers.sudoku.rating.ladder import rate
-from gridwright_solvers.sudoku.rating.techniques import FIRST_TOP, Technique
 from gridwright_solvers.sudoku.reasons import solves
 from gridwright_solvers.sudoku.shapes import Grids, shape_of_size
 
@@ -161,9 +159,7 @@ def _order_faults(job: GenerateJob, order: Order, rows: _StoredRows) -> Iterator
         met &= (given == given[:, IMAGES[order.symmetry]]).all(axis=1)
     if order.ratings:  # the stored ratings are checked against fresh ones
         met &= _within(rows.table[RATING.name].to_numpy(), *order.ratings)
-    if order.technique == Technique.BEYOND:
-        met &= rate(rows.grids(PUZZLE.name), top=FIRST_TOP).lower_bound
-    elif order.technique is not None:
+    if order.technique is not None:
         met &= to_mask(pc.equal(rows.table[TECHNIQUE.name], order.technique.label))
     yield from rows.faults(~met, f"it does not meet the order for {order}")
     if order == Order() and job.seed is not None:
