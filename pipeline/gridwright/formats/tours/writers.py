@@ -18,7 +18,7 @@ def chess_lines(squares: Sequence[Square], sides: tuple[int, ...]) -> Iterator[s
 
 
 def board_lines(squares: Sequence[Square], sides: tuple[int, ...]) -> Iterator[str]:
-    """Each square's number from 1. The layers of a box follow each other after an empty line."""
+    """Each square's number from 1, or # for a hole. An empty line parts the layers of a box."""
     numbers = {square: number for number, square in enumerate(squares, 1)}
     rows, cols, *further = map(range, sides)
     width = len(str(len(squares)))
@@ -26,4 +26,4 @@ def board_lines(squares: Sequence[Square], sides: tuple[int, ...]) -> Iterator[s
         if any(layer):
             yield ""
         for row in rows:
-            yield " ".join(f"{numbers[row, col, *layer]:>{width}}" for col in cols)
+            yield " ".join(f"{numbers.get((row, col, *layer), '#'):>{width}}" for col in cols)
