@@ -122,6 +122,12 @@ def is_empty(_: Any, members: Any) -> Any:
 
 
 @inline
+def copy_of(field: Bitset) -> Bitset:
+    """A stored set, as the first value of a variable."""
+    return field | no_members()
+
+
+@inline
 def has(field: Bitset, number: int) -> int:
     return field.words[number >> 6 & 7] >> (number & 63) & 1  # type: ignore[no-any-return]
 

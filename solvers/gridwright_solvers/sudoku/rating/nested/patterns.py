@@ -4,8 +4,6 @@ The last three are one pattern. Two constraints have two members each, and these
 other constraints, the covers. That uses up the covers, so their other members go.
 """
 
-from itertools import permutations
-
 import numpy as np
 
 from gridwright_solvers.accelerate.bits import popcount, trailing_zeros
@@ -43,10 +41,12 @@ def _partners() -> tuple[np.ndarray, np.ndarray]:
         *((X_WING, rows, _COLUMN) for rows in in_unit[ROWS:].T),
     ]
     partners, counts = np.zeros((3, CONSTRAINTS, 24, 2), np.uint16), np.zeros((3, CONSTRAINTS), int)
+    others = np.nonzero(~np.eye(9, dtype=bool))[1].reshape(9, 8)
     for form, family, kind in families:
-        for one, other in permutations(family.tolist(), 2):
-            partners[form - HIDDEN_PAIR, one, counts[form - HIDDEN_PAIR, one]] = other, kind
-            counts[form - HIDDEN_PAIR, one] += 1
+        start = counts[form - HIDDEN_PAIR, family[0]]  # the same for the whole family
+        partners[form - HIDDEN_PAIR, family, start : start + 8, 0] = family[others]
+        partners[form - HIDDEN_PAIR, family, start : start + 8, 1] = kind
+        counts[form - HIDDEN_PAIR, family] += 8
     return partners, counts
 
 

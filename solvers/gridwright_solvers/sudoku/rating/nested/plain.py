@@ -9,6 +9,7 @@ from gridwright_solvers.accelerate.bits import popcount, trailing_zeros
 from gridwright_solvers.accelerate.bitsets import (
     CAPACITY,
     Bitset,
+    copy_of,
     each_member,
     has,
     include,
@@ -35,6 +36,7 @@ from gridwright_solvers.sudoku.rating.nested.records import (
     X_CHAIN,
     Links,
     Search,
+    widened,
 )
 from gridwright_solvers.sudoku.rating.nested.trails import note, restart
 from gridwright_solvers.sudoku.rating.techniques import Technique
@@ -47,7 +49,29 @@ _X_CYCLE, _X_CHAIN, _MIXED = (
 
 @routine
 def chain_victims(links: Links, search: Search) -> Bitset:
-    """The candidates that turn themselves off. Fills `reach[0]`, for those listed in `pairs`."""
+    """The candidates that turn themselves off.
+
+    Leaves in `scratch` the candidates whose being off turns another on, and their `reach[0]`.
+    """
+    edges, growing, backwards = _first_links(links, search), True, False
+    while growing:
+        gained = no_members()
+        for index in range(edges):
+            edge = edges - 1 - index if backwards else index
+            near = search.reach[0, search.edges[edge, 0]]
+            far = search.reach[0, search.edges[edge, 1]]
+            gained |= far & ~near
+            put(near, near | far)
+        growing, backwards = not is_empty(gained), not backwards
+    victims = no_members()
+    for number in each_member(search.scratch):
+        victims |= search.reach[0, number] & links.rival_set[number]
+    return victims & search.alive
+
+
+@inline
+def _first_links(links: Links, search: Search) -> int:
+    """Start each `reach[0]` one link long, and count the `edges` that will extend it."""
     count, linked = 0, search.scratch
     for constraint in range(CONSTRAINTS):
         search.listed[count] = constraint
@@ -56,7 +80,8 @@ def chain_victims(links: Links, search: Search) -> Bitset:
     for index in range(2 * count):
         constraint = search.listed[index >> 1]
         positions = search.base[constraint]
-        number = links.member[constraint, trailing_zeros(positions & positions - (index & 1))]
+        positions &= positions - (index & 1)  # its first member, and then its second
+        number = links.member[constraint, trailing_zeros(positions)]
         search.pairs[index, 0] = search.pairs[index ^ 1, 1] = number
         include(linked, number)
         put(search.reach[0, number], no_members())
@@ -67,22 +92,7 @@ def chain_victims(links: Links, search: Search) -> Bitset:
         for rival in each_member(links.rival_set[partner] & linked):
             search.edges[edges, 0], search.edges[edges, 1] = number, rival
             edges += rival != number
-    growing = True
-    while growing:
-        gained = no_members()
-        for step in range(2 * edges):  # there and back
-            edge = min(step, 2 * edges - 1 - step)
-            near, far = (
-                search.reach[0, search.edges[edge, 0]],
-                search.reach[0, search.edges[edge, 1]],
-            )
-            gained = (gained if step != edges else no_members()) | far & ~near
-            put(near, near | far)
-        growing = not is_empty(gained)
-    victims = no_members()
-    for number in each_member(linked):
-        victims |= search.reach[0, number] & links.rival_set[number]
-    return victims & search.alive
+    return edges
 
 
 @routine
@@ -92,7 +102,7 @@ def multiple_victims(links: Links, search: Search) -> tuple[Bitset, int]:
     Also returns how many constraints have such victims, and puts them in `listed`.
     """
     for number in each_member(search.alive):
-        reach = links.rival_set[number] | no_members()
+        reach = copy_of(links.rival_set[number])
         for rival in each_member(reach & search.scratch):
             reach |= search.reach[0, rival]
         put(search.reach[ON, number], reach)
@@ -103,7 +113,7 @@ def multiple_victims(links: Links, search: Search) -> tuple[Bitset, int]:
             continue
         first = links.member[constraint, trailing_zeros(positions)]
         if popcount(search.base[links.homes[first, 0]]) > 2:  # the quirk that `nets` describes
-            common = search.alive | no_members()
+            common = copy_of(search.alive)
             for position in each_bit(positions):
                 common &= search.reach[ON, links.member[constraint, position]]
             victims |= common
@@ -124,13 +134,12 @@ def prove_victims(links: Links, search: Search, victims: Bitset, constraints: in
         cells |= links.member_set[links.homes[number, 0]]
     for number in each_member(cells & search.alive):
         mates = links.member_set[links.homes[number, 0]] & links.rival_set[number] & search.alive
-        for on in range(2):
-            if is_empty(mates & ~victims) if on else has(search.scratch, number):
-                if constraints:
-                    _offer_multiple(links, search, 2 * number + on, constraints)
-                else:
-                    for form in range(X_CHAIN, MIXED_CHAIN + 1):
-                        _offer_chain(links, search, 2 * number + on, form)
+        for on in each_bit(has(search.scratch, number) | is_empty(mates & ~victims) << ON):
+            if constraints:
+                _offer_multiple(links, search, 2 * number + on, constraints)
+            else:
+                for form in range(X_CHAIN, MIXED_CHAIN + 1):
+                    _offer_chain(links, search, 2 * number + on, form)
 
 
 @kernel
@@ -145,13 +154,15 @@ def _follow(links: Links, search: Search, trail: Trail, start: int, one_digit: b
     restart(trail, start)
     head = 0
     while head < trail.size:
-        fact = trail.facts[head] + 0
+        fact = widened(trail.facts[head])
         number, depth = fact >> 1, trail.depth[fact] + 1
         if fact & ON:
             news = links.rival_set[number] & search.alive & ~trail.sets[0]
             if one_digit:
                 news &= ~links.member_set[links.homes[number, 0]]
-            for kind in range(0 if not is_empty(news) else 4, 4):
+            for kind in range(4):
+                if is_empty(news):
+                    break
                 members = links.member_set[links.homes[number, kind]]
                 for rival in each_member(news & members):
                     note(trail, 2 * rival, fact, depth)
@@ -197,7 +208,7 @@ def _count_as_cycle(links: Links, search: Search, trail: Trail, fact: int) -> bo
         return False
     fingerprint, in_cells, premises = 0, 0, no_members()
     for index in range(1, size):
-        link = search.stack[index] + 0
+        link = widened(search.stack[index])
         if links.homes[link >> 1, 0] == cell:
             return False
         fingerprint += scrambled(link | ON)
@@ -234,7 +245,7 @@ def _offer_multiple(links: Links, search: Search, fact: int, constraints: int) -
     _follow(links, search, trail, fact ^ 1, False)
     best, best_rank = 0, 0
     for index in range(constraints):
-        constraint = search.listed[index] + 0
+        constraint = widened(search.listed[index])
         members = links.member_set[constraint] & search.alive
         if is_empty(members & ~trail.sets[0]):
             length = 0

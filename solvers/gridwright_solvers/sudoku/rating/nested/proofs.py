@@ -9,7 +9,7 @@ from gridwright_solvers.accelerate.bitsets import each_member, has, include, no_
 from gridwright_solvers.accelerate.each_bit import each_bit
 from gridwright_solvers.accelerate.jit import inline, routine
 from gridwright_solvers.sudoku.rating.implications import ON, Trail
-from gridwright_solvers.sudoku.rating.nested.records import UNBEATEN, Lemma, Links, Search
+from gridwright_solvers.sudoku.rating.nested.records import UNBEATEN, Lemma, Links, Search, widened
 from gridwright_solvers.sudoku.rating.nets import CONTRADICTION, EACH_DIGIT, EACH_PLACE, ON_OR_OFF
 
 
@@ -34,7 +34,7 @@ def add_branch(links: Links, search: Search, trail: Trail, goal: int) -> None:
     search.visited[trail.facts[0]] = search.clock  # the assumption depends on nothing
     size, index = _visit(search, 0, goal), 0
     while index < size:
-        fact = search.stack[index] + 0
+        fact = widened(search.stack[index])
         cause = trail.cause[fact]
         draft.fingerprint += scrambled(fact)
         if fact & ON:
@@ -44,7 +44,7 @@ def add_branch(links: Links, search: Search, trail: Trail, goal: int) -> None:
                 if member != fact >> 1:
                     size = _visit(search, size, 2 * member)
         elif cause >= 0:
-            size = _visit(search, size, cause + 0)
+            size = _visit(search, size, widened(cause))
         else:
             lemma = search.lemmas[trail.first_lemma + ~cause]
             premises |= lemma.premises
@@ -53,7 +53,7 @@ def add_branch(links: Links, search: Search, trail: Trail, goal: int) -> None:
                 size = _visit(search, size, 2 * member)
         index += 1
     draft.length += size + 1
-    draft.fingerprint += scrambled(trail.facts[0] + 0)
+    draft.fingerprint += scrambled(widened(trail.facts[0]))
     put(draft.premises, draft.premises | premises & ~search.alive)
 
 
@@ -79,7 +79,7 @@ def _count_once(search: Search, lemma: Lemma) -> None:
 
 
 @inline
-def rank_to_beat(search: Search, fact: int) -> int:
+def _rank_to_beat(search: Search, fact: int) -> int:
     if search.outermost:
         return search.best_rank  # type: ignore[no-any-return]
     return search.found[fact].rank if has(search.concluded[fact & ON], fact >> 1) else UNBEATEN
@@ -88,7 +88,7 @@ def rank_to_beat(search: Search, fact: int) -> int:
 @routine
 def offer(search: Search, fact: int, rank: int, form: int, subject: int) -> None:
     """Keep the draft as the proof of a fact, if it is the best so far."""
-    if rank < rank_to_beat(search, fact):
+    if rank < _rank_to_beat(search, fact):
         draft = search.draft
         draft.fact, draft.rank, draft.form, draft.subject = fact, rank, form, subject
         draft.found_at = search.clock
@@ -115,7 +115,7 @@ def offer_cases(links: Links, search: Search) -> None:
             search.cases[0], search.cases[1] = 2 * number + ON, 2 * number
             _offer_common_facts(links, search, 2, ON_OR_OFF, 2 * number + ON)
         for kind in range(4):
-            home = links.homes[number, kind] + 0
+            home = widened(links.homes[number, kind])
             if links.member[home, trailing_zeros(search.base[home])] == number:
                 count = 0
                 for position in each_bit(search.base[home]):
@@ -137,7 +137,7 @@ def _offer_common_facts(links: Links, search: Search, count: int, form: int, sub
                 trail = search.trails[search.cases[case]]
                 least += 1 if trail.sketch else trail.depth[fact]
                 sketches += trail.sketch
-            longest = (rank_to_beat(search, fact) - form - 1) // 4
+            longest = (_rank_to_beat(search, fact) - form - 1) // 4
             if least > longest:
                 continue
             start_draft(search)

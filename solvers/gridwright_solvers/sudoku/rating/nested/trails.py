@@ -20,6 +20,7 @@ from gridwright_solvers.sudoku.rating.nested.records import (
     Links,
     Search,
     forget,
+    widened,
 )
 
 
@@ -92,7 +93,7 @@ def _turn_rivals_off(links: Links, search: Search, trail: Trail, fact: int) -> b
         trail.facts[end] = 2 * rival
         end += search.state[rival] != IS_OFF
     for index in range(first, end):
-        if _clashes(search, trail, trail.facts[index] + 0, fact, trail.depth[fact] + 1):
+        if _clashes(search, trail, widened(trail.facts[index]), fact, trail.depth[fact] + 1):
             return True
     return False
 
