@@ -14,6 +14,12 @@ from gridwright.storage import Store
 from gridwright_solvers.accelerate.folders import cache_folder
 from gridwright_solvers.errors import BadInput, JobFailed
 from gridwright_solvers.knight.small_paths import hamilton
+from gridwright_solvers.sudoku.rating.explain import explain
+from gridwright_solvers.sudoku.shapes import from_text
+
+_NEEDS_NESTED_CHAINS = (
+    "1.......2.9.4...5...6...7...5.9.3.......7.......85..4.7.....6...3...9.8...2.....1"
+)
 
 
 def compile_kernels() -> Path:
@@ -28,6 +34,7 @@ def compile_kernels() -> Path:
                 raise JobFailed(f"A trial of {settings['kind']} came out wrong: {faults[0]}")
     hamilton.compiled_search()
     hamilton.find_path({0: [1], 1: [0]}, 0, 1)
+    explain(from_text(_NEEDS_NESTED_CHAINS)[None], most_steps=1)
     return cache
 
 
