@@ -1,30 +1,14 @@
 """Boards, squares and stretches of steps as users write them."""
 
 import re
-import secrets
 from collections.abc import Iterable
 from typing import Any
 
 from gridwright_solvers.errors import BadInput
-from gridwright_solvers.knight.board import Board, Square, Topology
-from gridwright_solvers.knight.request import Request
+from gridwright_solvers.knight.board import Square
 from gridwright_solvers.numerals import whole_number
 
 _CHESS = re.compile(r"([a-z]{1,13})([0-9]{1,19})")
-
-
-def as_request(board: Any, start: Any, end: Any, topology: Topology, **options: Any) -> Request:
-    """The other options are those of `Request`. Random ties with no seed draw a fresh one."""
-    sides = as_sides(board)
-    start, end = (None if square is None else as_square(square, sides) for square in (start, end))
-    if options.get("closed", False) not in (True, False):
-        raise BadInput(f"`closed` is {options['closed']!r:.60}. It must be True or False.")
-    if options.get("ties") == "random" and options.get("seed") is None:
-        options["seed"] = secrets.randbits(32)
-    for key in "seed", "budget":
-        if options.get(key) is not None:
-            options[key] = whole_number(options[key])
-    return Request(Board(sides, topology), start, end, **options)
 
 
 def as_sides(board: Any) -> tuple[int, ...]:

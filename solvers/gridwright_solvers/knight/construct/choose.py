@@ -27,9 +27,12 @@ from gridwright_solvers.knight.request import SEARCHES, Request
 from gridwright_solvers.knight.tour import HeldTour, PlannedTour, SearchedTour, Tour
 
 if TYPE_CHECKING:
-    from gridwright_solvers.knight.plan.expand import Squares
+    from gridwright_solvers.knight.join.joiner import Joiner
 
 Construction = Callable[[Request], Plan]
+
+MOST_SQUARES_AT_ONCE = 1_000_000
+"""On a larger board, even the quick proofs of the method join are work for a worker."""
 
 CONSTRUCTIONS: dict[str, Construction] = {
     "l-strips": plan_l_strips,
@@ -44,19 +47,20 @@ def find_tour(request: Request) -> Tour:
     method = choose_method(request)
     if method not in WITHOUT_PLAN:
         return plan_tour(request)
-    check_exists(request)
+    _rule_out(request)
     if method == "join":
-        return HeldTour(request, method, _joined(request))
+        found = _joiner(request).tour(request.seed)
+        return HeldTour(request, method, found.squares())
     from gridwright_solvers.knight.searches.tour import search_tour  # loads Numba
 
     return SearchedTour(request, method, *search_tour(request))
 
 
-def _joined(request: Request) -> "Squares":
+def _joiner(request: Request) -> "Joiner":
     from gridwright_solvers.knight.join.joiner import Joiner  # loads Numba
 
     asked = request.board, request.start, request.end, request.closed, request.given
-    return Joiner(*asked, request.budget).tour(request.seed).squares()
+    return Joiner(*asked, request.budget)
 
 
 def budget_of(request: Request) -> int:
@@ -87,8 +91,7 @@ def make_plan(request: Request) -> Plan:
         raise BadInput(
             f"The method {method} makes no plan. Plans are for the knight on a whole board."
         )
-    rules.check_ends(request)
-    rules.check_colours(request)
+    _check_rules(request)
     if method == "king":
         return plan_rectangle(request)
     if method == "symmetric":
@@ -101,19 +104,32 @@ def make_plan(request: Request) -> Plan:
 def check_exists(request: Request) -> None:
     """Raise at once what `find_tour` would, short of solving sub-boards or searching."""
     method = choose_method(request)
+    if method in WITHOUT_PLAN:
+        _rule_out(request)
+    elif method == "king":
+        _check_rules(request)
+    else:
+        make_plan(request)
+    if method == "join" and request.board.square_count <= MOST_SQUARES_AT_ONCE:
+        _joiner(request)
+
+
+def _check_rules(request: Request) -> None:
     rules.check_ends(request)
     rules.check_colours(request)
-    if method not in WITHOUT_PLAN:
-        if method != "king":
-            make_plan(request)
-        return
+
+
+def _rule_out(request: Request) -> None:
+    """A construction proves at once what a search never would; where none applies, it must try."""
     board = request.board
+    for move in request.given:
+        rules.check_given_move(board, *move)
+    _check_rules(request)
     if not board.holes and board.leaper == KNIGHT:
-        # A construction proves at once what a search never would; where none applies, it must try.
         with suppress(BadInput, Undecided):
             check_exists(Request(board, request.start, request.end, request.closed))
-    if method in SEARCHES:
-        from gridwright_solvers.knight.searches.tour import check_supported
+    if request.method in SEARCHES:
+        from gridwright_solvers.knight.searches.tour import check_supported  # loads Numba
 
         check_supported(request)
 

@@ -1,17 +1,31 @@
 """What users may ask of one tour, and of the job that writes it."""
 
+import secrets
 from typing import Any, ClassVar, Literal, Self
 
 from pydantic import ValidationInfo, field_validator, model_validator
 
 from gridwright.jobs.contents import OneTour
-from gridwright.jobs.knight.settings import BoardText, SquareOfBoard, TrueOrFalse, topology_option
+from gridwright.jobs.knight.settings import (
+    BoardText,
+    GivenMoves,
+    HolesOfBoard,
+    Leaper,
+    SquareOfBoard,
+    TrueOrFalse,
+    board_of,
+    given_option,
+    holes_option,
+    leaper_option,
+    moves_of,
+    topology_option,
+)
 from gridwright.jobs.settings import JobSettings
 from gridwright.settings import Positive, Settings, Whole, argument, option, switch
 from gridwright_solvers.errors import BadInput
-from gridwright_solvers.knight.board import Board, Topology
+from gridwright_solvers.knight.board import Topology
 from gridwright_solvers.knight.construct.methods import WITHOUT_PLAN, choose_method
-from gridwright_solvers.knight.notation import as_request, as_sides, as_steps
+from gridwright_solvers.knight.notation import as_steps
 from gridwright_solvers.knight.request import Method, Request, Symmetry, Ties
 
 
@@ -24,6 +38,9 @@ class TourChoice(Settings):
     )
     end: SquareOfBoard | None = option("SQ", "The last square. Default: free.")
     closed: TrueOrFalse = switch("End one move from the start.")
+    holes: HolesOfBoard = holes_option()
+    leaper: Leaper = leaper_option()
+    given: GivenMoves = given_option()
     method: Method = option(
         "M", "How the tour is found. The last four choices hold it whole in memory.", "auto"
     )
@@ -46,7 +63,21 @@ class TourChoice(Settings):
 
     @property
     def request(self) -> Request:
-        return as_request(**{name: getattr(self, name) for name in TourChoice.model_fields})
+        """Random ties with no seed draw a fresh one, each time."""
+        board = board_of(self.board, self.topology, self.leaper, self.holes)
+        needs_seed = self.ties == "random" and self.seed is None
+        return Request(
+            board,
+            self.start,
+            self.end,
+            self.closed,
+            self.method,
+            self.symmetry,
+            self.ties,
+            secrets.randbits(32) if needs_seed else self.seed,
+            self.budget,
+            moves_of(self.given, board),
+        )
 
 
 class TourSettings(TourChoice, JobSettings):
@@ -66,9 +97,9 @@ class TourSettings(TourChoice, JobSettings):
     @field_validator("steps", mode="before")
     @classmethod
     def _within_the_tour(cls, steps: Any, info: ValidationInfo) -> Any:
-        if "board" not in info.data:
-            return None  # the board's own error is reported
-        length = Board(as_sides(info.data["board"])).square_count
+        if not {"board", "holes"} <= info.data.keys():
+            return None  # their own errors are reported
+        length = board_of(info.data["board"], holes=info.data["holes"]).square_count
         return None if (steps := as_steps(steps, length)) == (0, length) else steps
 
     @model_validator(mode="after")
