@@ -15,6 +15,7 @@ from gridwright.api.settings import TourHints
 from gridwright.dataset.columns import DATA
 from gridwright.dataset.manifest import MANIFEST, read_manifest
 from gridwright.dataset.parts import part_name
+from gridwright.formats.boards.holes import Holes, read_holes
 from gridwright.formats.text import UTF_8
 from gridwright.formats.tours.columns import Numbers, TourColumns
 from gridwright.formats.tours.files import read_parts, read_tour
@@ -25,7 +26,7 @@ from gridwright.settings import keywords_of
 from gridwright.storage import Store
 from gridwright.views.reader import DatasetReader
 from gridwright_solvers.errors import BadInput
-from gridwright_solvers.knight.board import Board, Topology
+from gridwright_solvers.knight.board import KNIGHT, Board, Topology, qualifiers
 from gridwright_solvers.knight.check.foreign import TourFault, judge
 from gridwright_solvers.knight.notation import as_sides
 from gridwright_solvers.knight.tour import Tour
@@ -40,6 +41,12 @@ class Verdict(NamedTuple):
     """The first of each kind, earliest first. Each has a `step`, `squares` and a `message`."""
     closed: bool
     symmetries: tuple[str, ...]
+    turns: int | None = None
+    """The squares at which a valid tour changes direction."""
+    crossings: int | None = None
+    """The pairs of a valid tour's moves that cross. None in a box."""
+    holes: int = 0
+    leaper: tuple[int, int] = KNIGHT
 
     @property
     def ok(self) -> bool:
@@ -49,12 +56,13 @@ class Verdict(NamedTuple):
         return self.ok
 
     def __str__(self) -> str:
-        board = Board(self.board, self.topology)
+        whole = Board(self.board, self.topology)
+        board = f"{whole} board{qualifiers(self.holes, self.leaper)}"
         if self.faults:
-            heading = f"Invalid: not a tour of the {board} board (read as {self.form})."
+            heading = f"Invalid: not a tour of the {board} (read as {self.form})."
             return "\n".join([heading, *(fault.message for fault in self.faults)])
         kind, symmetry = "closed" if self.closed else "open", " and ".join(self.symmetries) or "no"
-        return f"Valid {kind} tour of the {board} board, with {symmetry} symmetry."
+        return f"Valid {kind} tour of the {board}, with {symmetry} symmetry."
 
 
 @keywords_of(TourHints)
@@ -70,12 +78,15 @@ def check(
 
 def read(tour: Any, asked: TourHints) -> ReadTour:
     sides = as_sides(asked.board) if asked.board else None
-    hints = Hints(asked.topology or "plane", sides, asked.form, asked.encoding)
+    holes = None if asked.holes is None else read_holes(asked.holes, sides)
+    sides = holes.board.sides if holes and holes.board else sides
+    topology, leaper = asked.topology or "plane", asked.leaper or KNIGHT
+    hints = Hints(topology, sides, asked.form, asked.encoding, leaper, holes)
     Board(hints.sides or (1, 1), hints.topology)  # refuses bad hints before the file is blamed
     if isinstance(tour, Tour):
-        return _read_object(tour, asked.topology, sides)
+        return _read_object(tour, _of_own(tour.board, hints, asked))
     if isinstance(tour, str | os.PathLike):
-        return _read_location(as_location("tour", tour), hints, asked.topology)
+        return _read_location(as_location("tour", tour), hints, asked)
     if isinstance(tour, io.IOBase) and not isinstance(tour, io.TextIOBase):
         return read_tour(cast(IO[bytes], tour), "The input", hints)
     return read_tour(io.BytesIO(_as_json(tour)), "The array", hints._replace(encoding=UTF_8))
@@ -83,10 +94,28 @@ def read(tour: Any, asked: TourHints) -> ReadTour:
 
 def verdict_on(reading: ReadTour) -> Verdict:
     board = reading.claim.board
-    return Verdict(board.sides, board.topology, reading.form, *judge(reading.claim))
+    return Verdict(
+        board.sides,
+        board.topology,
+        reading.form,
+        *judge(reading.claim),
+        board.hole_count,
+        board.leaper,
+    )
 
 
-def _read_object(tour: Tour, topology: Topology | None, sides: tuple[int, ...] | None) -> ReadTour:
+def _of_own(board: Board, hints: Hints, asked: TourHints) -> Hints:
+    """One of Gridwright's tours knows its board, but what the user says of it comes first."""
+    return Hints(
+        asked.topology or board.topology,
+        hints.sides or board.sides,
+        leaper=asked.leaper or board.leaper,
+        holes=hints.holes or (Holes(board) if board.holes else None),
+        first=0,
+    )
+
+
+def _read_object(tour: Tour, hints: Hints) -> ReadTour:
     count, axes = tour.board.square_count, len(tour.board.sides)
     if count > (most := MOST_NUMBERS // (axes + 1)):
         raise BadInput(
@@ -94,7 +123,7 @@ def _read_object(tour: Tour, topology: Topology | None, sides: tuple[int, ...] |
             "`knight tour`, and `gridwright verify` checks it at any size."
         )
     squares = Numbers(tour.squares().astype(np.int32), TourColumns(None, ("",) * axes))
-    return interpret(squares, Hints(topology or tour.board.topology, sides or tour.board.sides))
+    return interpret(squares, hints)
 
 
 def _as_json(tour: Any) -> bytes:
@@ -109,14 +138,14 @@ def _as_json(tour: Any) -> bytes:
     raise wrong_type("tour", tour, "a path, a URL, a binary stream or an array of whole numbers")
 
 
-def _read_location(location: str, hints: Hints, topology: Topology | None) -> ReadTour:
+def _read_location(location: str, hints: Hints, asked: TourHints) -> ReadTour:
     store = Store.at(location)
     try:
         if not _is_folder(store):
             with store.open("", read_ahead=True) as stream:
                 return read_tour(stream, location, hints)
         if store.exists(MANIFEST):
-            names, hints = _own_tour(location, hints, topology)
+            names, hints = _own_tour(location, hints, asked)
         elif not (names := [name for name in store.list() if _is_parquet(name)]):
             raise BadInput(f"The folder {location} holds no Parquet files. Name a file in it.")
         return read_parts([partial(store.open, name) for name in names], location, hints)
@@ -135,7 +164,7 @@ def _is_folder(store: Store) -> bool:
     return True
 
 
-def _own_tour(location: str, hints: Hints, topology: Topology | None) -> tuple[list[str], Hints]:
+def _own_tour(location: str, hints: Hints, asked: TourHints) -> tuple[list[str], Hints]:
     reader = DatasetReader(location)
     tour, manifest = reader.contents, reader.manifest
     if not (
@@ -149,7 +178,7 @@ def _own_tour(location: str, hints: Hints, topology: Topology | None) -> tuple[l
             "`gridwright verify` checks any dataset, and `gridwright resume` finishes one."
         )
     names = [part_name(DATA, number) for number in range(manifest.tables[DATA].parts)]
-    return names, Hints(topology or tour.board.topology, hints.sides or tour.board.sides)
+    return names, _of_own(tour.board, hints, asked)
 
 
 def _is_parquet(name: str) -> bool:

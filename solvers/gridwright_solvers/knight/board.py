@@ -132,8 +132,7 @@ class Board:
     @property
     def title(self) -> str:
         """The board in full: `8x8`, or `8x8 with 2 holes for the 1,4 leaper`."""
-        holes = f" with {self.hole_count:,} hole{'s' * (self.hole_count > 1)}" * bool(self.holes)
-        return f"{self}{holes}" + f" for the {self.piece}" * (self.leaper != KNIGHT)
+        return f"{self}{qualifiers(self.hole_count, self.leaper)}"
 
     @property
     def piece(self) -> str:
@@ -217,6 +216,12 @@ class Board:
         """The other squares that are one move away, each once."""
         reached = dict.fromkeys(self.wrapped(plus(square, leap)) for leap in self.leaps)
         return [other for other in reached if other in self and other != square]
+
+
+def qualifiers(holes: int, leaper: tuple[int, int]) -> str:
+    """What follows the sides in a board's title. Nothing, for a knight on a full board."""
+    with_holes = f" with {holes:,} hole{'s' * (holes > 1)}" if holes else ""
+    return with_holes + f" for the {name(leaper)} leaper" * (leaper != KNIGHT)
 
 
 def colour(square: Square) -> int:

@@ -1,5 +1,6 @@
 import gzip
 import io
+import json
 import os
 import sys
 
@@ -11,6 +12,7 @@ from gridwright.api import knight
 from gridwright.api.tour_check import check
 from gridwright.formats.tours import files, parquet
 from gridwright_solvers.errors import BadInput
+from tests.oracles import measures
 
 JUMP = "[[0,15,10,19,14],[11,20,1,12,9],[16,23,8,5,2],[21,6,3,18,13],[24,17,22,7,4]]"
 OPEN = "[[24,11,22,17,4],[21,16,5,12,9],[6,23,10,3,18],[15,20,1,8,13],[0,7,14,19,2]]"
@@ -30,7 +32,10 @@ def table_of(tour):
 
 
 def test_a_valid_tour(judge):
-    assert judge(OPEN)[:2] == (0, "Valid open tour of the 5x5 board, with no symmetry.\n")
+    path = [divmod(cell, 5) for cell in np.argsort(json.loads(OPEN), axis=None).tolist()]
+    turns, crossings = measures.turns(path, False), measures.crossings(path, False)
+    verdict = "Valid open tour of the 5x5 board, with no symmetry."
+    assert judge(OPEN)[:2] == (0, f"{verdict}\nTurns: {turns}. Crossings: {crossings}.\n")
 
 
 def test_the_first_fault_has_its_step_and_squares(judge):

@@ -87,5 +87,9 @@ def check(asked: TourCheckSettings, as_json: bool) -> int:
         "faults": [fault.message for fault in verdict.faults],
         "first_fault": verdict.faults[0]._asdict() if verdict.faults else None,
     }
-    show(as_json, {"ok": verdict.ok, **verdict._asdict(), **details}, [str(verdict)])
+    lines = [str(verdict)]
+    if verdict.ok:
+        crossings = "" if verdict.crossings is None else f" Crossings: {verdict.crossings:,}."
+        lines.append(f"Turns: {verdict.turns:,}.{crossings}")
+    show(as_json, {"ok": verdict.ok, **verdict._asdict(), **details}, lines)
     return 0 if verdict.ok else 1

@@ -26,12 +26,14 @@ def read_facts(text: str, sides: tuple[int, ...] | None) -> Facts | None:
     if not _ANY_FACT.search(text):
         return None
     text, at = _COMMENT.sub("", text).rstrip(), 0
-    sizes, holes, moves = set(), [], []
+    sizes, holes, moves = set[tuple[int, ...]](), list[Square](), list[Move]()
     while at < len(text):
         fact = _FACT.match(text, at)
         match fact and (fact[1], *map(int, fact[2].split(","))):
-            case "size", int(rows), *others if len(others) < 2:
-                sizes.add((rows, others[0] if others else rows))
+            case "size", int(side):
+                sizes.add((side, side))
+            case "size", int(rows), int(cols):
+                sizes.add((rows, cols))
             case "forbidden" | "hole", int(row), int(col):
                 holes.append((row - 1, col - 1))
             case "givenmove" | "move", int(row), int(col), int(next_row), int(next_col):

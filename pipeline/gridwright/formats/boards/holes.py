@@ -38,6 +38,13 @@ class Holes(NamedTuple):
     squares: tuple[Written, ...] = ()
     form: str = "a list of squares"
 
+    def least_sides(self, sides: Sides) -> Sides:
+        """These sides, lengthened as far as the listed holes need."""
+        listed = [each for each in self.squares if type(each) is tuple and len(each) == len(sides)]
+        return tuple(
+            max([side, *(at[axis] + 1 for at in listed)]) for axis, side in enumerate(sides)
+        )
+
     def on(self, sides: Sides) -> Board:
         if self.board:
             check_size("The holes are for a board", self.board.sides, sides)

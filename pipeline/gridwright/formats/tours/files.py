@@ -8,7 +8,7 @@ from typing import IO
 from gridwright.formats.text import BINARY, encoding_of, read_text
 from gridwright.formats.tours.meaning import Hints, ReadTour, interpret
 from gridwright.formats.tours.parquet import Opener, read_parquet
-from gridwright.formats.tours.text import parse
+from gridwright.formats.tours.text import numbered_shape, parse
 from gridwright_solvers.errors import BadInput
 
 MOST_BYTES = 100_000_000
@@ -29,7 +29,10 @@ def read_tour(stream: IO[bytes], name: str, hints: Hints) -> ReadTour:
     with _blaming(name):
         if "\0" in text.rstrip("\0"):
             raise BadInput("it is neither text nor Parquet")
-        return interpret(parse(text.rstrip("\0\x1a")), hints)._replace(encoding=encoding)
+        text = text.rstrip("\0\x1a")
+        if hints.holes and (shape := numbered_shape(text, hints.holes, hints.sides)):
+            return interpret(shape, hints._replace(form="board"))._replace(encoding=encoding)
+        return interpret(parse(text), hints)._replace(encoding=encoding)
 
 
 def read_parts(parts: Sequence[Opener], name: str, hints: Hints) -> ReadTour:

@@ -6,6 +6,7 @@ misreading makes a knight's moves by chance, so a valid tour is never called inv
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from itertools import pairwise, product
 from math import isqrt, prod
@@ -14,14 +15,16 @@ from typing import Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from gridwright.formats.boards.holes import Holes
 from gridwright.formats.tours.columns import SEVERAL, SHORTEST, Numbers
 from gridwright.formats.tours.text import FILES, MOVE_TABLE
 from gridwright_solvers.errors import BadInput
-from gridwright_solvers.knight.board import MOST_AXES, Board, Square, Topology, minus, name
-from gridwright_solvers.knight.check.foreign import Claim
+from gridwright_solvers.knight.board import KNIGHT, MOST_AXES, Board, Square, Topology, minus, name
+from gridwright_solvers.knight.check.foreign import Claim, on_board
 
 Form = Literal["board", "coordinates"]
 Cells = NDArray[np.int32]
+NUMBERED = "numbered board"
 _TRIED_MOVES = 100
 
 
@@ -32,6 +35,9 @@ class Hints(NamedTuple):
     sides: tuple[int, ...] | None = None
     form: Form | None = None
     encoding: str | None = None
+    leaper: tuple[int, int] = KNIGHT
+    holes: Holes | None = None
+    first: int | None = None  # whether coordinates count from 0 or from 1
 
 
 class ReadTour(NamedTuple):
@@ -41,7 +47,10 @@ class ReadTour(NamedTuple):
 
 
 def interpret(written: Numbers, hints: Hints) -> ReadTour:
-    found = min(_readings(written, hints), key=_wrong_moves)
+    if hints.holes:
+        found = _around_holes(written, hints, hints.holes)
+    else:
+        found = min(_readings(written, hints), key=_wrong_moves)
     board, _, squares, _ = found.claim
     if not {*written.heading} <= {*board.sides, board.square_count, len(squares), 1}:
         raise BadInput(f"its first line is short, and is not the size of its {board} board")
@@ -49,6 +58,26 @@ def interpret(written: Numbers, hints: Hints) -> ReadTour:
     if goes_on and (written.layers > 1 or len(np.unique(squares[:count], axis=0)) >= count - 2):
         raise BadInput(SEVERAL)
     return found
+
+
+def _around_holes(written: Numbers, hints: Hints, holes: Holes) -> ReadTour:
+    """A shape need not reach its first row, so the holes tell what its coordinates count from."""
+    found = [
+        _with_holes(reading, holes, may_grow=hints.sides is None)
+        for first in ([None, 0, 1] if hints.first is None else [hints.first])
+        for reading in _readings(written, hints._replace(first=first))
+    ]
+    return min(found, key=lambda each: (_wrong_moves(each), np.mean(~on_board(each.claim))))
+
+
+def _with_holes(found: ReadTour, holes: Holes, may_grow: bool) -> ReadTour:
+    board, steps, squares, spell = found.claim
+    sides = holes.least_sides(board.sides) if may_grow else board.sides
+    claim = Claim(replace(board, sides=sides, holes=holes.on(sides).holes), steps, squares, spell)
+    if found.form == NUMBERED:  # a hole has 0 or less, and a tour from 0 has one more such square
+        kept = on_board(claim) | (steps > 0)
+        claim = claim._replace(steps=steps[kept], squares=squares[kept])
+    return found._replace(claim=claim)
 
 
 def _readings(written: Numbers, hints: Hints) -> list[ReadTour]:
@@ -96,7 +125,8 @@ def _lists_of_squares(cells: Cells, hints: Hints) -> list[ReadTour]:
 
 def _from_run(run: Cells, sides: tuple[int, ...], hints: Hints) -> ReadTour:
     """One run of numbers: the squares visited, or else their steps, counted row by row."""
-    first, count = int(run.min() > 0), len(run) - int(run[0] == run[-1])
+    first = int(run.min() > 0) if hints.first is None else hints.first
+    count = len(run) - int(run[0] == run[-1])
     _require_steps(run[:count], hints)
     lows = [side for side in range(isqrt(count), 0, -1) if count % side == 0]
     shapes = [(rows, count // rows) for low in lows for rows in (low, count // low)]
@@ -177,16 +207,17 @@ def _counts(line: Cells) -> bool:
 
 
 def _numbered_board(cells: Cells, hints: Hints) -> ReadTour:
-    board = Board(cells.shape, hints.topology)
+    board = Board(cells.shape, hints.topology, hints.leaper)
     if hints.sides not in (None, board.sides):
         raise BadInput(f"it is a numbered {board} board, not {'x'.join(map(str, hints.sides))}")
     squares = np.indices(cells.shape, np.int32).reshape(cells.ndim, -1).T
-    return ReadTour(Claim(board, cells.ravel(), squares), "numbered board")
+    return ReadTour(Claim(board, cells.ravel(), squares), NUMBERED)
 
 
 def _coordinates(steps: Cells | None, squares: Cells, hints: Hints) -> ReadTour:
     # Whichever of 0 and 1 the file counts from, a tour has many squares on its first rows.
     first = int(np.count_nonzero(squares == 0) < squares.shape[1] and (squares == 1).any())
+    first = first if hints.first is None else hints.first
     squares = squares - np.int32(first) if first else squares
     claim = _claim(steps, squares, hints, lambda square: name(tuple(at + first for at in square)))
     return ReadTour(claim, f"coordinates from {first}")
@@ -203,7 +234,7 @@ def _claim(steps: Cells | None, squares: Cells, hints: Hints, spell: Callable[..
     if len(sides) != squares.shape[1]:
         raise BadInput(f"its squares have {squares.shape[1]} axes, and the board {len(sides)}")
     steps = np.arange(len(squares), dtype=np.int32) if steps is None else steps
-    return Claim(Board(sides, hints.topology), steps, squares, spell)
+    return Claim(Board(sides, hints.topology, hints.leaper), steps, squares, spell)
 
 
 def _chained(squares: Cells) -> Cells:

@@ -7,6 +7,7 @@ import re
 from array import array
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from functools import partial
 from itertools import chain, islice, product, takewhile
 from statistics import mode
@@ -15,6 +16,7 @@ from string import ascii_lowercase
 import numpy as np
 from numpy.typing import NDArray
 
+from gridwright.formats.boards.holes import Holes
 from gridwright.formats.fields import Fields, each_record
 from gridwright.formats.tours.columns import Numbers, TourColumns, find_columns, whole_number
 from gridwright.formats.tours.json_ import from_json
@@ -83,6 +85,37 @@ def parse(text: str) -> Numbers:
     return Numbers(_rectangle(text, body, width), None, tuple(heading), layers)
 
 
+def numbered_shape(text: str, holes: Holes, sides: tuple[int, ...] | None) -> Numbers | None:
+    """A numbered board whose holes are marked or left blank; None if the text is something else."""
+    rows = [
+        cells for line in text.splitlines() if not _WORD.search(line) and (cells := _cells(line))
+    ]
+    numbers = [[cell for cell in row if _DIGIT.search(cell)] for row in rows]
+    steps = [cell for row in numbers for cell in row]
+    if (
+        len(rows) < 2
+        or len(set(steps)) <= 0.75 * len(steps)
+        or not all(map(_NUMBER.fullmatch, steps))
+    ):
+        return None
+    with suppress(BadInput):  # the holes do not fit these sides
+        is_hole = holes.on(sides or (len(rows), max(map(len, rows)))).hole_mask()
+        # The layers of a box follow each other.
+        lines = np.moveaxis(is_hole, (0, 1), (-2, -1)).reshape(-1, is_hole.shape[1])
+        if len(rows) == len(lines) and all(len(row) == lines.shape[1] for row in rows):
+            cells = np.array(
+                [[int(c) if c.isdecimal() else -1 for c in row] for row in rows], np.int32
+            )
+        elif [len(row) for row in numbers if row] == [n for n in (~lines).sum(axis=1) if n]:
+            cells = np.full(lines.shape, -1, np.int32)
+            cells[~lines] = list(map(int, steps))
+        else:
+            return None
+        layers = cells.reshape(*is_hole.shape[2:], *is_hole.shape[:2])
+        return Numbers(np.moveaxis(layers, (-2, -1), (0, 1)))
+    return None
+
+
 def _knight_in(position: re.Match[str] | None) -> str:
     """The square of the knight in a position that is written in FEN. Moves then leave it out."""
     squares = re.sub(r"\d", lambda gap: "." * int(gap[0]), position[1]) if position else ""
@@ -129,7 +162,9 @@ def _rectangle(text: str, rows: Iterable[tuple[int, list[str]]], width: int) -> 
                 fields = re.split("[,;\t]", text.split("\n", at)[at - 1])
                 uneven = f"{len(cells)} entries, and the rows around it have {width}"
                 fault = "an empty square" if len(cells) < width == len(fields) else uneven
-                raise ValueError(f"has {fault}; several tours, or holes in a board, are not judged")
+                raise ValueError(
+                    f"has {fault}; one tour is judged at a time, and `holes` must name any holes"
+                )
             numbers.extend(map(whole_number, cells))
         except ValueError as error:
             raise BadInput(f"line {at} {error}") from None

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gridwright_solvers.knight.board import Board, Square, minus, name
+from gridwright_solvers.knight.measures import measure
 
 Integers = NDArray[np.signedinteger[Any]]
 
@@ -33,6 +34,8 @@ class Judgement(NamedTuple):
     faults: tuple[TourFault, ...]  # the first of each kind, the earliest first
     closed: bool = False
     symmetries: tuple[str, ...] = ()
+    turns: int | None = None
+    crossings: int | None = None
 
 
 def judge(claim: Claim) -> Judgement:
@@ -43,7 +46,9 @@ def judge(claim: Claim) -> Judgement:
     if faults:
         return Judgement(tuple(sorted(faults, key=lambda fault: fault.step)))
     closed = claim.board.leap(minus(_square(claim, 0), _square(claim, -1))) is not None
-    return Judgement((), closed, _symmetries(claim, closed))
+    return Judgement(
+        (), closed, _symmetries(claim, closed), *measure(claim.board, claim.squares, closed)
+    )
 
 
 def _in_order(claim: Claim) -> Claim:
@@ -79,9 +84,10 @@ def _numbering(claim: Claim) -> Iterator[TourFault]:
 
 
 def _strays(claim: Claim) -> Iterator[TourFault]:
-    if (at := _first(~_on_board(claim))) is not None:
+    if (at := _first(~on_board(claim))) is not None:
         step, where = int(claim.steps[at]), _square(claim, at)
-        message = f"Step {step}, on {claim.spell(where)}, is off the {claim.board} board."
+        place = "in a hole" if claim.board.spans(where) else f"off the {claim.board} board"
+        message = f"Step {step}, on {claim.spell(where)}, is {place}."
         yield TourFault(step, (where,), message)
 
 
@@ -98,7 +104,7 @@ def _jumps(claim: Claim) -> Iterator[TourFault]:
         step, here, there = int(steps[at]), _square(claim, at), _square(claim, at + 1)
         message = (
             f"Step {step} to {step + 1}, from {claim.spell(here)} to {claim.spell(there)}, "
-            f"is {_jump_in_words(here, there)}, not a knight's move."
+            f"is {_jump_in_words(here, there)}, not a {claim.board.piece}'s move."
         )
         yield TourFault(step, (here, there), message)
 
@@ -107,7 +113,8 @@ def _are_moves(board: Board, differences: Integers) -> NDArray[np.bool_]:
     if not any(board.wraps):
         lengths, (short, long) = np.abs(differences.T, order="C"), board.leaper
         has_both = (lengths == short).any(axis=0) & (lengths == long).any(axis=0)
-        return np.asarray(has_both & (lengths.sum(axis=0) == short + long))
+        is_flat = np.count_nonzero(lengths, axis=0) <= 2
+        return np.asarray(has_both & is_flat & (lengths.sum(axis=0) == short + long))
     legal = np.zeros(len(differences), np.bool_)
     for leap in board.leaps:
         miss = differences - leap
@@ -129,13 +136,15 @@ def _jump_in_words(here: Square, there: Square) -> str:
 
 def _coverage(claim: Claim) -> Iterator[TourFault]:
     """Sorting, not a map of the board: one wild coordinate can make the board enormous."""
-    board, inside = claim.board, _on_board(claim)
+    board, inside = claim.board, on_board(claim)
     cells = _cells(board, claim.squares if inside.all() else claim.squares[inside])
     visited = np.sort(cells)
     if (repeats := visited[:-1] == visited[1:]).any():
         yield _second_visit(claim, claim.steps[inside], cells)
         visited = visited[np.append(~repeats, True)]
     if (left := board.square_count - len(visited)) > 0:
+        if board.holes:
+            visited = np.union1d(visited, np.flatnonzero(board.hole_mask()))
         gap = _first(visited != np.arange(len(visited), dtype=visited.dtype))
         where = _square_of(board, len(visited) if gap is None else gap)
         others = f", one of {left:,} left out" if left > 1 else ""
@@ -155,14 +164,19 @@ def _second_visit(claim: Claim, steps: Integers, cells: Integers) -> TourFault:
 def _symmetries(claim: Claim, closed: bool) -> tuple[str, ...]:
     """A map of a tour onto itself shifts or reverses its steps; an open tour allows no shift."""
     size = claim.board.square_count
-    numbers = np.empty(claim.board.cells, np.int32)
+    numbers = np.full(claim.board.cells, -1, np.int32)
     numbers[_cells(claim.board, claim.squares)] = np.arange(size, dtype=np.int32)
     numbers = numbers.reshape(claim.board.sides)
 
     def keeps_tour(image: Integers) -> bool:
+        steps = numbers
+        if claim.board.holes:
+            if ((image < 0) != (numbers < 0)).any():
+                return False
+            image, steps = image[numbers >= 0], numbers[numbers >= 0]
         if not closed:
-            return bool((image + numbers == size - 1).all())
-        return any(np.ptp((image + sign * numbers) % size) == 0 for sign in (1, -1))
+            return bool((image + steps == size - 1).all())
+        return any(np.ptp((image + sign * steps) % size) == 0 for sign in (1, -1))
 
     return tuple(dict.fromkeys(kind for kind, image in _images(numbers) if keeps_tour(image)))
 
@@ -177,10 +191,13 @@ def _images(numbers: Integers) -> Iterator[tuple[str, Integers]]:
         yield "mirror", np.flip(numbers, axis)
 
 
-def _on_board(claim: Claim) -> NDArray[np.bool_]:
+def on_board(claim: Claim) -> NDArray[np.bool_]:
+    """Which of the squares are neither outside the board nor in a hole."""
     inside = np.ones(len(claim.squares), np.bool_)
     for places, side in zip(claim.squares.T, claim.board.sides, strict=True):
         inside &= (places >= 0) & (places < side)
+    if claim.board.holes:
+        inside[inside] = ~claim.board.hole_mask()[tuple(claim.squares[inside].T)]
     return inside
 
 

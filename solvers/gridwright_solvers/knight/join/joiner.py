@@ -49,7 +49,7 @@ class Joiner:
         self.board, self.budget = board, budget or default_budget(board)
         self.closed = closed and board.square_count > 2  # two squares have only the one move
         self.cells = np.flatnonzero(~board.hole_mask()).astype(np.int32)
-        self.start, self.end = (square and self._vertex(square) for square in (start, end))
+        self.start, self.end = (self._vertex(square) if square else None for square in (start, end))
         self.given = self._pairs(given)
         self.graph = make_graph(board, self.cells, self.closed)
         ends = [vertex for vertex in (self.start, self.end) if vertex is not None]

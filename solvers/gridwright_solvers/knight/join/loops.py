@@ -113,7 +113,7 @@ def _number_loops(mates: Mates, loops: Loops) -> int:
     for first in range(len(mates)):
         if loops.of_vertex[first] != NONE:
             continue
-        before, vertex, size = np.int64(mates[first, 0]), first, 0
+        before, vertex, size = int(mates[first, 0]), first, 0
         while loops.of_vertex[vertex] == NONE:
             loops.of_vertex[vertex] = count
             before, vertex = vertex, mates[vertex, 0] + mates[vertex, 1] - before
@@ -197,7 +197,7 @@ def _force(
 @kernel
 def walk(mates: Mates, first: int, order: Vertices, stream: Stream) -> None:
     """The vertices of the one loop, from the first and in a random direction."""
-    before, vertex = np.int64(mates[first, below(stream, 2)]), first
+    before, vertex = int(mates[first, below(stream, 2)]), first
     for step in range(len(order)):
         order[step] = vertex
         before, vertex = vertex, mates[vertex, 0] + mates[vertex, 1] - before
