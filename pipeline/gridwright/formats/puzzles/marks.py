@@ -52,7 +52,7 @@ def deleted_position(text: str) -> Position | None:
     if not (deleted and is_puzzle(puzzle, (9,))):
         return None
     cells = [clue.replace(BLANK, DIGITS) for clue in parse_puzzle(puzzle).text]
-    for digit, row, column in deleted:
+    for digit, row, column in map(tuple, deleted):
         cell = 9 * int(row) + int(column) - 10
         cells[cell] = cells[cell].replace(digit, "")
     return tuple(cells)

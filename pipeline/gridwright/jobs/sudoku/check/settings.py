@@ -8,9 +8,8 @@ from gridwright.jobs.sudoku.settings import RatingSettings, SolverSettings
 from gridwright.settings import switch
 
 
-class CheckSettings(RatingSettings, SolverSettings, InputSettings):
-    kind: ClassVar[str] = "sudoku.check"
-    incidental: ClassVar[frozenset[str]] = InputSettings.incidental | {"strict"}
+class VerdictSettings(RatingSettings, SolverSettings):
+    """What a verdict includes."""
 
     minimal: bool = switch("Skip the test for spare clues, which takes most of the time.", True)
     minimise: bool = switch(
@@ -19,13 +18,19 @@ class CheckSettings(RatingSettings, SolverSettings, InputSettings):
     rate: bool = switch("Rate each unique 9×9 puzzle.")
     explain: bool = switch("Rate each unique 9×9 puzzle, and give the steps of its solution.")
     canonical: bool = switch("Add the minlex form of each 9×9 puzzle.")
-    strict: bool = switch("Exit 1 unless every puzzle is unique and every given solution is right.")
-    rating_seconds: float | None = None
-    """What a sample of the input takes to rate, for each puzzle, where that is unusually long."""
 
     @property
     def rates(self) -> bool:
         return bool(self.rate or self.explain or self.rate_to)
+
+
+class CheckSettings(VerdictSettings, InputSettings):
+    kind: ClassVar[str] = "sudoku.check"
+    incidental: ClassVar[frozenset[str]] = InputSettings.incidental | {"strict"}
+
+    strict: bool = switch("Exit 1 unless every puzzle is unique and every given solution is right.")
+    rating_seconds: float | None = None
+    """What a sample of the input takes to rate, for each puzzle, where that is unusually long."""
 
     @property
     def contents(self) -> PuzzleRows:

@@ -43,6 +43,7 @@ log = logging.getLogger("gridwright")
 STATUSES = ("unique", "multiple", "none", "undecided", MALFORMED)
 
 _SHOWN_BY_NAME = ("solutions", "minimised", "rating", "level", "technique", "canonical")
+_BOUNDED = ("rating", "level", "effort")
 _PART_SECONDS, _LONG_WAIT_SECONDS = 3, 60
 _ROW_BYTES = 170
 _PUZZLES_A_SECOND = {4: 20_000, 6: 5_000, 9: 50_000, 16: 30}
@@ -185,7 +186,7 @@ def _verdict_line(row: dict[str, Any], named: Iterable[str]) -> str:
     words = [f"{row['source']}:{row['line']}", row["status"]]
     if row["status"] == "unique":
         words += [row["solution"], {True: "minimal", False: "not minimal"}.get(row["minimal"])]
-    signs = {"rating": ">="} if row.get("rating_is_lower_bound") else {}
+    signs = dict.fromkeys(_BOUNDED, ">=") if row.get("rating_is_lower_bound") else {}
     known = [name for name in named if row.get(name) is not None]
     words += [f"{name}{signs.get(name, '=')}{row[name]}" for name in known]
     words += [row["error"], row["status"] == "multiple" and f"({row['cells']})"]

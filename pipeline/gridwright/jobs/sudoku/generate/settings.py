@@ -86,7 +86,11 @@ class PuzzleChoice(Conditions):
         return self
 
 
-class GenerateSettings(RatingSettings, PuzzleChoice, JobSettings):
+class RatedChoice(RatingSettings, PuzzleChoice):
+    """Which puzzles are meant, and how far they are rated."""
+
+
+class GenerateSettings(RatedChoice, JobSettings):
     kind: ClassVar[str] = "sudoku.generate"
     incidental: ClassVar[frozenset[str]] = JobSettings.incidental | {"count"}
 

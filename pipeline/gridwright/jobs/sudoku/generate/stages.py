@@ -136,6 +136,8 @@ class GenerateJob(GenerateSettings, Job):
         if levels := totals.get("levels"):
             found = (f"{levels[level]:,} {level}" for level in LEVELS if level in levels)
             lines.append(f"Levels: {', '.join(found)}.")
+        if self.rate_to:
+            lines.append(f"Above {self.rate_to}, ratings and levels are lower bounds.")
         if spare := self.count - totals["minimal"]:
             lines.append(f"{spare:,} not {'minimal' if self.size == 9 else 'proven minimal'}.")
         if "equivalent" in totals:
