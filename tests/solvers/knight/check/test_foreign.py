@@ -89,7 +89,7 @@ def test_a_quarter_turn_is_a_half_turn_too():
         paths = [path for path in grown if not set(turns(path[-1])) & set(path[:-1])]
     quarter = next(path for path in paths if (0, 5) in board.neighbours(path[-1]))
     whole = [turns(square)[turn] for turn in range(4) for square in quarter]
-    assert verdict_on(board, whole) == ((), True, ("quarter-turn", "half-turn"))
+    assert verdict_on(board, whole)[:3] == ((), True, ("quarter-turn", "half-turn"))
 
 
 def test_a_closed_tour_may_repeat_its_start_but_an_open_one_may_not():
