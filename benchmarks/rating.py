@@ -19,6 +19,7 @@ from gridwright import sudoku
 from gridwright.jobs.sudoku.ratings import rating_arrays
 from gridwright_solvers.sudoku.rating.ladder import rate
 from gridwright_solvers.sudoku.rating.techniques import LEVELS
+from gridwright_solvers.sudoku.rating.trials import te_depth
 from gridwright_solvers.sudoku.shapes import Grids, from_text, to_text
 
 FIRST_CHAINS = LEVELS["expert"][0]
@@ -61,6 +62,18 @@ def compare(bench: Bench, path: Path) -> None:
         "differ by more than 0.2, of all": tenths_off > 2,
     }.items():
         bench.report(f"{path.name}: {what}", missed.sum(), "puzzles")
+
+
+@benchmark("te-depth")
+def trial_and_error(bench: Bench) -> None:
+    """The trial-and-error depth of random puzzles, and of published ones of depth 2 and 3."""
+    lists: dict[str, Grids] = {"random puzzles": sudoku.generate(20_000, seed=1)[0]}
+    for name in ("eleven.csv", "depth-3.csv") if REFERENCE else ():
+        with Path(str(REFERENCE), "sudoku", "hard", name).open() as file:
+            lists[name] = np.array([from_text(row["puzzle"]) for row in csv.DictReader(file)])
+    for name, puzzles in lists.items():
+        te_depth(puzzles[:1])  # compiles
+        bench.report(name, len(puzzles) / cpu_seconds(partial(te_depth, puzzles)), "a second")
 
 
 @benchmark("rating-hard")

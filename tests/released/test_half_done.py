@@ -7,7 +7,6 @@ The frozen archive holds each job twice, `stopped/` and as the release `finished
 import tarfile
 from pathlib import Path
 
-import fsspec
 import pytest
 
 import gridwright
@@ -18,17 +17,6 @@ ARCHIVE = Path(__file__).with_name("half-done-format-1.tar.xz")
 
 with tarfile.open(ARCHIVE) as members:
     JOBS = sorted({name.split("/")[1] for name in members.getnames() if "stopped/" in name})
-
-
-@pytest.fixture
-def released(tmp_path):
-    with tarfile.open(ARCHIVE) as members:
-        members.extractall(tmp_path, filter="data")
-    memory = fsspec.filesystem("memory")
-    for file in (tmp_path / "inputs").iterdir():
-        memory.pipe(f"/released/{file.name}", file.read_bytes())
-    yield tmp_path
-    memory.rm("/released", recursive=True)
 
 
 @pytest.mark.parametrize("name", JOBS)

@@ -5,10 +5,8 @@ The frozen archive has two corpora, each also as the release made it `-longer`. 
 part of the check of that list.
 """
 
-import tarfile
 from pathlib import Path
 
-import fsspec
 import pytest
 
 import gridwright
@@ -18,17 +16,6 @@ from gridwright.storage import Store
 ARCHIVE = Path(__file__).with_name("rated-format-1.tar.xz")
 RARE = pytest.param("order-9", marks=pytest.mark.slow)
 COMMANDS = {"rated": {"count": 7, "rate": True}, "order-9": {"count": 3, "rating": "9:"}}
-
-
-@pytest.fixture
-def released(tmp_path):
-    with tarfile.open(ARCHIVE) as members:
-        members.extractall(tmp_path, filter="data")
-    memory = fsspec.filesystem("memory")
-    for file in (tmp_path / "inputs").iterdir():
-        memory.pipe(f"/released/{file.name}", file.read_bytes())
-    yield tmp_path
-    memory.rm("/released", recursive=True)
 
 
 def rows(folder):
