@@ -6,7 +6,10 @@ from dataclasses import asdict
 from itertools import groupby
 from typing import TYPE_CHECKING, Any
 
+import click
+
 from gridwright.cli.command import Command
+from gridwright.cli.endings import ending
 from gridwright.cli.output import Outcome, progress_display, show, tell
 from gridwright.jobs.registry import parse_job, settings_class
 from gridwright.jobs.settings import JobSettings
@@ -14,6 +17,7 @@ from gridwright.runtime.settings import Backend, Output
 from gridwright.settings import Setting, Settings, switch
 from gridwright.units import counted, duration_text, size_text
 from gridwright.workflows.settings import WorkflowSettings
+from gridwright_solvers.errors import Undecided
 
 if TYPE_CHECKING:
     from gridwright.runtime.request import JobRequest
@@ -114,9 +118,14 @@ def _answer(request: "JobRequest", as_json: bool) -> int:
     from gridwright.runtime.run import answer
 
     found, passed = answer(request.job)
-    show(as_json, found.content, found.lines)
+    shortfall = {"undecided": found.undecided} if found.undecided else {}
+    show(as_json, found.content | shortfall, found.lines)
     for note in found.notes:
         tell(note)
+    if found.undecided:
+        code, word, message = ending(Undecided(found.undecided), click.get_current_context().obj)
+        tell(f"{word}: {message}")
+        return code
     return 0 if passed else 1
 
 

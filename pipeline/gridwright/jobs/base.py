@@ -170,6 +170,8 @@ class Answer(NamedTuple):
     """What is printed otherwise."""
     notes: Sequence[str] = ()
     """Messages to go with the lines."""
+    undecided: str | None = None
+    """Why there are fewer rows than were asked for."""
 
 
 class LazyRows(NamedTuple):
@@ -218,6 +220,10 @@ class Job(JobSettings):
 
     def cut_to(self, rows: int) -> Self | None:
         """The job that has only the first `rows` rows of this one, if that is a job too."""
+        return None
+
+    def rows_at_hand(self, dataset: Dataset) -> int | None:
+        """How many rows a stopped corpus has found, if it finds them before it writes them."""
         return None
 
     def expecting(self, datasets: Mapping[str, "Expected"]) -> Self:

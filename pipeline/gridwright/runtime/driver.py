@@ -95,7 +95,7 @@ def drive_job(
         try:
             totals = _heal_until_whole(job, driver, writer)
         except OutOfTime:
-            if not can_be_closed(job):
+            if not can_be_closed(job) or job.rows_at_hand(finished.dataset) == 0:
                 raise
             heartbeat.until = None
             await_workers(store)

@@ -26,7 +26,7 @@ from gridwright.runtime.progress import OnProgress
 from gridwright.runtime.settings import Backend
 from gridwright.runtime.status import status
 from gridwright.storage import DRAFTS, Store, require_writable
-from gridwright_solvers.errors import BadInput, BadSetting
+from gridwright_solvers.errors import BadInput, BadSetting, Undecided
 
 log = logging.getLogger("gridwright")
 
@@ -68,10 +68,11 @@ def finish(store: Store, backend: Backend, on_progress: OnProgress | None = None
     if state == "running":
         raise BadInput(f"{store.root} is still running. Stop it first with `gridwright cancel`.")
     dataset = Dataset.at(store)
-    if not (stored := len(dataset.parts())):
+    stored, found = len(dataset.parts()), job.rows_at_hand(dataset)
+    if not (stored if found is None else found):
         raise BadInput(f"{store.root} has no rows yet. `gridwright resume` goes on with it.")
     prepared = closed_off(job, store, dataset.manifest())
-    gaps = prepared.cpu_seconds * max(0, 1 - stored / prepared.estimate.parts)
+    gaps = 0 if found else prepared.cpu_seconds * max(0, 1 - stored / prepared.estimate.parts)
     return _drive(prepared, gaps, store, backend, on_progress, started)
 
 
@@ -118,9 +119,15 @@ def answer(job: Job) -> tuple[Answer, bool]:
     if not job.is_small():
         raise BadSetting("This is too large to answer on the terminal. Add `out`, a folder.", "out")
     with tempfile.TemporaryDirectory(prefix="gridwright-") as folder:
-        store = Store.at(folder)
-        totals = dict(run(job, store, Backend(cluster=InProcess())).totals)
-        return job.answer(Dataset.at(store), totals), job.passed(totals)
+        store, here, undecided = Store.at(folder), Backend(cluster=InProcess()), None
+        try:
+            totals = dict(run(job, store, here).totals)
+        except Undecided as reason:
+            if not job.rows_at_hand(Dataset.at(store)):
+                raise
+            totals, undecided = dict(finish(store, here).totals), str(reason)
+        found = job.answer(Dataset.at(store), totals)
+        return found._replace(undecided=undecided), job.passed(totals)
 
 
 def stored_job(store: Store) -> Job:

@@ -21,19 +21,22 @@ def can_be_closed(job: Job) -> bool:
 
 
 def closed_off(job: Job, store: Store, manifest: Manifest) -> Prepared:
-    """The job that ends with the last stored part, or else with the first part.
+    """The job that ends with the rows at hand, the last stored part, or else the first part.
 
     Its run fills any gap before that part, so that no finished row is given up.
     """
-    finished, rows = FinishedParts.of_job(store, manifest), job.part_rows
-    for number in reversed(finished.dataset.parts()):
-        if summary := finished.table_summary(DATA, number):
-            rows = number * job.part_rows + summary["rows"]
-            break
-        store.delete(part_name(DATA, number))  # it is damaged, and would lie past the end
-    shorter = job.cut_to(rows)
+    finished = FinishedParts.of_job(store, manifest)
+    shorter = job.cut_to(job.rows_at_hand(finished.dataset) or _rows_written(job, finished))
     assert shorter is not None
     return Prepared(shorter, shorter.estimate(), manifest)
+
+
+def _rows_written(job: Job, finished: FinishedParts) -> int:
+    for number in reversed(finished.dataset.parts()):
+        if summary := finished.table_summary(DATA, number):
+            return int(number * job.part_rows + summary["rows"])
+        finished.folder.delete(part_name(DATA, number))  # damaged, it would lie past the end
+    return job.part_rows
 
 
 def drop_parts_past_the_end(store: Store, parts: int) -> None:
