@@ -6,6 +6,7 @@ batches of any shape, even ahead of need, and the rows come out the same.
 Effort is counted in plain puzzles' worth of work, never in seconds.
 """
 
+import logging
 from functools import cache
 from typing import NamedTuple
 
@@ -18,10 +19,12 @@ from gridwright_solvers.sudoku.nine.generate import Draws, Numbers, Puzzles, con
 from gridwright_solvers.sudoku.nine.minimal import Cells, minimise
 from gridwright_solvers.sudoku.nine.solve import solve
 from gridwright_solvers.sudoku.orders.descent import descend
-from gridwright_solvers.sudoku.orders.order import Order
+from gridwright_solvers.sudoku.orders.order import TOP_RATING, Order
 from gridwright_solvers.sudoku.orders.symmetries import orbits_of
 from gridwright_solvers.sudoku.rating.ladder import rate
 from gridwright_solvers.sudoku.shapes import Grids
+
+log = logging.getLogger("gridwright")
 
 SAMPLE_EFFORT = 600_000
 ROW_EFFORT = 100 * SAMPLE_EFFORT
@@ -29,6 +32,7 @@ ROW_EFFORT = 100 * SAMPLE_EFFORT
 _SAMPLE_SEED = 0  # whether an order is refused must not hang on the user's seed
 _ENOUGH_HITS, _TOO_FEW_HITS = 20, 1
 _ROUND_EFFORT = 50_000
+_QUIET_EFFORT = 100_000  # between two lines of progress
 _STEP_EFFORT = 15
 
 
@@ -84,8 +88,11 @@ def _first_hits(order: Order, seed: int, ids: Numbers, sampled: Sample) -> Grids
 def sample(order: Order) -> Sample:
     """How often attempts meet the order, and at what cost. Refuses one that is out of reach."""
     order.refuse_if_impossible()
-    attempts = hits = effort = 0
+    attempts = hits = effort = told = 0
     while hits < _ENOUGH_HITS and effort < SAMPLE_EFFORT:
+        if effort >= told + _QUIET_EFFORT:
+            told, share = effort, max(effort / SAMPLE_EFFORT, hits / _ENOUGH_HITS)
+            log.info(f"Sampling for {order}: {share:.0%} done, {hits} in {attempts:,} attempts.")
         size = max(1, min(attempts, _ROUND_EFFORT * attempts // effort)) if attempts else 32
         ids = np.arange(attempts, attempts + size)
         made = _attempt(order, _SAMPLE_SEED, ids, np.zeros_like(ids))
@@ -94,9 +101,17 @@ def sample(order: Order) -> Sample:
         raise BadInput(
             f"Puzzles with {order} are too rare to order: {hits} of {attempts:,} sampled attempts "
             f"had that, which suggests 1 in {attempts:,} or fewer. "
-            "Widen a range or drop a condition."
+            f"Widen a range or drop a condition.{_pointer_to_hunt(order)}"
         )
     return Sample(attempts, hits, effort)
+
+
+def _pointer_to_hunt(order: Order) -> str:
+    if order.ratings is None:
+        return ""
+    lowest, highest = order.ratings
+    wanted = f"{lowest}:{highest if highest < TOP_RATING else ''}"
+    return f" For a rare rating, search instead: gridwright sudoku hunt N --rating {wanted}"
 
 
 def _attempt(order: Order, seed: int, ids: Numbers, numbers: Numbers) -> _Attempts:
