@@ -32,6 +32,11 @@ SPLIT = Column(
     travels=True,
 )
 ORIGIN = Column("origin", pa.int64(), "The original's place in the input, from 0", travels=True)
+FAMILY = Column(
+    "family", pa.string(), "The climb of a hunt that found it", repetitive=True, travels=True
+)
+"""Other people's columns of this name mean other things, so only ours travels."""
+FAMILY_NAME = r"^hunt-\d+-\d+$"
 
 OTHER_SOLUTION = optional("other_solution", pa.string(), "A second solution", under_symmetry="grid")
 GIVEN_SOLUTION = optional(
@@ -93,6 +98,7 @@ OURS = {
     for column in (
         SPLIT,
         ORIGIN,
+        FAMILY,
         *rating_columns(steps=True),
         OTHER_SOLUTION,
         GIVEN_SOLUTION,
@@ -102,6 +108,11 @@ OURS = {
     )
 }
 """The columns that keep their declaration when a job carries them on from one of our datasets."""
+
+
+def family_name(seed: int, climb: int) -> str:
+    """With the seed in it, a name stays apart from those of other hunts."""
+    return f"hunt-{seed}-{climb}"
 
 
 def tally(values: Any) -> Counter[str]:

@@ -13,9 +13,10 @@ import pyarrow.compute as pc
 from gridwright.formats.puzzles.rows import to_grids, to_texts
 from gridwright.jobs.contents import PuzzleRows, TourRows
 from gridwright.jobs.sudoku.columns import OURS
-from gridwright.jobs.sudoku.inputs.carried import namesakes
+from gridwright.jobs.sudoku.inputs.carried import namesakes, travelling
 from gridwright.views.draw.stored_puzzles import shape_in
 from gridwright.views.export.settings import ExportSettings
+from gridwright.views.provenance import is_ours
 from gridwright.views.query import sql
 from gridwright.views.query.views import SQUARES
 from gridwright.views.reader import DatasetReader
@@ -50,7 +51,7 @@ class Selection:
     @property
     def travelling(self) -> list[str]:
         """The columns that every export passes on if it can, with an outsider's of their names."""
-        names = (column.name for column in OURS.values() if column.travels)
+        names = travelling([name for name in OURS if is_ours(self.reader, name)])
         return [found for name in names for found in namesakes(name, self.columns)]
 
     def query(self, columns: str = "*", also: str = "true") -> str:

@@ -4,6 +4,7 @@ A hash only ever chooses a bucket or a split. Whether two puzzles are equivalent
 comparing their whole forms.
 """
 
+import hashlib
 from collections.abc import Sequence
 
 import numpy as np
@@ -36,7 +37,17 @@ def bucket_of(placed: PlacedForms, buckets: int) -> NDArray[np.int64]:
 
 def split_of(forms: Grids, shares: Sequence[float], seed: int) -> NDArray[np.int64]:
     """Which share each form falls in. Stored datasets depend on this: change nothing."""
-    fractions = (_hashes(_packed(forms), seed) >> np.uint64(11)) / 2**53
+    return _share_of(_hashes(_packed(forms), seed), shares)
+
+
+def split_of_names(names: Sequence[str], shares: Sequence[float], seed: int) -> NDArray[np.int64]:
+    """The same for groups of puzzles that go by a name. Stored datasets depend on this too."""
+    digests = np.array([hashlib.sha256(name.encode()).digest() for name in names], "V32")
+    return _share_of(_hashes(digests, seed), shares)
+
+
+def _share_of(hashes: NDArray[np.uint64], shares: Sequence[float]) -> NDArray[np.int64]:
+    fractions = (hashes >> np.uint64(11)) / 2**53
     return np.searchsorted(np.cumsum(shares)[:-1], fractions, side="right")
 
 

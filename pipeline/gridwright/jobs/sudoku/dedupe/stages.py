@@ -1,5 +1,6 @@
 """`sudoku dedupe`: keep the first of each set of equivalent puzzles, and record the others."""
 
+import logging
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
@@ -8,15 +9,18 @@ from typing import Self
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from gridwright.dataset.columns import Column, Table
 from gridwright.dataset.folder import Dataset
-from gridwright.formats.puzzles.rows import ReadOptions, to_texts
+from gridwright.formats.puzzles.rows import ReadOptions, to_mask, to_texts
 from gridwright.jobs.base import Estimate, Expected, Part, Stage, Stages, Summary, count_parts
 from gridwright.jobs.sudoku.columns import (
     CANONICAL,
     CLUES,
+    FAMILY,
+    FAMILY_NAME,
     PUZZLE,
     SPLIT,
     numbers_of,
@@ -38,14 +42,17 @@ from gridwright.jobs.sudoku.derived.stages import (
     errors_of,
     puzzles_of,
 )
+from gridwright.jobs.sudoku.inputs.carried import namesakes
 from gridwright.jobs.sudoku.inputs.compare import InputComparison, require_same_count
 from gridwright.jobs.sudoku.inputs.stages import input_stages
 from gridwright.jobs.sudoku.inputs.summary import reading_lines
 from gridwright.jobs.sudoku.inputs.survey import foresee
 from gridwright_solvers.errors import BadInput, respell
 from gridwright_solvers.sudoku.equivalence.canonical import canonical
-from gridwright_solvers.sudoku.equivalence.packed_forms import split_of
+from gridwright_solvers.sudoku.equivalence.packed_forms import split_of, split_of_names
 from gridwright_solvers.sudoku.shapes import Grids
+
+log = logging.getLogger("gridwright")
 
 DUPLICATE, OVERLAP = "duplicate", "overlap"
 EQUIVALENT_ID = Column(
@@ -86,6 +93,11 @@ class DedupeJob(DedupeSettings, DerivedJob):
 
     def resolved(self, stored: Self | None) -> Self:
         job = super().resolved(stored)
+        if job.split and FAMILY.name in job.inputs.columns.keys() - job.options.keep and not stored:
+            log.warning(
+                "The input has a column family, which Gridwright did not write there. If it came "
+                "from a hunt, name it in `keep`, or else a family's puzzles land in several splits."
+            )
         if self.against is None:
             return job
         try:
@@ -168,9 +180,16 @@ class DedupeJob(DedupeSettings, DerivedJob):
             self.against_column, format=self.against_format, encoding=self.against_encoding
         )
 
-    def splits_of(self, forms: Grids) -> pa.Array:
+    def splits_of(self, forms: Grids, columns: Mapping[str, pa.Array]) -> pa.Array:
+        """By the family, where the rows' `columns` name one of a hunt's, and else by the form."""
         names, shares = zip(*self.split, strict=True)
-        return pa.array(names).take(split_of(forms, shares, self.seed))
+        splits = split_of(forms, shares, self.seed)
+        for name in reversed(namesakes(FAMILY.name, columns)):
+            if (families := columns[name]).type == FAMILY.type:
+                is_hunted = to_mask(pc.match_substring_regex(families, FAMILY_NAME))
+                hunted = families.filter(is_hunted).to_pylist()
+                splits[is_hunted] = split_of_names(hunted, shares, self.seed)
+        return pa.array(names).take(splits)
 
     def _write_kept(self, first_seen: FirstSeen, part: Part) -> Summary:
         splits: Counter[str] = Counter()
@@ -184,7 +203,7 @@ class DedupeJob(DedupeSettings, DerivedJob):
                 AUTOMORPHISMS.name: automorphisms,
             }
             if self.split:
-                columns[SPLIT.name] = names = self.splits_of(forms)
+                columns[SPLIT.name] = names = self.splits_of(forms, columns)
                 splits += tally(names)
             part.write(columns)
         return {"splits": dict(sorted(splits.items()))}

@@ -75,7 +75,8 @@ def _kept_faults(job: DedupeJob, part: Part, rows: Iterable[pa.RecordBatch]) -> 
         yield from form_faults(job, batch)
         if job.split:
             batch = batch.filter(is_grid_text(batch[CANONICAL.name]))
-            splits = job.splits_of(puzzles_of(batch, CANONICAL))
+            columns = dict(zip(batch.column_names, batch.columns, strict=True))
+            splits = job.splits_of(puzzles_of(batch, CANONICAL), columns)
             is_right = to_mask(pc.equal(batch[SPLIT.name], splits))
             yield from faults_where(batch, ~is_right, "it is in the wrong split")
 

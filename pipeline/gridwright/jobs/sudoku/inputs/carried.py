@@ -17,6 +17,7 @@ from gridwright.dataset.parts import read_label
 from gridwright.formats.puzzles.rows import CARRIED
 from gridwright.jobs.sudoku.columns import (
     COUNTS,
+    FAMILY,
     LOWER_BOUND,
     MEASURES,
     OURS,
@@ -62,6 +63,8 @@ def own_columns(stream: IO[bytes]) -> set[str]:
     def is_own(column: Column) -> bool:
         if meanings[column.name] == column.meaning:
             return True
+        if column == FAMILY:
+            return has_our_ratings and meanings[column.name] == ""
         if column in MEASURES:  # other programs write some of these, but none writes them all
             return has_our_ratings and all(meanings.get(each.name) == "" for each in MEASURES)
         # An export says nothing of its columns, and the first release nothing of where a carried
@@ -93,11 +96,17 @@ def namesakes(name: str, columns: Iterable[str]) -> list[str]:
     return sorted(filter(pattern.fullmatch, columns), key=len)
 
 
+def travelling(ours: Collection[str] | None) -> list[str]:
+    """The columns that are passed on unasked, of rows in which Gridwright wrote `ours`."""
+    if ours is None:
+        return []
+    return [key for key, c in OURS.items() if c.travels and (c != FAMILY or key in ours)]
+
+
 def with_namesakes(inputs: Inputs, keys: Iterable[str]) -> tuple[str, ...]:
     """Those of `keys` that the input has, and the columns that gave way to any that is ours."""
     keys, columns = list(keys), inputs.columns
-    travelling = [] if inputs.ours is None else [key for key in OURS if OURS[key].travels]
-    ours = [key for key in keys if key in (*(inputs.ours or ()), *travelling)]
+    ours = [key for key in keys if key in (*(inputs.ours or ()), *travelling(inputs.ours))]
     others = (name for key in ours for name in namesakes(key, columns))
     return tuple(dict.fromkeys([*(key for key in keys if key in columns), *others]))
 

@@ -8,8 +8,8 @@ from gridwright.dataset.columns import DATA, Column, Table
 from gridwright.dataset.folder import Dataset
 from gridwright.formats.puzzles.rows import ReadOptions
 from gridwright.jobs.base import Expected, Job, Stage, Summary
-from gridwright.jobs.sudoku.columns import ID, OURS, SPLIT, STEPS
-from gridwright.jobs.sudoku.inputs.carried import carried_columns, with_namesakes
+from gridwright.jobs.sudoku.columns import ID, SPLIT, STEPS
+from gridwright.jobs.sudoku.inputs.carried import carried_columns, travelling, with_namesakes
 from gridwright.jobs.sudoku.inputs.compare import InputComparison
 from gridwright.jobs.sudoku.inputs.files import require_pipes, store_pipes
 from gridwright.jobs.sudoku.inputs.settings import InputSettings
@@ -36,8 +36,7 @@ class InputJob(InputSettings, Job):
     @property
     def unasked(self) -> list[str]:
         """The columns that are carried without being asked for."""
-        names = [] if self.inputs.ours is None else [c.name for c in OURS.values() if c.travels]
-        return names + [ID.name] * self.inputs.has_our_ids
+        return travelling(self.inputs.ours) + [ID.name] * self.inputs.has_our_ids
 
     @property
     def reading(self) -> ReadOptions:
