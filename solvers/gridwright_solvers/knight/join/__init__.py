@@ -6,6 +6,7 @@
     loops     mix the cover, join its loops, and shake those that will not join
     usable    which moves some cover uses
     exact     a SAT search, for what shaking does not settle
+    turning   let given stretches run as they were written
     proofs    the reasons why there is no tour, in words
     search    one search, which takes all of these in turn
     joiner    from a board and its ends to a graph, and from a loop to a tour; begin here

@@ -12,6 +12,7 @@ from gridwright_solvers.knight.join.graph import NONE, Mates, Vertices, make_gra
 from gridwright_solvers.knight.join.limits import check_joinable, default_budget
 from gridwright_solvers.knight.join.proofs import Prover
 from gridwright_solvers.knight.join.search import LoopSearch
+from gridwright_solvers.knight.join.turning import turn_stretches
 from gridwright_solvers.knight.request import Request
 
 DEFAULT_SEED = 0
@@ -113,7 +114,8 @@ class Joiner:
         else:
             ways = [order, np.roll(order[::-1], 1)]
         ways = [way for way in ways if start in (None, way[0]) and end in (None, way[-1])]
-        if len(self.given):
-            one, other = self.given[0]
-            ways.sort(key=lambda way: way[np.argmax(way == other) - 1] != one)
-        return ways[0]
+        if not len(self.given):
+            return ways[0]
+        one, other = self.given[0]
+        way = min(ways, key=lambda way: way[np.argmax(way == other) - 1] != one)
+        return turn_stretches(self.graph, way, self.given)

@@ -26,10 +26,13 @@ def check_joinable(board: Board) -> None:
             f"The board {board.title} has {board.square_count:,}."
         )
     scale = gcd(*board.leaper)
-    needs = "Holes, other leapers and given moves need a board on which every move changes colour"
+    needs = (
+        "The method join, which serves holes, leapers and given moves, needs every move "
+        "to change colour."
+    )
     for side, wraps in zip(board.sides, board.wraps, strict=True):
         if wraps and side % (2 * scale):
             fitting = "even" if scale == 1 else f"a multiple of {2 * scale}"
-            raise BadInput(f"{needs}, so a side that wraps round must be {fitting}, unlike {side}.")
+            raise BadInput(f"{needs} So a side that wraps round must be {fitting}, unlike {side}.")
     if board.axes > 2 and sum(board.leaper) // scale % 2 == 0:
-        raise BadInput(f"{needs}. No colouring of a box does that for the {board.piece}.")
+        raise BadInput(f"{needs} No colouring of a box does that for the {board.piece}.")

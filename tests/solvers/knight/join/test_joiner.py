@@ -147,6 +147,15 @@ def test_the_first_given_move_goes_forwards(closed):
         assert ((3, 3), (1, 2)) in pairwise(path_of(joiner.tour(seed)))
 
 
+def test_a_few_stretches_on_a_roomy_board_all_run_forwards():
+    board, stretches = Board((30, 30)), [[(r, 3), (r + 1, 5), (r, 7)] for r in (2, 12, 22)]
+    moves = [move for stretch in stretches for move in pairwise(stretch)]
+    joiner = Joiner(board, closed=True, given=moves)
+    paths = [path_of(joiner.tour(seed)) for seed in range(10)]
+    assert not any(fault(board, path, closed=True, given=moves) for path in paths)
+    assert sum(set(moves) <= set(pairwise(path)) for path in paths) >= 8
+
+
 def test_a_whole_tour_may_be_given():
     board = Board((6, 6))
     path = path_of(Joiner(board).tour(5))
@@ -201,7 +210,7 @@ def test_what_is_not_served_is_refused(board, moves, message):
 GOLDEN = {
     "closed": (Board((30, 30)), {"closed": True}, "bbc73d679e0c1a5d"),
     "open": (Board((41, 41)).without([(5, 5), (9, 8)]), {}, "74be0120cac4b2ab"),
-    "given": (Board((8, 8)), {"start": (2, 2), "given": [((0, 1), (1, 3))]}, "c3f7647f1c2e3358"),
+    "given": (Board((8, 8)), {"start": (2, 2), "given": [((0, 1), (1, 3))]}, "043d16cccdd679af"),
     "shaken": (Board((14, 14), leaper=(3, 4)), {"closed": True}, "fa1c8f90abe927d0"),
     "second turn": (Board((3, 3000)), {}, "42f196a33f42b663"),
 }
