@@ -106,5 +106,6 @@ def _mention_layout(reader: DatasetReader) -> None:
         log.warning("Each row here is a block. For a row to a square, add `table` squares.")
     elif isinstance(reader.contents, OneTour) and reader.contents.layout == "plan":
         log.warning(
-            "This dataset is only a plan. For squares, run its job with the layout squares."
+            "This dataset is only a plan. For squares, add `table` squares, or run its job with "
+            "the layout squares."
         )
