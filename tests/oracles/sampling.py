@@ -32,11 +32,12 @@ def backbite(chain, seed, id):
 
 
 def least_form(board, path, closed):
-    rows, cols = board.sides
+    cols = board.sides[1]
     squares = [divmod(cell, cols) for cell in path]
-    images = [squares, [(rows - 1 - row, col) for row, col in squares]]
-    images += [[(row, cols - 1 - col) for row, col in image] for image in images]
-    images += [[(col, row) for row, col in image] for image in images if rows == cols]
+    (top, bottom), (left, right) = ((min(at), max(at)) for at in zip(*squares, strict=True))
+    images = [squares, [(top + bottom - row, col) for row, col in squares]]
+    images += [[(row, left + right - col) for row, col in image] for image in images]
+    images += [[(top + col - left, left + row - top) for row, col in image] for image in images]
     lists = [[row * cols + col for row, col in image] for image in images if {*image} == {*squares}]
     lists += [cells[::-1] for cells in lists]
     starts = range(len(path) if closed else 1)

@@ -12,8 +12,9 @@ from PIL import Image
 
 from gridwright import knight, sudoku
 from gridwright.views.draw.puzzle_picture import DrawnPuzzle
+from gridwright.views.draw.step_maps import BLANK, coloured, step_map
 from gridwright.views.draw.stored_puzzles import solved
-from gridwright.views.draw.windows import parse_window, visited
+from gridwright.views.draw.windows import parse_window, sides_of, spanning, visited
 from gridwright_solvers.knight.board import plus
 from gridwright_solvers.knight.plan.nodes import Box
 from gridwright_solvers.sudoku.shapes import CLASSIC, from_text
@@ -25,6 +26,8 @@ TOURS = [
     {"board": "20x20", "method": "warnsdorff"},
     {"board": "7x9", "topology": "torus", "closed": True},
     {"board": "4x5x6"},
+    {"board": "1000000x1000001", "seed": 1},
+    {"board": "10x11", "leaper": (1, 4)},
 ]
 
 
@@ -122,6 +125,8 @@ def test_what_is_wrong_with_a_puzzle_is_marked(cli):
         (["nowhere"], 2, "not a dataset's folder"),
         (["8x8", "--window", "9:12,0:4"], 2, "holds no square"),
         (["8x8", "--window", "1:2"], 2, "not a window"),
+        (["8x8", "--steps", "60:70"], 2, "not a stretch"),
+        (["80x80", "--steps", ":9", "--window", "70:,70:"], 2, "None of the steps"),
         (["8x8", "--solution"], 2, "does not apply"),
         (["100x100", "--numbers"], 2, "--window"),
         (["3x20", "--kings-path"], 2, "method king"),
@@ -133,3 +138,56 @@ def test_refusals(cli, arguments, code, words):
     ended = cli("draw", *arguments, "--out", "picture.png")
     assert (ended.code, words in ended.err) == (code, True), ended.err
     assert not list(Path().iterdir())
+
+
+def test_a_stretch_shows_its_own_moves_and_no_others(tour):
+    steps = range(len(tour) // 2, len(tour) // 2 + 20)
+    seen = visited(tour, spanning(tour, steps), steps)
+    assert seen.steps.tolist() == list(steps)
+    assert np.array_equal(seen.squares, tour.squares(steps.start, steps.stop))
+    assert np.array_equal(seen.arrivals[1:], seen.departures[:-1])
+    assert not np.any([seen.arrivals[0], seen.departures[-1]])
+
+
+@pytest.mark.parametrize(
+    ("asked", "window", "steps"),
+    [
+        ({"board": "100x120", "seed": 1}, ":,:", range(500, 9000)),
+        ({"board": "1Mx1M", "seed": 1}, "5000:5300,70:90", range(10**12)),
+        ({"board": "1Mx1M"}, "0:100M,0:100M", range(10**11, 10**12)),
+    ],
+)
+def test_a_map_agrees_with_the_lookups(asked, window, steps):
+    tour = knight.tour(**asked)
+    window = parse_window(window, tour)
+    found = step_map(tour, window, steps, 3200)
+    strides = np.array(sides_of(window)) // found.shape
+    for place in list(np.ndindex(found.shape))[::37]:
+        step = tour.step_at((window.low + place * strides).tolist())
+        assert found[place] == (step if step in steps else BLANK)
+
+
+def test_a_board_that_fits_has_a_pixel_for_each_square(cli):
+    cli("draw", "701x650", "--method", "warnsdorff", "--steps", "1000:", "--out", "map.png")
+    tour = knight.tour("701x650", method="warnsdorff")
+    steps = range(1000, len(tour))
+    expected = coloured(step_map(tour, spanning(tour, steps), steps, 3200))
+    expected[expected[..., 3] == 0] = 255
+    rows, cols, _ = expected.shape
+    pixels = np.asarray(Image.open("map.png"))[36 : 36 + rows, 36 : 36 + cols]
+    assert (pixels != expected).any(axis=2).sum() < 2 * 36**2  # the marks of the two ends
+
+
+@pytest.mark.parametrize("side", [12, 40])
+def test_holes_are_left_blank(cli, side):
+    holes = np.zeros((side, side), bool)
+    holes[side // 2 - 3 : side // 2 + 3, side // 2 - 3 : side // 2 + 3] = True
+    np.save("holes.npy", holes)
+    asked = "draw", f"{side}x{side}", "--holes", "holes.npy", "--out", "shape.png"
+    assert cli(*asked).code == 0
+    pixels = np.asarray(Image.open("shape.png").convert("L"))
+    middle = pixels.shape[1] // 2
+    assert pixels[middle - 20 : middle + 20, middle - 20 : middle + 20].min() == 255
+    assert pixels[150:200, 150:-150].max() < 255
+    hole = f"{side // 2}:{side // 2 + 1}"
+    assert "nothing but holes" in cli(*asked, "--force", "--window", f"{hole},{hole}").err

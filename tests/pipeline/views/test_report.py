@@ -15,6 +15,7 @@ from gridwright.views.query import sql
 from gridwright.views.reader import DatasetReader
 from gridwright.views.report import corpora
 from gridwright.views.report.pace import Pace
+from tests.oracles import measures
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 FLAGS = (
@@ -104,3 +105,12 @@ def test_in_a_browser_the_page_shows_and_users_text_stays_text(cli, made, tmp_pa
     assert "<script" not in document
     pixels = np.asarray(Image.open("shot.png").convert("RGB"))
     assert (pixels == (0x27, 0x60, 0xC4)).all(axis=2).sum() > 5000, "the bars are drawn"
+
+
+def test_a_report_says_which_steps_it_measured(cli, made):
+    path = list(gridwright.open_dataset(made("tour")).tour)
+    whole = page(cli, made("tour"))
+    assert f">{measures.turns(path, True):,}<" in whole
+    assert f">{measures.crossings(path, True):,}<" in whole
+    assert "with the move that closes it" in whole
+    assert "In the first 1,000,000 steps only" in page(cli, made("plan"))

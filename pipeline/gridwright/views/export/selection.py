@@ -58,8 +58,17 @@ class Selection:
         """The limit comes before `also`, so that splits share it."""
         rows = f"FROM {sql.identifier(self.table)} WHERE {sql.condition(self.asked.where)}"
         rows += " ORDER BY step" * (self.table == SQUARES)
-        rows += "" if self.asked.limit is None else f" LIMIT {self.asked.limit}"
-        return f"SELECT {columns} FROM ({rows}) WHERE {also}"
+        return f"SELECT {columns} FROM ({rows}{self._limit}) WHERE {also}"
+
+    @cached_property
+    def _limit(self) -> str:
+        """DuckDB holds the rows of a LIMIT in memory, so whole tours are cut off by their ids."""
+        limit = "" if self.asked.limit is None else f" LIMIT {self.asked.limit}"
+        if not (limit and isinstance(self.reader.contents, TourRows)):
+            return limit
+        ids = f"SELECT id FROM {sql.identifier(self.table)} WHERE {sql.condition(self.asked.where)}"
+        ((last,),) = self.connection.sql(f"SELECT max(id) FROM ({ids}{limit})").fetchall()
+        return f" AND id <= {-1 if last is None else last}"
 
     def rows(self, columns: str = "*", also: str = "true") -> pa.RecordBatchReader:
         return sql.stream(self.connection, self.query(columns, also), self.at_once)

@@ -1,6 +1,7 @@
 """Checking many whole tours of a flat board at once, by the rules alone."""
 
 from collections.abc import Iterator
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -51,11 +52,16 @@ def least_forms(board: Board, paths: Cells, closed: bool) -> Cells:
 
 def _equivalents(board: Board, paths: Cells, closed: bool) -> Iterator[Cells]:
     """Of a closed tour, only those that begin on the lowest square."""
-    is_hole, steps = board.hole_mask(), np.arange(paths.shape[1])
-    numbered = np.arange(board.cells, dtype=paths.dtype).reshape(board.sides)
-    for turned in (np.rot90(side, turns) for side in (numbered, numbered.T) for turns in range(4)):
-        if turned.shape == board.sides and (is_hole.ravel()[turned] == is_hole).all():
-            image = turned.ravel()[paths]
+    cols, steps = board.sides[1], np.arange(paths.shape[1])
+    squares = np.flatnonzero(~board.hole_mask())
+    places = np.array(np.divmod(squares, cols))
+    corner, moved = places.min(axis=1, keepdims=True), np.zeros(board.cells, paths.dtype)
+    for axes, signs in product((places, places[::-1]), product((1, -1), repeat=2)):
+        turned = axes * np.reshape(signs, (2, 1))
+        row, col = turned - turned.min(axis=1, keepdims=True) + corner
+        if col.max() < cols and (np.sort(row * cols + col) == squares).all():
+            moved[squares] = row * cols + col
+            image = moved[paths]
             if closed:
                 order = (image.argmin(axis=1, keepdims=True) + steps) % len(steps)
                 image = np.take_along_axis(image, order, axis=1)

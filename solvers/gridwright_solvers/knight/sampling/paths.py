@@ -22,12 +22,21 @@ _ANYWHERE = -1
 
 @lru_cache(maxsize=1)
 def symmetries(board: Board) -> Paths:
-    """For each turn or reflection that maps the board onto itself, where it takes every cell."""
-    grid, is_hole = np.arange(board.cells, dtype=np.int32).reshape(board.sides), board.hole_mask()
+    """For each turn or reflection that maps the squares onto themselves, where it takes every cell.
+
+    Rows and columns at the edge that hold nothing but holes are no part of the shape.
+    """
+    is_square, cells = ~board.hole_mask(), np.arange(board.cells, dtype=np.int32)
+    rows, cols = (np.flatnonzero(is_square.any(axis=axis)) for axis in (1, 0))
+    grid = cells.reshape(board.sides)[rows[0] : rows[-1] + 1, cols[0] : cols[-1] + 1]
     views = [grid, grid[::-1], grid[:, ::-1], grid[::-1, ::-1]]
-    if board.sides[0] == board.sides[1]:
+    if grid.shape[0] == grid.shape[1]:
         views += [view.T for view in views]
-    return np.array([view.ravel() for view in views if (is_hole.flat[view] == is_hole).all()])
+    views = [view for view in views if (is_square.ravel()[view] == is_square.ravel()[grid]).all()]
+    images = np.tile(cells, (len(views), 1))
+    for image, view in zip(images, views, strict=True):
+        image[grid] = view
+    return images
 
 
 def arranged(

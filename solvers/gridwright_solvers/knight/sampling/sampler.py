@@ -4,15 +4,18 @@ Stored corpora depend on where one method ends and the next begins: change no bo
 """
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import lru_cache
 from typing import Literal
 
 import numpy as np
 
-from gridwright_solvers.knight import rules
-from gridwright_solvers.knight.board import KNIGHT
+from gridwright_solvers.errors import Undecided
+from gridwright_solvers.knight.board import KNIGHT, Board
 from gridwright_solvers.knight.construct.choose import check_exists, find_tour
 from gridwright_solvers.knight.counting.sweep import Tours
+from gridwright_solvers.knight.join.joiner import Joiner
+from gridwright_solvers.knight.join.limits import SECONDS_PER_SQUARE
 from gridwright_solvers.knight.request import Request
 from gridwright_solvers.knight.sampling.backbite import ROUND, Chain, make_chain, run_chains
 from gridwright_solvers.knight.sampling.census import draw_from_census
@@ -31,7 +34,7 @@ _MOST_TRIED_CELLS = 10_000
 
 def sampling_method(request: Request) -> SamplingMethod:
     board, (width, length) = request.board, sorted(request.board.sides)
-    if board.holes or board.leaper != KNIGHT:
+    if not _is_plain(board):
         return "join"
     if length <= (_LONGEST_CLOSED if request.closed else _LONGEST_OPEN).get(width, 0):
         return "census"
@@ -41,12 +44,12 @@ def sampling_method(request: Request) -> SamplingMethod:
 @lru_cache(maxsize=8)
 def require_tours(request: Request) -> None:
     """Raise Impossible if it is quick to see that there is no tour to draw."""
-    rules.check_ends(request)
     board = request.board
-    if not board.holes and board.leaper == KNIGHT:
+    if _is_plain(board):
         check_exists(request)
     else:
-        _join(request, 0, np.arange(int(board.cells <= _MOST_TRIED_CELLS)))
+        with suppress(Undecided):  # another seed may fare better
+            _join(request, 0, np.arange(int(board.cells <= _MOST_TRIED_CELLS)))
 
 
 def seconds_per_tour(request: Request) -> float:
@@ -56,16 +59,17 @@ def seconds_per_tour(request: Request) -> float:
         case "census":
             return 5e-8 * squares
         case "backbite":
-            bites = ROUND * squares * squares.bit_length() / 5 * (2 if request.start else 1)
-            return bites * (7e-9 + 7e-11 * squares * (1 if squares <= 256 else 2))
+            bites = ROUND * squares * squares.bit_length() / 5 * (1.5 if request.start else 1)
+            return bites * (7e-9 + 1e-10 * squares * (1 if squares <= 256 else 3))
         case "join":
-            return 1e-4 + 1e-6 * squares
+            return 2e-4 + SECONDS_PER_SQUARE * squares
 
 
 def draw_tours(request: Request, seed: int, ids: Ids) -> Paths:
     """The tour of each id: closed or open, and from the start, as the request asks."""
-    require_tours(request)
     board, draw = request.board, _METHODS[sampling_method(request)]
+    if _is_plain(board):
+        require_tours(request)
     paths = np.empty((len(ids), board.square_count), np.int32)
     at_once = max(1, int(_SECONDS_AT_A_TIME / seconds_per_tour(request)))  # so that Ctrl-C is heard
     for first in range(0, len(ids), at_once):
@@ -74,6 +78,10 @@ def draw_tours(request: Request, seed: int, ids: Ids) -> Paths:
             board, draw(request, seed, some), request.closed, _start(request), seed, some
         )
     return paths
+
+
+def _is_plain(board: Board) -> bool:
+    return not board.holes and board.leaper == KNIGHT
 
 
 def _start(request: Request) -> int | None:
@@ -97,8 +105,6 @@ def _chain(request: Request) -> Chain:
 
 
 def _join(request: Request, seed: int, ids: Ids) -> Paths:
-    from gridwright_solvers.knight.join.joiner import Joiner
-
     joiner = Joiner(request.board, request.start, closed=request.closed)
     return np.array([joiner.tour(seed, id).cells for id in ids.tolist()], np.int32)
 

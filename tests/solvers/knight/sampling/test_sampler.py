@@ -11,13 +11,19 @@ from gridwright_solvers.knight.check.corpora import broken_rules, least_forms
 from gridwright_solvers.knight.construct.choose import find_tour, tour_exists
 from gridwright_solvers.knight.request import Request
 from gridwright_solvers.knight.sampling.backbite import make_chain, run_chains
-from gridwright_solvers.knight.sampling.paths import canonical
+from gridwright_solvers.knight.sampling.paths import canonical, symmetries
 from gridwright_solvers.knight.sampling.sampler import draw_tours
 from tests.oracles import sampling as oracle
 
 
 def ask(rows, cols, closed=False, start=None):
     return Request(Board((rows, cols)), start, closed=closed)
+
+
+GIRAFFE = Request(Board((10, 10), leaper=(1, 4)), (2, 3), closed=True)
+RING = Request(Board((8, 8)).without([(3, 3), (3, 4), (4, 3), (4, 4)]), closed=True)
+LOPSIDED = Request(Board((6, 6)).without([(0, 1), (2, 2)]))
+OFF_CENTRE = Request(Board((7, 8)).without(at for at in np.ndindex(7, 8) if at[0] < 1 or at[1] > 5))
 
 
 def is_sound(request, paths):
@@ -34,6 +40,9 @@ def is_sound(request, paths):
         (ask(3, 100, closed=True, start=(1, 7)), "23291d0488e1b41a"),
         pytest.param(ask(9, 4, start=(0, 3)), "e69d5bd752e83ebc", marks=pytest.mark.slow),
         pytest.param(ask(17, 32), "0d4f0d41bca83570", marks=pytest.mark.slow),
+        pytest.param(ask(33, 34, closed=True), "?", marks=pytest.mark.slow),
+        (GIRAFFE, "?"),
+        (RING, "?"),
     ],
 )
 def test_stored_corpora_keep_their_tours(request_, digest):
@@ -52,7 +61,7 @@ def test_chains_side_by_side_agree_with_one_on_a_list(request_):
         assert paths[id].tolist() == oracle.backbite(chain, 3, id)
 
 
-@pytest.mark.parametrize("request_", [ask(8, 8), ask(3, 12, True)])
+@pytest.mark.parametrize("request_", [ask(8, 8), ask(3, 12, True), RING])
 def test_a_tour_depends_on_its_seed_and_id_alone(request_):
     paths, some = draw_tours(request_, 1, np.arange(700)), np.array([699, 3, 300])
     assert (draw_tours(request_, 1, some) == paths[some]).all()
@@ -71,10 +80,21 @@ def test_any_request_gives_sound_tours_or_has_none(rows, cols, closed, data):
             draw_tours(request, 0, np.arange(10))
 
 
-@pytest.mark.parametrize("request_", [ask(5, 5), ask(3, 10, True), ask(6, 6, True), ask(6, 7)])
+@pytest.mark.parametrize("request_", [ask(5, 5), ask(3, 10, True), ask(6, 6, True), ask(6, 7), RING, LOPSIDED, OFF_CENTRE])
 def test_the_canonical_form_is_the_least(request_):
     board, closed = request_.board, request_.closed
     paths = draw_tours(request_, 1, np.arange(30))
     expected = [oracle.least_form(board, path, closed) for path in paths.tolist()]
     assert canonical(board, paths, closed).tolist() == expected
     assert least_forms(board, paths, closed).tolist() == expected
+
+
+@pytest.mark.parametrize(("request_", "count"), [(RING, 8), (LOPSIDED, 1), (OFF_CENTRE, 8)])
+def test_a_shape_has_only_its_own_symmetries(request_, count):
+    assert len(symmetries(request_.board)) == count
+
+
+def test_the_closed_tours_of_6x6_have_the_published_number_of_forms():
+    request = ask(6, 6, closed=True)
+    forms = canonical(request.board, draw_tours(request, 1, np.arange(40_000)), closed=True)
+    assert len({form.tobytes() for form in forms}) == 1245

@@ -1,11 +1,11 @@
 """What a corpus of tours is made of: how many there are, and of which board."""
 
-from typing import ClassVar
+from typing import ClassVar, Self
 
-from pydantic import field_validator
+from pydantic import field_validator, model_validator
 
 from gridwright.jobs.contents import TourRows
-from gridwright.jobs.knight.settings import BoardText, SquareOfBoard, TrueOrFalse
+from gridwright.jobs.knight.settings import BoardText, HolesOfBoard, Leaper, SquareOfBoard, TrueOrFalse, board_of, holes_option, leaper_option
 from gridwright.jobs.settings import JobSettings
 from gridwright.settings import Positive, Settings, Whole, argument, option, switch
 from gridwright_solvers.errors import BadInput
@@ -27,6 +27,8 @@ class RandomTours(Settings):
     start: SquareOfBoard | None = option(
         "SQ", "The first square of every tour: ROW,COL from 0, or a1. Default: any."
     )
+    holes: HolesOfBoard = holes_option()
+    leaper: Leaper = leaper_option()
     seed: Whole | None = option(
         "S", "The seed of the corpus. Default: a fresh one, which is stored."
     )
@@ -44,9 +46,15 @@ class RandomTours(Settings):
             )
         return text
 
+    @model_validator(mode="after")
+    def _starts_on_no_hole(self) -> Self:
+        _ = self.request  # which checks itself
+        return self
+
     @property
     def request(self) -> Request:
-        return Request(Board(as_sides(self.board)), self.start, closed=self.closed)
+        board = board_of(self.board, leaper=self.leaper, holes=self.holes)
+        return Request(board, self.start, closed=self.closed)
 
 
 class TourCorpusSettings(RandomTours, JobSettings):

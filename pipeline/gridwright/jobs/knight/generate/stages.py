@@ -43,9 +43,9 @@ CANONICAL = Column(
 )
 
 _PART_SECONDS = 2.0
-_GROUP_SQUARES, _PART_SQUARES, _MOST_PART_SQUARES = 1 << 21, 1 << 24, 1 << 26
+_GROUP_SQUARES, _PART_SQUARES, _MOST_PART_SQUARES = 1 << 21, 1 << 23, 1 << 26
 _SMALL_ROWS, _SMALL_SQUARES, _SMALL_SECONDS = 10_000, 1_000_000, 60
-_WRITING_SECONDS = 5e-8
+_BYTES_A_SQUARE, _SECONDS_A_SQUARE = 0.7, 4e-8
 """What it costs to store one square."""
 
 _HOW_EVEN = {
@@ -72,16 +72,16 @@ class TourCorpusJob(TourCorpusSettings, Job):
         return Table(DATA, (ID, PATH, CANONICAL) if self.canonical else (ID, PATH))
 
     def default_part_rows(self) -> int:
-        rows = max(1.0, min(_PART_SECONDS / self._row_seconds, _PART_SQUARES / self._squares))
+        rows = max(1.0, min(_PART_SECONDS / self._row_seconds, _PART_SQUARES / self._row_numbers))
         return int(float(f"{rows:.0e}"))  # one significant digit
 
     def estimate(self) -> Estimate:
-        if min(self.part_rows, self.count) > (most := _MOST_PART_SQUARES // self._squares):
+        if min(self.part_rows, self.count) > (most := _MOST_PART_SQUARES // self._row_numbers):
             raise BadInput(
                 f"A part is built in memory, which has room for {most:,} tours of {self.board}. "
                 "Lower `part_rows`, or leave it out."
             )
-        size = self.count * self._squares * (1 + self.canonical) * 0.7
+        size = self.count * self._row_numbers * _BYTES_A_SQUARE
         parts = count_parts(self.count, self.part_rows)
         return Estimate(self.count, parts, int(size), self.count * self._row_seconds)
 
@@ -128,8 +128,12 @@ class TourCorpusJob(TourCorpusSettings, Job):
         return self.request.board.square_count
 
     @property
+    def _row_numbers(self) -> int:
+        return self._squares * (1 + self.canonical)
+
+    @property
     def _row_seconds(self) -> float:
-        return seconds_per_tour(self.request) + _WRITING_SECONDS * self._squares
+        return seconds_per_tour(self.request) + _SECONDS_A_SQUARE * self._row_numbers
 
     def _write(self, part: Part) -> Summary:
         closed, at_once = 0, self.rows_at_once
