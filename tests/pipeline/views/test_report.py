@@ -107,6 +107,7 @@ def test_in_a_browser_the_page_shows_and_users_text_stays_text(cli, made, tmp_pa
     assert (pixels == (0x27, 0x60, 0xC4)).all(axis=2).sum() > 5000, "the bars are drawn"
 
 
+@pytest.mark.slow
 def test_a_report_says_which_steps_it_measured(cli, made):
     path = list(gridwright.open_dataset(made("tour")).tour)
     whole = page(cli, made("tour"))

@@ -24,7 +24,9 @@ def labels(file):
 def test_a_sheet_shows_the_first_tours_and_an_id_shows_one(cli, made, paths):
     cli("draw", made("tours"), "--out", "sheet.svg")
     assert labels("sheet.svg")[:13] == [*(f"id {n}" for n in range(12)), "6 × 7"]
-    cli("draw", made("tours"), "--id", 13, "--window", "2:3,3:4", "--numbers", "--out", "square.svg")
+    cli(
+        "draw", made("tours"), "--id", 13, "--window", "2:3,3:4", "--numbers", "--out", "square.svg"
+    )
     assert labels("square.svg")[0] == str(paths[13].tolist().index(2 * 7 + 3) + 1)
     ended = cli("draw", made("tours"), "--id", 14, "--out", "none.svg")
     assert (ended.code, "no tour with id 14" in ended.err) == (2, True)
@@ -62,7 +64,9 @@ def from_chess(file):
     ],
 )
 def test_every_export_holds_the_selected_tours(cli, made, paths, arguments, read):
-    ended = cli("export", made("tours"), *arguments, "--where", "id % 2 = 1", "--limit", 5, "--json")
+    ended = cli(
+        "export", made("tours"), *arguments, "--where", "id % 2 = 1", "--limit", 5, "--json"
+    )
     assert ended.json["rows"] == 5
     assert np.array_equal(read(arguments[0]), paths[1::2][:5])
 

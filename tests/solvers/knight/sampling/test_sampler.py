@@ -40,9 +40,9 @@ def is_sound(request, paths):
         (ask(3, 100, closed=True, start=(1, 7)), "23291d0488e1b41a"),
         pytest.param(ask(9, 4, start=(0, 3)), "e69d5bd752e83ebc", marks=pytest.mark.slow),
         pytest.param(ask(17, 32), "0d4f0d41bca83570", marks=pytest.mark.slow),
-        pytest.param(ask(33, 34, closed=True), "?", marks=pytest.mark.slow),
-        (GIRAFFE, "?"),
-        (RING, "?"),
+        pytest.param(ask(33, 34, closed=True), "8fd63bb622ba9b7e", marks=pytest.mark.slow),
+        (GIRAFFE, "0a8b8f4769228df5"),
+        (RING, "3a2d35d907844087"),
     ],
 )
 def test_stored_corpora_keep_their_tours(request_, digest):
@@ -80,7 +80,10 @@ def test_any_request_gives_sound_tours_or_has_none(rows, cols, closed, data):
             draw_tours(request, 0, np.arange(10))
 
 
-@pytest.mark.parametrize("request_", [ask(5, 5), ask(3, 10, True), ask(6, 6, True), ask(6, 7), RING, LOPSIDED, OFF_CENTRE])
+@pytest.mark.parametrize(
+    "request_",
+    [ask(5, 5), ask(3, 10, True), ask(6, 6, True), ask(6, 7), RING, LOPSIDED, OFF_CENTRE],
+)
 def test_the_canonical_form_is_the_least(request_):
     board, closed = request_.board, request_.closed
     paths = draw_tours(request_, 1, np.arange(30))

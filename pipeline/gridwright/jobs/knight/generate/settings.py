@@ -5,7 +5,16 @@ from typing import ClassVar, Self
 from pydantic import field_validator, model_validator
 
 from gridwright.jobs.contents import TourRows
-from gridwright.jobs.knight.settings import BoardText, HolesOfBoard, Leaper, SquareOfBoard, TrueOrFalse, board_of, holes_option, leaper_option
+from gridwright.jobs.knight.settings import (
+    BoardText,
+    HolesOfBoard,
+    Leaper,
+    SquareOfBoard,
+    TrueOrFalse,
+    board_of,
+    holes_option,
+    leaper_option,
+)
 from gridwright.jobs.settings import JobSettings
 from gridwright.settings import Positive, Settings, Whole, argument, option, switch
 from gridwright_solvers.errors import BadInput
