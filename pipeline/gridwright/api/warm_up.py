@@ -1,6 +1,7 @@
 """Compiling every kernel ahead, by running and verifying a tiny job of each kind."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -12,7 +13,9 @@ from gridwright.runtime.settings import Backend
 from gridwright.runtime.verify import verify
 from gridwright.storage import Store
 from gridwright_solvers.accelerate.folders import cache_folder
-from gridwright_solvers.errors import BadInput, JobFailed
+from gridwright_solvers.errors import BadInput, Impossible, JobFailed
+from gridwright_solvers.knight.board import Board
+from gridwright_solvers.knight.join.joiner import Joiner
 from gridwright_solvers.knight.small_paths import hamilton
 from gridwright_solvers.sudoku.rating.explain import explain
 from gridwright_solvers.sudoku.shapes import from_text
@@ -32,6 +35,9 @@ def compile_kernels() -> Path:
             run(parse_job(settings), store := Store.at(f"{folder}/{number}"), here)
             if faults := verify(store, here).faults:
                 raise JobFailed(f"A trial of {settings['kind']} came out wrong: {faults[0]}")
+    for cols in 6, 8:  # the first has too few moves, and the second is shaken and then searched
+        with suppress(Impossible):
+            Joiner(Board((3, cols)), closed=True).tour()
     hamilton.compiled_search()
     hamilton.find_path({0: [1], 1: [0]}, 0, 1)
     explain(from_text(_NEEDS_NESTED_CHAINS)[None], most_steps=1)
@@ -53,6 +59,7 @@ def _tiny_jobs(first: str) -> Iterator[dict[str, Any]]:
         {"kind": "knight.tour", "board": "20x20", "layout": each} for each in ("squares", "blocks")
     )
     yield {"kind": "knight.tour", "board": "8x8", "seed": 1}
+    yield {"kind": "knight.tour", "board": "8x8", "holes": "0,0", "given": "3,3 4,5"}
     yield {"kind": "knight.tour", "board": "8x8", "method": "warnsdorff"}
     tours = {"kind": "knight.generate", "count": 2, "seed": 1, "canonical": True}
     yield from (tours | {"board": board} for board in ("3x4", "6x6", "16x17"))

@@ -9,6 +9,9 @@ from typing import Any
 from gridwright.jobs.registry import settings_class
 from gridwright.views.reader import DatasetReader
 
+LONGEST_WORD = 100_000
+"""Linux passes no argument of more than 128 KiB to a command."""
+
 
 def description(reader: DatasetReader) -> dict[str, Any]:
     manifest = reader.manifest
@@ -76,7 +79,8 @@ def _public(name: str) -> str:
 def _command(stored: dict[str, Any], name: str) -> str:
     declared, out = settings_class(stored["kind"]).declared(), ["--out", name]
     given = [setting for key, setting in declared.items() if key in stored]
-    if not all(setting.flag for setting in given):
+    is_long = any(len(str(value)) > LONGEST_WORD for value in stored.values())
+    if is_long or not all(setting.flag for setting in given):
         lines = "".join(f"{key} = {_toml(value)}\n" for key, value in stored.items())
         return f"cat > job.toml <<'END'\n{lines}END\ngridwright run job.toml {shlex.join(out)}"
     given.sort(key=lambda setting: (not setting.is_positional, setting.name == "part_rows"))

@@ -3,7 +3,7 @@
 import logging
 from importlib.metadata import version
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from gridwright.dataset.columns import DATA
 from gridwright.dataset.folder import STAGES, Dataset
@@ -159,7 +159,7 @@ def _resolve_against(job: Job, stored: Manifest, store: Store) -> Job:
     if ours != theirs:
         keys = sorted(ours | theirs) if held.kind == job.kind else ["kind"]
         differences = "; ".join(
-            f"`{key}` is {theirs.get(key, 'not set')} there and {ours.get(key, 'not set')} here"
+            f"`{key}` is {_shown(theirs, key)} there and {_shown(ours, key)} here"
             for key in keys
             if ours.get(key) != theirs.get(key)
         )
@@ -170,6 +170,12 @@ def _resolve_against(job: Job, stored: Manifest, store: Store) -> Job:
     if job.part_rows not in (0, held.part_rows):
         log.info(f"Keeping this folder's part size of {held.part_rows:,} rows.")
     return job.model_copy(update={"part_rows": held.part_rows})
+
+
+def _shown(settings: dict[str, Any], key: str) -> str:
+    """A setting's value. Long text, such as the packed holes of a shape, is cut short."""
+    value = settings.get(key, "not set")
+    return f"{value[:40]}..." if isinstance(value, str) and len(value) > 100 else str(value)
 
 
 def _check_room(prepared: Prepared, store: Store) -> None:
