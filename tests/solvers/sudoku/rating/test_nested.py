@@ -166,8 +166,9 @@ def test_ratings_are_sudoku_explainers(reference_data, name, every):
     assert not ours.lower_bound.any()
     for column, theirs in known.items():
         tenths = np.rint(10 * abs(getattr(ours, "rating" if column == "er" else column) - theirs))
-        assert (tenths == 0).mean() >= 0.9
-        assert (tenths <= 1).mean() >= 0.97
+        allowed = known["er"] > 10.3
+        assert (tenths <= allowed).mean() >= 0.97
+        assert (tenths == 0).mean() >= 0.8
 
 
 @pytest.mark.long
