@@ -29,7 +29,9 @@ def tour_corpus(bench: Bench) -> None:
         bench.report(f"tours of {what}", counts[what] / seconds, "a CPU second")
     for board, count in ("8x8", 10**7), ("512x512", 1000):
         count, out = count if bench.full else count // 50, bench.folder / board
-        job = bench.command("knight", "generate", count, "--board", board, "--seed", 7, "--out", out)
+        job = bench.command(
+            "knight", "generate", count, "--board", board, "--seed", 7, "--out", out
+        )
         size = sum(part.stat().st_size for part in (out / "data").iterdir()) / 1e6
         bench.report(f"generate {count:,} of {board}", job.seconds, f"s, {job.peak_mb:.0f} MB")
         bench.report("on disk", size, "MB")

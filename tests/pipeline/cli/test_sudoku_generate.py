@@ -49,7 +49,7 @@ def test_a_cluster_writes_what_one_process_prints(cli, tmp_path):
         ("1M", 2, "--out"),
         ("ten", 2, "whole number"),
         ("5 --seed -1", 2, "seed"),
-        ("5 --rating 10:11", 2, "rates up to"),
+        ("5 --rating 10:11", 2, "sudoku hunt"),
         ("5 --clues 16", 3, "takes 17"),
         ("5 --clues 30:20", 2, "smaller number first"),
         ("5 --symmetry round", 2, "half-turn"),

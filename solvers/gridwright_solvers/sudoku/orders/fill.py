@@ -22,6 +22,7 @@ from gridwright_solvers.sudoku.orders.descent import descend
 from gridwright_solvers.sudoku.orders.order import TOP_RATING, Order
 from gridwright_solvers.sudoku.orders.symmetries import orbits_of
 from gridwright_solvers.sudoku.rating.ladder import rate
+from gridwright_solvers.sudoku.rating.techniques import FIRST_TOP
 from gridwright_solvers.sudoku.shapes import Grids
 
 log = logging.getLogger("gridwright")
@@ -88,6 +89,12 @@ def _first_hits(order: Order, seed: int, ids: Numbers, sampled: Sample) -> Grids
 def sample(order: Order) -> Sample:
     """How often attempts meet the order, and at what cost. Refuses one that is out of reach."""
     order.refuse_if_impossible()
+    needs_more = order.technique is not None and order.technique > FIRST_TOP
+    if needs_more or (order.ratings and order.ratings[0] > FIRST_TOP.ratings[1]):
+        raise BadInput(
+            f"Puzzles with {order} are too rare to order: hardly any random puzzle needs more "
+            f"than dynamic chains.{_pointer_to_hunt(order)}"
+        )
     attempts = hits = effort = told = 0
     while hits < _ENOUGH_HITS and effort < SAMPLE_EFFORT:
         if effort >= told + _QUIET_EFFORT:

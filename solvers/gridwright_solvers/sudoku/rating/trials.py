@@ -43,7 +43,7 @@ def te_depth(
 
     `checkpoint` and `marks` are as for `ladder.rate`.
     """
-    depths, trials = np.full(len(puzzles), -1, np.int8), Trials(checkpoint)
+    depths, trials = np.full(len(puzzles), -1, np.int8), TrialAndError(checkpoint)
     for rows in batches(len(puzzles)):
         allowed = None if marks is None else marks[rows]
         boards, solved = packed(puzzles[rows], allowed), solve(puzzles[rows], marks=allowed)
@@ -52,7 +52,7 @@ def te_depth(
     return depths
 
 
-class Trials:
+class TrialAndError:
     """Trial and error on packed boards, with the memory that it needs."""
 
     def __init__(self, checkpoint: Callable[[], object] = lambda: None) -> None:

@@ -73,3 +73,17 @@ def test_no_rung_above_the_top_is_used():
 def test_a_checkpoint_can_end_the_work():
     with pytest.raises(ZeroDivisionError):
         rate(PUZZLES, checkpoint=lambda: 1 / 0)
+
+
+def test_efforts_never_change_because_datasets_hold_them():
+    assert rate(PUZZLES[::5]).effort.tolist() == [
+        536.2,
+        756.8,
+        1002.9,
+        648.4,
+        1094.5,
+        977.3,
+        829.1,
+        1548.0,
+        4753.2,
+    ]

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from gridwright_solvers.sudoku.equivalence.disguise import disguise
 from gridwright_solvers.sudoku.nine.boards import CELL_BIT, packed
 from gridwright_solvers.sudoku.nine.generate import generate
-from gridwright_solvers.sudoku.rating.trials import Trials, te_depth
+from gridwright_solvers.sudoku.rating.trials import TrialAndError, te_depth
 from tests.oracles import trials as oracle
 from tests.solvers.sudoku.rating.examples import MONSTER, PUZZLES, grids
 
@@ -43,7 +43,7 @@ def test_depths_are_the_oracles():
 def test_depth_one_leaves_what_the_oracle_leaves_even_with_false_clues(example, changes):
     puzzle = PUZZLES[example].copy()
     puzzle[list(changes)] = list(changes.values())
-    board, trials = packed(puzzle[None]), Trials()
+    board, trials = packed(puzzle[None]), TrialAndError()
     survives = trials.survives(board, 1, trials.nothing)
     left = {(c, d) for c, d in oracle.RIVALS if board[0, c // 27 * 9 + d - 1] & CELL_BIT[c]}
     assert (left if survives else None) == oracle.remaining(oracle.candidates_of(puzzle), 1)
