@@ -16,6 +16,8 @@ from gridwright.jobs.knight.count.stages import PARTIAL_COUNTS
 from gridwright.jobs.knight.tour import tables as tour
 from gridwright.jobs.registry import KINDS, parse_job, settings_class
 from gridwright.jobs.sudoku.count.stages import BAND_CLASSES, CONJUGACY_CLASSES
+from gridwright.jobs.sudoku.hunt.harvest import CLIMBS, HUNTED
+from gridwright.jobs.sudoku.hunt.starts import STARTS
 from gridwright.jobs.sudoku.settings import LADDER
 from gridwright.settings import Setting
 from gridwright.views.export.formats import FORMATS
@@ -168,6 +170,8 @@ def tables_of(kind: str) -> list[Shown]:
                 "`--canonical`, or `--clues` of 21 or fewer": {"canonical": True},
             }
             return [main_table({"kind": kind, "count": 1}, additions)]
+        case "sudoku.hunt":
+            return [Shown(HUNTED), Shown(CLIMBS), Shown(STARTS, "`--near`")]
         case "sudoku.check":
             additions = {
                 "`--limit`": {"limit": 2},

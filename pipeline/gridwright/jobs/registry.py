@@ -19,6 +19,7 @@ KINDS = {
     "knight.compare": "Compare the searches over ranges of boards and starts.",
     "knight.count": "Count a board's tours exactly.",
     "sudoku.generate": "Generate puzzles with one solution: minimal, or made to order.",
+    "sudoku.hunt": "Search for puzzles in a range of ratings, up to the very hardest.",
     "sudoku.check": "Give a verdict on every puzzle in files, folders or datasets.",
     "sudoku.dedupe": "Keep the first of each set of equivalent 9×9 puzzles.",
     "sudoku.augment": "Write K random equivalents of each 9×9 puzzle, in its split.",

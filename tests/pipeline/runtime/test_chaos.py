@@ -30,6 +30,7 @@ JOBS = [
     {"kind": "knight.generate", "count": 200_000, "board": "8x8", "seed": 1, "part_rows": 8000},
     {"kind": "knight.count", "board": "6x6", "closed": True, "part_rows": 2000},
     {"kind": "sudoku.generate", "count": 20, "seed": 1, "clues": ":21", "part_rows": 1},
+    {"kind": "sudoku.hunt", "count": 100, "rating": "3:4", "per_family": 4, "seed": 1},
     {"kind": "sudoku.check", **FILES},
     {"kind": "sudoku.dedupe", "against": "seen.txt", "split": "a=0.5,b=0.5", **FILES},
     {"kind": "sudoku.augment", "copies": 2, "seed": 1, **FILES},

@@ -33,6 +33,7 @@ JOBS = {
     "check": {"kind": "sudoku.check", **FILES},
     "dedupe": {"kind": "sudoku.dedupe", "against": "seen.txt", "split": "a=0.5,b=0.5", **FILES},
     "augment": {"kind": "sudoku.augment", "copies": 2, "seed": 1, **FILES},
+    "hunt": {"kind": "sudoku.hunt", "count": 3, "rating": ":4", "seed": 1, "near": "seen.txt"},
     "search": {"kind": "sudoku.search", "grid": GRID_6X6, "clues": 9, "part_rows": 1},
 }
 DRAFTS = shutil.ignore_patterns("*.tmp")  # the heartbeat writes while a folder is copied

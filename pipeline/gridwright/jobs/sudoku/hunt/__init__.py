@@ -1,0 +1,1 @@
+"""`sudoku hunt`: puzzles in a range of ratings, found by local search."""
