@@ -40,7 +40,7 @@ def test_the_same_command_extends_a_corpus_as_the_release_did(
     assert verify_dataset(released / name).faults == []
 
 
-@pytest.mark.slow
+@pytest.mark.long
 def test_a_new_folder_gets_the_same_puzzles_and_ratings(released, run_job):
     run_job({"kind": "sudoku.generate", "seed": 1} | COMMANDS["order-9"], released / "new")
     old, new = rows(released / "order-9-longer"), rows(released / "new")
