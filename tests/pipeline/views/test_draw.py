@@ -175,7 +175,8 @@ def test_a_board_that_fits_has_a_pixel_for_each_square(cli):
     expected[expected[..., 3] == 0] = 255
     rows, cols, _ = expected.shape
     pixels = np.asarray(Image.open("map.png"))[36 : 36 + rows, 36 : 36 + cols]
-    assert (pixels != expected).any(axis=2).sum() < 2 * 36**2  # the marks of the two ends
+    differs = (pixels != expected).any(axis=2)[2:-2, 2:-2]  # within the frame
+    assert differs.sum() < 2 * 36**2  # the marks of the two ends
 
 
 @pytest.mark.parametrize("side", [12, 40])

@@ -16,7 +16,7 @@ def to_lists(paths: NDArray[np.int32]) -> pa.Array:
 
 def to_paths(lists: pa.Array, squares: int) -> NDArray[np.int32]:
     """The lists must pass `is_path`."""
-    return np.from_dlpack(lists.flatten()).reshape(len(lists), squares)
+    return np.asarray(np.from_dlpack(lists.flatten()), np.int32).reshape(len(lists), squares)
 
 
 def is_path(lists: pa.Array, squares: int) -> NDArray[np.bool_]:

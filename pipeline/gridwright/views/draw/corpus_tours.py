@@ -43,7 +43,7 @@ def _tours(reader: DatasetReader, which: str) -> dict[int, Tour]:
     board, request = contents.board, Request(contents.board, closed=contents.closed)
     with sql.connect(reader) as connection:
         rows = sql.stream(connection, f"SELECT id, path FROM data {which}").read_all()
-    paths = to_paths(rows["path"].combine_chunks(), board.square_count) if len(rows) else []
+    paths = to_paths(rows["path"].combine_chunks(), board.square_count)
     squares = (np.column_stack(np.unravel_index(path, board.sides)) for path in paths)
     tours = (HeldTour(request, "generate", path) for path in squares)
     return dict(zip(rows["id"].to_pylist(), tours, strict=True))

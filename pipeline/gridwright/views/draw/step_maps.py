@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gridwright.views.draw.panels import FOOT, MARGIN, draw_end, draw_foot, ends_within
-from gridwright.views.draw.sheet import JOURNEY, PIXELS_PER_POINT, Sheet
+from gridwright.views.draw.sheet import JOURNEY, PIXELS_PER_POINT, RULE, Sheet
 from gridwright.views.draw.windows import (
     MOST_SCANNED,
     is_inside,
@@ -39,6 +39,8 @@ def map_picture(tour: Tour, window: Box, steps: range, side: float, most_pixels:
     sheet = Sheet(max(width, 260) + 2 * MARGIN, height + 2 * MARGIN + FOOT)
     corner = (sheet.width - width) // 2, MARGIN
     sheet.pixels(corner, size, coloured(found))
+    if len(steps) < len(tour):
+        sheet.boxes(corner, size, "none", edgecolors=RULE, linewidths=0.8)
     for square, inner in ends_within(tour, window, steps):
         shares = (np.subtract(square, window.low)[1::-1] + 0.5) / (float(cols), float(rows))
         draw_end(sheet, corner + shares * size, inner, 13)

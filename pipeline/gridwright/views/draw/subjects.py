@@ -21,6 +21,7 @@ from gridwright.views.stored_tours import require_tour
 from gridwright_solvers.errors import BadInput, BadSetting
 from gridwright_solvers.knight.construct.choose import find_tour
 from gridwright_solvers.knight.notation import as_steps
+from gridwright_solvers.knight.plan.nodes import Box
 from gridwright_solvers.knight.tour import Tour
 from gridwright_solvers.sudoku.shapes import from_text
 
@@ -95,6 +96,7 @@ def _allow(asked: DrawSettings, subject: str, *names: str) -> None:
 def _of_tour(tour: Tour, asked: DrawSettings, first_step: int | None = None) -> Sheet:
     """Without a window, all that is asked for, or the squares around a stored stretch's first."""
     steps = None if asked.steps is None else range(*as_steps(asked.steps, len(tour)))
+    window: Box | None
     if asked.window is not None:
         window = parse_window(asked.window, tour)
     elif steps:

@@ -65,7 +65,7 @@ def tour_picture(
     cells, layers = prod(sides_of(window)), layers_of(window)
     squares = cells
     if cells <= _MOST_CELLS:
-        squares = min(len(steps), cells - np.count_nonzero(holes_within(tour.board, window)))
+        squares = min(len(steps), cells - int(holes_within(tour.board, window).sum()))
     _check(tour, cells, options)
     if len(layers) > MOST_LAYERS or (squares > MOST_DRAWN and len(layers) > 1):
         raise BadInput(

@@ -12,8 +12,8 @@ path that is not wanted, such as an open one. The tour is the path on which the 
 Many chains run side by side. Each is a column that holds the step of every square, so a reversal
 is a comparison and a subtraction, which the compiler does for a row of chains at once.
 
-A path whose ends can only go from corner to corner is cut off from the rest. That happens where
-two corners share a neighbour, so this is for boards with both sides from 6.
+On a narrow board some tours are cut off from the rest, such as those whose ends can only go from
+corner to corner. So this is for boards with both sides from 6.
 
 Stored corpora depend on every choice made here: change nothing.
 """
@@ -88,8 +88,8 @@ def make_chain(board: Board, first: Paths, closed: bool, start: int | None) -> C
         stays[~adjacent] = 0
     elif start is not None:
         stays[~np.isin(np.arange(board.cells), symmetries(board)[:, start])] = 0
-    # On 8x8, a chain forgets all but 1/e of its first tour in 9 rounds. The wait for the clock
-    # counts as well, and is as long again where most paths are not wanted.
+    # On 8x8 the moves left of the first tour fall by a factor of e every 9 rounds, and this gives
+    # 74. A closed tour needs half as many, because its clock takes longer than that to run out.
     blind = board.cells * board.cells.bit_length() // (12 if closed else 6)
     return Chain(neighbours, degrees, stays, int(stays.max()), first.astype(small), blind)
 
@@ -98,10 +98,15 @@ def run_chains(chain: Chain, seed: int, ids: Ids) -> Paths:
     """The tour on which each row's chain stops."""
     width, small = min(len(ids), _SIDE_BY_SIDE), chain.first.dtype
     running = _Running(
-        *(_aligned(rows, width, small) for rows in (len(chain.first), 2, 2)),
-        _aligned(1, width, small)[0],
-        np.full(width, _IDLE),
-        *(np.zeros(width, kind) for kind in (np.int64, np.int64, np.uint64, np.uint64)),
+        steps=_aligned(len(chain.first), width, small),
+        ends=_aligned(2, width, small),
+        pivots=_aligned(2, width, small),
+        bitten=_aligned(1, width, small)[0],
+        rows=np.full(width, _IDLE),
+        rounds=np.zeros(width, np.int64),
+        clocks=np.full(width, _STOPPED),
+        streams=np.zeros(width, np.uint64),
+        words=np.zeros(width, np.uint64),
     )
     paths = np.empty((len(ids), len(chain.first)), np.int32)
     if (stuck := _run(chain, running, seed, ids, paths)) != _IDLE:

@@ -10,7 +10,7 @@ are the same on every processor. Stored corpora depend on them, and on the order
 
 from collections.abc import Iterator
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -48,7 +48,7 @@ def _descend(layers: list[_Choices], seed: int, ids: Ids) -> Iterator[Numbers]:
 @lru_cache(maxsize=1)
 def _weighed(tours: Tours) -> list[_Choices]:
     transitions, layers = all_transitions(tours), []
-    weights = np.ones(1)
+    weights: NDArray[Any] = np.ones(1)
     while transitions:
         origins, targets, entered = transitions.pop()
         through = np.pad(weights, (0, targets.max() + 1))[targets]  # some states have no successor

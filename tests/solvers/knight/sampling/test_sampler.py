@@ -1,4 +1,8 @@
 import hashlib
+import os
+import subprocess
+import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -101,3 +105,20 @@ def test_the_closed_tours_of_6x6_have_the_published_number_of_forms():
     request = ask(6, 6, closed=True)
     forms = canonical(request.board, draw_tours(request, 1, np.arange(40_000)), closed=True)
     assert len({form.tobytes() for form in forms}) == 1245
+
+
+def by_each_method():
+    requests = ask(8, 8, True), ask(7, 7, start=(1, 3)), ask(16, 17), ask(3, 100)
+    paths = [(request, draw_tours(request, 7, np.arange(300))) for request in requests]
+    forms = [canonical(request.board, found, request.closed) for request, found in paths]
+    return hashlib.sha256(b"".join([*(found for _, found in paths), *forms])).hexdigest()
+
+
+@pytest.mark.slow
+def test_a_processor_without_avx_gives_the_same_tours_within_bounds():
+    script = "from tests.solvers.knight.sampling.test_sampler import *; print(by_each_method())"
+    plain = {"GRIDWRIGHT_LANES": "4", "NUMBA_CPU_NAME": "generic", "NUMBA_BOUNDSCHECK": "1"}
+    printed = subprocess.check_output(
+        [sys.executable, "-c", script], env=os.environ | plain, cwd=Path(__file__).parents[4]
+    )
+    assert printed.decode().strip() == by_each_method()

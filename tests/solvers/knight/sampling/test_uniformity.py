@@ -1,6 +1,7 @@
 """Every tour is as likely as any other, by published counts, the census and a figure of Knuth."""
 
 from functools import cache
+from math import comb
 
 import numpy as np
 import pytest
@@ -12,6 +13,7 @@ from gridwright_solvers.knight.counting.count import count_tours
 from gridwright_solvers.knight.counting.sweep import Tours
 from gridwright_solvers.knight.request import Request
 from gridwright_solvers.knight.sampling.backbite import make_chain, run_chains
+from gridwright_solvers.knight.sampling.paths import canonical
 from gridwright_solvers.knight.sampling.sampler import draw_tours
 
 SIGMAS = 4
@@ -123,6 +125,16 @@ def test_the_open_tours_of_6x6():
 def test_the_open_tours_of_6x6_from_a_start(start):
     tours = {(2, 2): 52_662, (0, 0): 524_486}[start]
     assert_uniform(fingerprints(drawn((6, 6), 4 * tours, start=start)), tours)
+
+
+@long
+def test_tours_of_7x7_repeat_as_often_as_their_number_says():
+    """Were some share of them out of reach, the others would repeat the more."""
+    paths = drawn((7, 7), 3_000_000)
+    _, found = np.unique(fingerprints(canonical(Board((7, 7)), paths, False)), return_counts=True)
+    pairs, forms = (found * (found - 1) // 2).sum(), 165_575_218_320 / 16
+    expected = comb(len(paths), 2) / forms
+    assert abs(pairs - expected) < SIGMAS * expected**0.5
 
 
 @long
