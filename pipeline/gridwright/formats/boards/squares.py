@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from itertools import groupby
+from itertools import dropwhile, groupby
 from typing import Any
 
 from gridwright.formats.tours.columns import find_columns, whole_number
@@ -12,7 +12,9 @@ from gridwright_solvers.knight.board import Square
 Written = Square | str
 """A square, or its name in chess, whose meaning depends on the height of the board."""
 
-_COMMENT = re.compile(r"(?m)(^[ \t]*(#|%|//)|(#|%|//).*[^\W\d]{2}).*")
+_REMARK = r"(#(?!N/A|[A-Z/0]+[!?])|%|//)"  # but not a spreadsheet's error
+_COMMENT = re.compile(rf"{_REMARK}.*[^\W\d]{{2}}.*")
+_WHOLE_SQUARE = re.compile(r"\d, ?\d|[a-zA-Z]\d")
 _CHESS = re.compile(r"[a-zA-Z]{1,2}\d+")
 _BRACKETED = re.compile(r"[\[({]([^\[\](){}]*)[\])}]")
 _BETWEEN_SQUARES = re.compile(r"->|→|(?<=[\d\s])-(?=[\sa-zA-Z])|(?<=\d)-|[\[\](){}\"']")
@@ -23,14 +25,20 @@ def lines_of_squares(text: str, axes: int, in_a_row: int = 1) -> Iterator[list[W
 
     Numbers that no commas or brackets group must be one square, or else `in_a_row` squares.
     """
-    lines = [(at, _COMMENT.sub("", line)) for at, line in enumerate(text.splitlines(), 1)]
-    first = next((at for at, line in lines if line.strip()), 0)
-    if first and find_columns(names := _fields(lines[first - 1][1])):
-        yield from _under_header(names, lines[first:])
+    lines = [
+        (at, _COMMENT.sub("", line))
+        for at, line in enumerate(text.splitlines(), 1)
+        if not re.match(_REMARK, line.lstrip())
+    ]
+    lines = list(dropwhile(lambda line: not line[1].strip(), lines))
+    if lines and find_columns(names := _fields(lines[0][1])):
+        yield from _under_header(names, lines[1:])
         return
     for at, line in lines:
         try:
-            yield _squares_in(line, axes, in_a_row)
+            # Between whole squares a semicolon ends a line. Between numbers it is a table's.
+            for part in line.rstrip("; ").split(";") if _WHOLE_SQUARE.search(line) else [line]:
+                yield _squares_in(part, axes, in_a_row)
         except ValueError:
             where = f"Line {at}, {line.strip()!r:.40}," if len(lines) > 1 else f"{line!r:.40}"
             example = "0,0 3,4 or a8 e5" if axes == 2 else ",".join("0" * axes)
@@ -69,7 +77,8 @@ def _under_header(names: list[str], lines: list[tuple[int, str]]) -> Iterator[li
     before = None
     for at, line in lines:
         if not any(fields := _fields(line)):
-            yield []
+            if not columns.step:
+                yield []
             continue
         try:
             record = dict(zip(names, fields, strict=True))
@@ -85,9 +94,6 @@ def _under_header(names: list[str], lines: list[tuple[int, str]]) -> Iterator[li
 
 def stretches_in(text: str, axes: int) -> list[list[Written]]:
     """Lines or semicolons part the stretches; but if each line has one square, empty lines do."""
-    text = _COMMENT.sub("", text)
-    if re.search(r"\d,\s?\d|[a-zA-Z]\d", text):  # else semicolons part the numbers of a table
-        text = text.replace(";", "\n")
     lines = list(lines_of_squares(text, axes, in_a_row=2))
     if all(len(line) < 2 for line in lines):
         return [[line[0] for line in run] for is_full, run in groupby(lines, bool) if is_full]

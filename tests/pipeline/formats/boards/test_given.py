@@ -32,10 +32,10 @@ def test_moves_are_typed_or_given_in_python(source):
     "text",
     [
         "(0, 0) (1, 2) (2, 4)\n(5, 5) (7, 6)\n",
-        "# two stretches; by hand\n0,0\n1,2\n2,4\n\n5,5\n7,6\n",
+        "# two stretches; by hand\n0,0\n1,2\n# on\n2,4\n\n5,5\n7,6\n",
         "0,0,1,2\n1,2,2,4\n5,5,7,6\n",
         "0;0;1;2\r\n1;2;2;4\r\n5;5;7;6\r\n",
-        "step,row,col\n0,0,0\n1,1,2\n2,2,4\n20,5,5\n21,7,6\n",
+        "step,row,col\n0,0,0\n,,\n1,1,2\n2,2,4\n20,5,5\n21,7,6\n",
         "[[[0, 0], [1, 2], [2, 4]], [[5, 5], [7, 6]]]",
         "size(8). givenmove(1,1,2,3). givenmove(2,3,3,5).\nforbidden(4,4). givenmove(6,6,8,7).",
     ],

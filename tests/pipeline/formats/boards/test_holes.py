@@ -110,6 +110,7 @@ def test_holes_are_read_from_files(saved, content, mark):
         ("", "It is empty"),
         ("# nothing\n", "names no square"),
         ("0,1\n2,3,4\n", "Line 2, '2,3,4', is not a list of squares"),
+        ("#VALUE!,1\n2,3\n", "Line 1, '#VALUE!,1', is not a list of squares"),
         ("0,1,2 3", "not a list of squares"),
         ("2 1 2 3 2 4", "not a list of squares"),
         ("3,5", "hole 3,5 is not on the 3x5 board, whose squares run from 0,0 to 2,4"),
