@@ -39,7 +39,7 @@ def _holes(given: Any, info: ValidationInfo) -> str | None:
     from gridwright.formats.boards import holes, packed
 
     if given is None or not info.data.get("board"):
-        return None
+        return None if given is None else ""  # as for a square
     sides = as_sides(info.data["board"])
     board = holes.read_holes(given, sides).on(sides)
     return packed.holes_as_text(board) or None
@@ -50,7 +50,7 @@ def _given(given: Any, info: ValidationInfo) -> str | None:
     from gridwright.formats.boards.given import read_given
 
     if given is None or not info.data.get("board"):
-        return None
+        return None if given is None else ""  # as for a square
     board = Board(as_sides(info.data["board"]))
     return packed.moves_as_text(read_given(given, board.sides), board) or None
 
