@@ -153,7 +153,7 @@ def shake(
                     loops.chosen[loop, 0], loops.chosen[loop, 1] = vertex, other
     work = 0
     for loop in range(len(loops.exits)):
-        if loops.exits[loop]:
+        if loops.exits[loop] and work < len(mates):
             work += _force(graph, mates, loops.chosen[loop], groups, chains, stream)
     return work
 

@@ -15,6 +15,8 @@ from gridwright_solvers.knight.join.usable import find_groups, find_rivals
 
 PURPOSE = 0x6A6F696E  # "join"
 MIXING_SWEEPS = 3
+BLIND_SHAKES = 2
+"""These take every move for usable. They seldom fail, and cost less than finding out."""
 
 # These are for the first turn, and double with each.
 STEPS = 500_000
@@ -76,18 +78,19 @@ class LoopSearch:
         Some loops join only if a free end moves there. But on a long, thin board that changes
         every move on the way, and breaks more loops than it joins. So turns differ in this.
         """
-        if self._switch() == 1:
-            return True
-        groups, chains = self._groups.copy(), loops.Chains.room_for(self.size)
-        if not may_move_ends:
-            groups[self.graph.squares :] = NONE
-        until = self.steps + allowance
-        while self.steps < until:
+        chains, shakes, until = loops.Chains.room_for(self.size), 0, self.steps + allowance
+        groups = np.zeros(self.size, np.int32)
+        while self._switch() > 1:
+            if self.steps >= until:
+                return False
+            if shakes == BLIND_SHAKES:
+                groups = self._groups.copy()
+            if not may_move_ends:
+                groups[self.graph.squares :] = NONE
             work = loops.shake(self.graph, self.mates, self.loops, groups, chains, self.stream)
             self._spend(work + CALL)
-            if self._switch() == 1:
-                return True
-        return False
+            shakes += 1
+        return True
 
     def _switch(self) -> int:
         self._spend(self.size)

@@ -211,8 +211,8 @@ GOLDEN = {
     "closed": (Board((30, 30)), {"closed": True}, "bbc73d679e0c1a5d"),
     "open": (Board((41, 41)).without([(5, 5), (9, 8)]), {}, "74be0120cac4b2ab"),
     "given": (Board((8, 8)), {"start": (2, 2), "given": [((0, 1), (1, 3))]}, "043d16cccdd679af"),
-    "shaken": (Board((14, 14), leaper=(3, 4)), {"closed": True}, "fa1c8f90abe927d0"),
-    "second turn": (Board((3, 3000)), {}, "42f196a33f42b663"),
+    "shaken": (Board((14, 14), leaper=(3, 4)), {"closed": True}, "6ac681686cdf96e0"),
+    "second turn": (Board((3, 3000)), {}, "2fa46445be95639c"),
 }
 
 
