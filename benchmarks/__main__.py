@@ -43,7 +43,7 @@ def main() -> None:
     )
     parser.add_argument("names", nargs="*", metavar="NAME", help="which to run; default: all")
     parser.add_argument("--full", action="store_true", help="the full sizes, which take minutes")
-    parser.add_argument("--peer", metavar="COMMAND", help="a Sudoku program to alternate with ours")
+    parser.add_argument("--peer", metavar="COMMAND", help="another program to measure beside ours")
     parser.add_argument("--rounds", type=int, default=5, help="turns behind each median")
     given = parser.parse_args()
     if unknown := [name for name in given.names if name not in BENCHMARKS]:
