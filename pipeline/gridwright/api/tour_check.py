@@ -16,16 +16,17 @@ from gridwright.dataset.columns import DATA
 from gridwright.dataset.manifest import MANIFEST, read_manifest
 from gridwright.dataset.parts import part_name
 from gridwright.formats.boards.holes import Holes, read_holes
+from gridwright.formats.square_columns import TourColumns
 from gridwright.formats.text import UTF_8
-from gridwright.formats.tours.columns import Numbers, TourColumns
 from gridwright.formats.tours.files import read_parts, read_tour
 from gridwright.formats.tours.meaning import Hints, ReadTour, interpret
+from gridwright.formats.tours.numbers import Numbers
 from gridwright.formats.tours.parquet import MOST_NUMBERS
 from gridwright.jobs.contents import OneTour
 from gridwright.settings import keywords_of
 from gridwright.storage import Store
 from gridwright.views.reader import DatasetReader
-from gridwright_solvers.errors import BadInput
+from gridwright_solvers.errors import BadInput, BadSetting
 from gridwright_solvers.knight.board import KNIGHT, Board, Topology, qualifiers
 from gridwright_solvers.knight.check.foreign import TourFault, judge
 from gridwright_solvers.knight.notation import as_sides
@@ -78,7 +79,7 @@ def check(
 
 def read(tour: Any, asked: TourHints) -> ReadTour:
     sides = as_sides(asked.board) if asked.board else None
-    holes = None if asked.holes is None else read_holes(asked.holes, sides)
+    holes = _holes(asked.holes, sides)
     sides = holes.board.sides if holes and holes.board else sides
     topology, leaper = asked.topology or "plane", asked.leaper or KNIGHT
     hints = Hints(topology, sides, asked.form, asked.encoding, leaper, holes)
@@ -90,6 +91,14 @@ def read(tour: Any, asked: TourHints) -> ReadTour:
     if isinstance(tour, io.IOBase) and not isinstance(tour, io.TextIOBase):
         return read_tour(cast(IO[bytes], tour), "The input", hints)
     return read_tour(io.BytesIO(_as_json(tour)), "The array", hints._replace(encoding=UTF_8))
+
+
+def _holes(source: Any, sides: tuple[int, ...] | None) -> Holes | None:
+    try:
+        holes = None if source is None else read_holes(source, sides)
+        return Holes(holes.on(sides)) if holes and sides else holes
+    except BadInput as error:
+        raise BadSetting(f"`holes`: {error}", "holes") from None
 
 
 def verdict_on(reading: ReadTour) -> Verdict:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from itertools import dropwhile, groupby
 from typing import Any
 
-from gridwright.formats.tours.columns import find_columns, whole_number
+from gridwright.formats.square_columns import find_columns, whole_number
 from gridwright_solvers.errors import BadInput
 from gridwright_solvers.knight.board import Square
 

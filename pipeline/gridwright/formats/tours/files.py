@@ -8,7 +8,8 @@ from typing import IO
 from gridwright.formats.text import BINARY, encoding_of, read_text
 from gridwright.formats.tours.meaning import Hints, ReadTour, interpret
 from gridwright.formats.tours.parquet import Opener, read_parquet
-from gridwright.formats.tours.text import numbered_shape, parse
+from gridwright.formats.tours.shapes import numbered_shape
+from gridwright.formats.tours.text import parse
 from gridwright_solvers.errors import BadInput
 
 MOST_BYTES = 100_000_000

@@ -7,7 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from gridwright.formats.tours.columns import SEVERAL, SHORTEST, Numbers, find_columns, whole_number
+from gridwright.formats.square_columns import find_columns, whole_number
+from gridwright.formats.tours.numbers import SEVERAL, SHORTEST, Numbers
 from gridwright_solvers.errors import BadInput
 
 MOST_CHARACTERS = 32 << 20

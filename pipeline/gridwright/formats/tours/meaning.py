@@ -16,7 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gridwright.formats.boards.holes import Holes
-from gridwright.formats.tours.columns import SEVERAL, SHORTEST, Numbers
+from gridwright.formats.tours.numbers import SEVERAL, SHORTEST, Numbers
 from gridwright.formats.tours.text import FILES, MOVE_TABLE
 from gridwright_solvers.errors import BadInput
 from gridwright_solvers.knight.board import KNIGHT, MOST_AXES, Board, Square, Topology, minus, name

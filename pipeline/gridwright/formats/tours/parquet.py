@@ -9,7 +9,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
-from gridwright.formats.tours.columns import LARGEST, Numbers, find_columns
+from gridwright.formats.square_columns import LARGEST, find_columns
+from gridwright.formats.tours.numbers import Numbers
 from gridwright_solvers.errors import BadInput
 
 MOST_NUMBERS = 48_000_000

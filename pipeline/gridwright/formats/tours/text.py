@@ -7,7 +7,6 @@ import re
 from array import array
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from functools import partial
 from itertools import chain, islice, product, takewhile
 from statistics import mode
@@ -16,10 +15,10 @@ from string import ascii_lowercase
 import numpy as np
 from numpy.typing import NDArray
 
-from gridwright.formats.boards.holes import Holes
 from gridwright.formats.fields import Fields, each_record
-from gridwright.formats.tours.columns import Numbers, TourColumns, find_columns, whole_number
+from gridwright.formats.square_columns import TourColumns, find_columns, whole_number
 from gridwright.formats.tours.json_ import from_json
+from gridwright.formats.tours.numbers import Numbers
 from gridwright_solvers.errors import BadInput
 
 MOVE_TABLE = "it is a table of move directions; give each square its step, or list the squares"
@@ -74,7 +73,7 @@ def parse(text: str) -> Numbers:
         return Numbers(np.fromiter(squares, np.dtype((np.int32, 2))), is_chess=True)
     if _DIRECTIONS.fullmatch(text):
         raise BadInput(MOVE_TABLE)
-    rows = ((at, _cells(row)) for at, row in _rows(text))
+    rows = ((at, cells_in(row)) for at, row in _rows(text))
     top = list(islice(rows, 5))
     has_heading = len(top) > 1 and len(top[-1][1]) != len(top[0][1]) <= 2
     heading = _rectangle(text, [top.pop(0)], 0)[0].tolist() if has_heading else []
@@ -83,37 +82,6 @@ def parse(text: str) -> Numbers:
     body = (row for row in chain(top, rows) if len(row[1]) < 2 or row[1] not in labels)
     layers = len(re.findall(r"\n[ \t]*\n\s*", text.strip())) + 1
     return Numbers(_rectangle(text, body, width), None, tuple(heading), layers)
-
-
-def numbered_shape(text: str, holes: Holes, sides: tuple[int, ...] | None) -> Numbers | None:
-    """A numbered board whose holes are marked or left blank; None if the text is something else."""
-    rows = [
-        cells for line in text.splitlines() if not _WORD.search(line) and (cells := _cells(line))
-    ]
-    numbers = [[cell for cell in row if _DIGIT.search(cell)] for row in rows]
-    steps = [cell for row in numbers for cell in row]
-    if (
-        len(rows) < 2
-        or len(set(steps)) <= 0.75 * len(steps)
-        or not all(map(_NUMBER.fullmatch, steps))
-    ):
-        return None
-    with suppress(BadInput):  # the holes do not fit these sides
-        is_hole = holes.on(sides or (len(rows), max(map(len, rows)))).hole_mask()
-        # The layers of a box follow each other.
-        lines = np.moveaxis(is_hole, (0, 1), (-2, -1)).reshape(-1, is_hole.shape[1])
-        if len(rows) == len(lines) and all(len(row) == lines.shape[1] for row in rows):
-            cells = np.array(
-                [[int(c) if c.isdecimal() else -1 for c in row] for row in rows], np.int32
-            )
-        elif [len(row) for row in numbers if row] == [n for n in (~lines).sum(axis=1) if n]:
-            cells = np.full(lines.shape, -1, np.int32)
-            cells[~lines] = list(map(int, steps))
-        else:
-            return None
-        layers = cells.reshape(*is_hole.shape[2:], *is_hole.shape[:2])
-        return Numbers(np.moveaxis(layers, (-2, -1), (0, 1)))
-    return None
 
 
 def _knight_in(position: re.Match[str] | None) -> str:
@@ -127,7 +95,7 @@ def _lines(text: str) -> Iterator[Row]:
     return enumerate((line[0] for line in re.finditer(r"(?m)^.*$", text)), 1)
 
 
-def _cells(row: str) -> list[str]:
+def cells_in(row: str) -> list[str]:
     return row.replace("->", " ").translate(_SEPARATORS).split()
 
 
@@ -138,7 +106,7 @@ def _rows(text: str) -> Iterator[Row]:
         for row in _BRACKETED.finditer(text):
             number += text.count("\n", at, at := row.start())
             parts = row[1].strip("; \n").split(";")  # as MATLAB parts its rows
-            is_matrix = len(parts) > 2 and len(_cells(parts[0])) > 1
+            is_matrix = len(parts) > 2 and len(cells_in(parts[0])) > 1
             yield from ((number, part) for part in (parts if is_matrix else [row[1]]))
         return
     for at, line in _lines(text):
@@ -216,8 +184,8 @@ def _is_caption(line: str, example: str) -> bool:
         return True
     if len(line) > _LONGEST_CAPTION or _wording(line) in ((), _wording(example)):
         return False
-    numbers = sum(map(str.isdigit, _cells(line)))
-    row_with_a_typo = numbers >= max(len(_cells(line)), len(_cells(example)), 2) - 1
+    numbers = sum(map(str.isdigit, cells_in(line)))
+    row_with_a_typo = numbers >= max(len(cells_in(line)), len(cells_in(example)), 2) - 1
     return ":" in line or not row_with_a_typo
 
 

@@ -1,4 +1,4 @@
-"""What people call the columns of a tour, and what may stand in them."""
+"""What people call the columns of a table of squares, and what may stand in them."""
 
 import re
 from collections.abc import Sequence
@@ -6,12 +6,7 @@ from contextlib import suppress
 from itertools import count, takewhile
 from typing import NamedTuple
 
-import numpy as np
-from numpy.typing import NDArray
-
 LARGEST = 10**9
-SHORTEST = 12  # squares, on the 3×4 board
-SEVERAL = "it holds several tours, and one is judged at a time; give each a file of its own"
 
 _STEP = ("step", "move", "movenumber", "order", "number", "no", "n", "t", "index")
 _AXES = (
@@ -28,14 +23,6 @@ class TourColumns(NamedTuple):
     @property
     def names(self) -> tuple[str, ...]:
         return self.axes if self.step is None else (self.step, *self.axes)
-
-
-class Numbers(NamedTuple):
-    cells: NDArray[np.int32]  # (rows, columns), or with more axes for a numbered box
-    columns: TourColumns | None = None  # if a header names them
-    heading: tuple[int, ...] = ()  # a short first line, which must be the size
-    layers: int = 1  # how many paragraphs the rows come in
-    is_chess: bool = False  # then each row is a rank and a file, from 0
 
 
 def find_columns(names: Sequence[str]) -> TourColumns | None:
