@@ -80,6 +80,7 @@ def sweep(tours: Tours) -> list[Step]:
     return steps
 
 
+@lru_cache(maxsize=1)
 def visits(tours: Tours) -> list[Visit]:
     """The squares behind each turn of the sweep, as they lie on the board that was asked about."""
     frontier = _Frontier(_upright(tours))

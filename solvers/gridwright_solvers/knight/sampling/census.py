@@ -57,7 +57,7 @@ def _weighed(tours: Tours) -> list[_Choices]:
         offsets = np.searchsorted(origins[live], np.arange(len(weights) + 1)).astype(np.int32)
         chances = through[live] / weights[origins[live]]
         layers.append(_Choices(offsets, chances, targets[live], entered[live]))
-        weights /= weights.max()
+        weights = weights / weights.max()
     return layers[::-1]
 
 

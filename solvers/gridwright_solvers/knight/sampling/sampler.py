@@ -28,7 +28,7 @@ _LONGEST_CLOSED = {3: 1000, 5: 100}
 """By the width of a board, up to which length its census takes a few seconds and 200 MB."""
 _BITTEN_SIDES = range(6, 33)
 
-_SECONDS_AT_A_TIME = 0.25
+_SECONDS_AT_A_TIME = 1.0
 _MOST_TRIED_CELLS = 10_000
 
 
@@ -57,7 +57,7 @@ def seconds_per_tour(request: Request) -> float:
     squares = request.board.square_count
     match sampling_method(request):
         case "census":
-            return 5e-8 * squares
+            return 1.5e-7 * squares
         case "backbite":
             bites = ROUND * squares * squares.bit_length() / 5 * (1.5 if request.start else 1)
             return bites * (7e-9 + 1e-10 * squares * (1 if squares <= 256 else 3))
