@@ -68,9 +68,10 @@ def climb(
     """
     grids, orders, streams = draw(seed, np.array([number]), np.array([_PURPOSE]))
     given = grids if start is None else start[None]
-    pool, bag = _Pool(minimise(given, orders), streams), _Bag(quarry, given, checkpoint)
-    guide, detour = guide_to(quarry.lowest, quarry.highest, checkpoint), min(lap, _LONGEST_DETOUR)
-    best, last_gain = _NO_PROMISE, 0
+    first = minimise(given, orders)
+    pool, bag = _Pool(first, streams), _Bag(quarry, given, checkpoint)
+    guide = guide_to(quarry.lowest, quarry.highest, first, checkpoint)
+    best, last_gain, detour = _NO_PROMISE, 0, min(lap, _LONGEST_DETOUR)
     for step in range(MOST_STEPS):
         checkpoint()
         puzzles = pool.neighbours(at_random=step <= detour)
@@ -87,7 +88,7 @@ def climb(
 
 
 class _Pool:
-    """The pool, with the most promising puzzle first, and all that has been in sight."""
+    """The puzzles to go on from, the most promising first, and all that have been in sight."""
 
     def __init__(self, start: Grids, stream: Stream) -> None:
         self._puzzles, self._promise = start, np.zeros(1, np.int64)
@@ -109,26 +110,21 @@ class _Pool:
 
     def neighbours(self, at_random: bool) -> Grids:
         """Take puzzles out of the pool, and give their new neighbours."""
-        size = len(self._puzzles)
-        taken = (np.argsort(self.luck(size), kind="stable") if at_random else range(size))[
-            :_PARENTS
-        ]
-        parents = minimise(self._puzzles[taken])
-        self._puzzles, self._promise = (
-            np.delete(self._puzzles, taken, 0),
-            np.delete(self._promise, taken),
-        )
+        places = np.arange(len(self._puzzles))
+        order = np.argsort(self.luck(len(places)), kind="stable") if at_random else places
+        parents = minimise(self._puzzles[order[:_PARENTS]])
+        self._keep(np.sort(order[_PARENTS:]))
         reduced = without_a_clue(parents)
         found = np.concatenate([parents, made_unique(reduced[_are_new(reduced, self._seen)])])
         return found[_are_new(found, self._seen)]
 
     def admit(self, judged: Judged) -> None:
-        promise = np.concatenate([judged.promise, self._promise])
-        best = np.argsort(-promise, kind="stable")[:_POOL_SIZE]
-        self._puzzles, self._promise = (
-            np.concatenate([judged.puzzles, self._puzzles])[best],
-            promise[best],
-        )
+        self._puzzles = np.concatenate([judged.puzzles, self._puzzles])
+        self._promise = np.concatenate([judged.promise, self._promise])
+        self._keep(np.argsort(-self._promise, kind="stable")[:_POOL_SIZE])
+
+    def _keep(self, places: Numbers) -> None:
+        self._puzzles, self._promise = self._puzzles[places], self._promise[places]
 
 
 class _Bag:

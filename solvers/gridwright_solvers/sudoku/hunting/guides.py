@@ -18,19 +18,11 @@ Numbers = NDArray[np.int64]
 
 SLOW_TO_RATE = 9.0
 
-_RESISTANCE_BY_RATING = {
-    9.0: 60,
-    9.3: 150,
-    9.5: 300,
-    9.8: 335,
-    10.4: 460,
-    10.6: 580,
-    11.0: 780,
-    12.0: 1300,
-}
-"""From this resistance on, a puzzle is likely enough to rate so high."""
+_RATINGS = (9.0, 9.3, 9.5, 9.8, 10.4, 10.6, 11.0, 12.0)
+_LEAST_RESISTANCE = (40, 150, 300, 335, 460, 580, 780, 1300)
+_MOST_RESISTANCE = (85, 290, 330, 450, 650, 900, 1400, 5000)
+"""Puzzles of each rating are worth looking for between these two."""
 _ALWAYS_MEASURED = 270
-"""Rounds that give so much are followed by nested trials, however good the other puzzles are."""
 _PAIR_COST, _CLUE_WORTH, _ENOUGH_CLUES = 20, 24, 24
 _IDLE_STEPS, _RARE_PROMISE = 30, 1000
 _MEASURED_A_STEP, _RATED_A_STEP = 100, 48
@@ -61,10 +53,19 @@ class ClimbGuide(Protocol):
         """For how many steps a climb goes on that finds nothing, and nothing more promising."""
 
 
-def guide_to(lowest: float, highest: float, checkpoint: Callable[[], object]) -> ClimbGuide:
+def guide_to(
+    lowest: float, highest: float, start: Grids, checkpoint: Callable[[], object]
+) -> ClimbGuide:
+    """The guide for a climb from `start`, a batch of one."""
     if lowest < SLOW_TO_RATE:
         return ByRating(lowest, highest, checkpoint)
-    return ByResistance(_resistance_at(lowest), 2 * _resistance_at(highest))
+    least = round(np.interp(lowest, _RATINGS, _LEAST_RESISTANCE))
+    most = round(np.interp(highest, _RATINGS, _MOST_RESISTANCE))
+    own = int(resistance(start)[0]) * 7 // 8
+    if 0 < own < least and rate(start, lowest - 0.05, checkpoint=checkpoint).rating[0] >= lowest:
+        # It is hard in a way that resistance makes little of, and so will its neighbours be.
+        return ByResistance(own, most, own // 4)
+    return ByResistance(least, most, min(least, _ALWAYS_MEASURED))
 
 
 class ByRating(NamedTuple):
@@ -94,6 +95,8 @@ class ByResistance(NamedTuple):
 
     least: int
     most: int
+    always_measured: int
+    """Rounds that give so much are followed by nested trials, however good other puzzles are."""
 
     def judge(self, puzzles: Grids, luck: Numbers, to_beat: int | None) -> Judged:
         pairs = crowded_pairs(puzzles)
@@ -102,7 +105,7 @@ class ByResistance(NamedTuple):
         clues = np.minimum(np.count_nonzero(puzzles, axis=1), _ENOUGH_CLUES)
         bonus = _CLUE_WORTH * clues - _PAIR_COST * pairs
         needed = np.zeros_like(bonus) if to_beat is None else to_beat - bonus
-        scores = resistance(puzzles, needed.clip(0, min(_ALWAYS_MEASURED, self.least)))
+        scores = resistance(puzzles, needed.clip(0, self.always_measured))
         promise = np.minimum(scores, 2 * self.most - scores) + bonus
         is_likely = (self.least <= scores) & (scores <= self.most)
         return Judged(*(column[scores != WEAK] for column in (puzzles, promise, is_likely)))
@@ -120,8 +123,3 @@ def crowded_pairs(puzzles: Grids) -> Numbers:
         for first, second in ((0, 1), (0, 2), (1, 2)):
             pairs += np.count_nonzero(cells[:, :, first] & cells[:, :, second], axis=(1, 2))
     return pairs
-
-
-def _resistance_at(rating: float) -> int:
-    ratings, resistances = zip(*_RESISTANCE_BY_RATING.items(), strict=True)
-    return round(float(np.interp(rating, ratings, resistances)))

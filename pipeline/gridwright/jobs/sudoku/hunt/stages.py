@@ -48,7 +48,7 @@ from gridwright_solvers.sudoku.orders.order import Order
 _SMALL_ROWS, _SMALL_SECONDS = 10_000, 60
 _ROW_BYTES, _CLIMB_BYTES = 250, 8_000
 
-_SECONDS_BY_RATING = {2.5: 2e-3, 6.1: 0.01, 8.9: 0.05, 9.5: 0.3, 10.5: 2.0, 11.0: 15.0, 11.9: 1e4}
+_SECONDS_BY_RATING = {2.5: 2e-3, 6.1: 0.01, 8.9: 0.08, 9.5: 0.2, 10.5: 1.5, 11.0: 30.0, 11.9: 1e4}
 """What a row costs on one core, by the lowest rating that is wanted: roughly, for estimates."""
 
 
@@ -150,11 +150,11 @@ class HuntJob(HuntSettings, Job):
         return harvest, tried
 
     def _next_round(self, harvest: Harvest) -> int:
-        """How many more climbs the missing rows should take. 0 gives up."""
+        """How many climbs come next; 0 gives up. It errs on the low side, to waste few."""
         if harvest.barren >= self.patience:
             return 0
-        each = harvest.rows / harvest.climbs if harvest.rows else self.per_family
-        needed = max(ceil((self.count - harvest.rows) / each), harvest.barren // 2)
+        hoped = (harvest.rows + self.per_family) / (harvest.climbs + 1)
+        needed = ceil((self.count - harvest.rows) / hoped) + (harvest.climbs > 0)
         return min(needed, max(self.patience - harvest.barren, harvest.families))
 
     def _climb(self, starts: int, part: Part) -> Summary:
