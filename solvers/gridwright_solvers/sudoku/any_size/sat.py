@@ -1,9 +1,7 @@
 """The puzzles on which exact cover stalls, handed to a solver that learns clauses.
 
 The solver is Glucose. CaDiCaL is about a third faster here, but python-sat lets it hold the GIL
-and answers Ctrl-C with a `longjmp`; Glucose, told to expect an interrupt, does neither. Budgets are
-counted in propagations, which take about the same time at every size, and are spent in slices
-so that Python gets its turn.
+and answers Ctrl-C with a `longjmp`; Glucose, told to expect an interrupt, does neither.
 """
 
 from typing import NamedTuple
@@ -12,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from pysat.solvers import Glucose4
 
+from gridwright_solvers.sat import propagations, solve_within
 from gridwright_solvers.sudoku.any_size.encodings import (
     cover_matrix,
     exact_cover_clauses,
@@ -19,7 +18,6 @@ from gridwright_solvers.sudoku.any_size.encodings import (
 )
 from gridwright_solvers.sudoku.shapes import Grids, Shape
 
-PROPAGATIONS_PER_CALL = 1_000_000
 MOST_CLAUSES = 4_000_000
 """A formula beyond this would take too much memory, and its puzzle stays undecided."""
 
@@ -55,22 +53,10 @@ def _count_covers(is_open: NDArray[np.bool_], shape: Shape, limit: int, budget: 
     solutions, answer = 0, None
     examples: list[Grids] = []
     with Glucose4(bootstrap_with=exact_cover_clauses(is_open, shape)) as solver:
-        while solutions < limit and (answer := _solve_within(solver, budget)):
+        while solutions < limit and (answer := solve_within(solver, budget)):
             taken = np.flatnonzero(np.array(solver.get_model()) > 0)
             solutions += 1
             if solutions <= 2:
                 examples.append((options[taken] % shape.size + 1).astype(np.uint8))
             solver.add_clause((-1 - taken).tolist())
-        return Count(solutions, examples, answer is not None, _spent(solver))
-
-
-def _solve_within(solver: Glucose4, budget: int) -> bool | None:
-    answer = None
-    while answer is None and _spent(solver) < budget:
-        solver.prop_budget(min(PROPAGATIONS_PER_CALL, budget - _spent(solver)))
-        answer = solver.solve_limited(expect_interrupt=True)
-    return answer
-
-
-def _spent(solver: Glucose4) -> int:
-    return int(solver.accum_stats()["propagations"])
+        return Count(solutions, examples, answer is not None, propagations(solver))

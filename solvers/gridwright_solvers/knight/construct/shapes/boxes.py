@@ -38,7 +38,8 @@ def plan_box(request: Request) -> Plan:
     _check_connected(board)
     if request.end is not None:
         raise BadInput(
-            f"Both ends cannot be chosen on a box such as {board}. Give the start or the end."
+            f"Both ends cannot be chosen on a box such as {board}. Give the start or the end, "
+            "or use the `method` join."
         )
     if board.square_count % 2:
         return _odd_tour(board, start or (0,) * board.axes)
