@@ -115,8 +115,9 @@ def test_the_booklet(cli, made, paper, per_page):
     options = ["--paper", paper, "--per-page", per_page, "--title", r"$\bad{ & <b>"]
     cli("export", made("corpus"), "book.pdf", "--where", "level = 'easy'", "--limit", 6, *options)
     assert f"({paper.lower()})" in subprocess.getoutput("pdfinfo book.pdf").lower()
-    title, *pages, back, _ = subprocess.getoutput("pdftotext -raw book.pdf -").split("\f")
+    title, _, _, _, *pages, back, _, _ = subprocess.getoutput("pdftotext -raw book.pdf -").split("\f")
     assert r"$\bad{ & <b>" in title
+    pages = list(filter(None, pages))
     assert len(pages) == -(-6 // per_page)
     assert all("Easy" in page for page in pages)
     rows = stored(made("corpus"), "FROM data WHERE level = 'easy' LIMIT 6")

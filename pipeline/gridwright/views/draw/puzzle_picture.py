@@ -16,11 +16,16 @@ class Inks(NamedTuple):
     clues: str
     solution: str
     rules: str
+    finest: float = 0.35
+    """The width of the thinnest line, in points."""
+    digits: float = 0.6
+    """The size of type, as a share of a cell."""
 
 
 SCREEN = Inks(INK, BLUE, "#9a9ca6")
-PRINT = Inks("#000000", "#555555", "#808080")
-"""Greys only, so that a press needs one ink."""
+PRINT = Inks("#000000", "#404040", "#606060", finest=0.75, digits=0.66)
+"""Greys only, so that a press needs one ink, and no line that is too fine for it."""
+BLACK = PRINT._replace(solution=PRINT.clues, rules=PRINT.clues)
 
 
 class DrawnPuzzle(NamedTuple):
@@ -49,13 +54,25 @@ def puzzle_picture(puzzles: Sequence[DrawnPuzzle], across: int = 1, side: float 
     return sheet
 
 
+def bare_picture(puzzle: DrawnPuzzle, side: float) -> Sheet:
+    """A black grid whose frame is the edge of the picture."""
+    sheet, inset = Sheet(side, side), _heavy_rule(puzzle.shape, side, BLACK) / 2
+    draw_puzzle(sheet, puzzle, (inset, inset), side - 2 * inset, BLACK)
+    return sheet
+
+
+def type_size(shape: Shape, side: float, inks: Inks) -> float:
+    """The size of the digits in a grid. Beyond the last letter, a cell holds two."""
+    return side / shape.size * inks.digits * (1 if shape.size <= len(SYMBOLS) else 0.75)
+
+
 def draw_puzzle(
     sheet: Sheet, puzzle: DrawnPuzzle, corner: tuple[float, float], side: float, inks: Inks = SCREEN
 ) -> None:
     size = puzzle.shape.size
     cell, given = side / size, puzzle.clues > 0
     centres = corner + (np.indices((size, size)).reshape(2, -1)[::-1].T + 0.5) * cell
-    pen = Pen(cell * (0.6 if size <= len(SYMBOLS) else 0.45), inks.clues)
+    pen = Pen(type_size(puzzle.shape, side, inks), inks.clues)
 
     def write(grid: Grids, cells: NDArray[np.bool_], pen: Pen, shift: float = 0) -> None:
         symbols = (SYMBOLS[d - 1] if size <= len(SYMBOLS) else str(d) for d in grid[cells].tolist())
@@ -84,6 +101,10 @@ def _draw_rules(
         down = [[(at, 0), (at, shape.size)] for at in range(0, shape.size + 1, col_gap)]
         return np.asarray(np.array(across + down) * side / shape.size + corner)
 
-    heavy = min(2.2, max(0.9, side / shape.size / 18))
-    sheet.lines(rules(1, 1), inks.rules, max(0.35, heavy / 3.5), capstyle="butt", snap=None)
+    heavy = _heavy_rule(shape, side, inks)
+    sheet.lines(rules(1, 1), inks.rules, max(inks.finest, heavy / 3.5), capstyle="butt", snap=None)
     sheet.lines(rules(*shape), inks.clues, heavy, capstyle="projecting", snap=None)
+
+
+def _heavy_rule(shape: Shape, side: float, inks: Inks) -> float:
+    return min(2.2, max(0.9, 2.2 * inks.finest, side / shape.size / 18))

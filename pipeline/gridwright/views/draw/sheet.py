@@ -28,8 +28,14 @@ JOURNEY = LinearSegmentedColormap.from_list(
 
 FORMATS = ("png", "svg", "pdf")
 PIXELS_PER_POINT = 2
-STYLE: Any = {"svg.hashsalt": "gridwright", "pdf.fonttype": 42}
-"""The same picture gives the same bytes, and printers get real TrueType fonts."""
+STYLE: Any = {
+    "svg.hashsalt": "gridwright",
+    "pdf.fonttype": 42,
+    "pdf.use14corefonts": False,
+    "savefig.bbox": "standard",
+}
+"""The same picture gives the same bytes, and printers get real TrueType fonts and uncropped pages,
+whatever the user's own settings of matplotlib."""
 
 
 class Pen(NamedTuple):
@@ -101,11 +107,11 @@ class Sheet:
         """Each place is level with the middle of a digit. Text is never read as markup."""
         self._add(_Texts(np.reshape(places, (-1, 2)), list(texts), pen))
 
-    def render(self, form: str) -> bytes:
+    def render(self, form: str, dpi: int = 72 * PIXELS_PER_POINT) -> bytes:
         undated = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}.get(form)
         content = io.BytesIO()
         with rc_context(STYLE):
-            self.figure.savefig(content, format=form, dpi=72 * PIXELS_PER_POINT, metadata=undated)
+            self.figure.savefig(content, format=form, dpi=dpi, metadata=undated)
         return content.getvalue()
 
     def _add(self, artist: Artist) -> None:

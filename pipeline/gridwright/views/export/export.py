@@ -84,6 +84,8 @@ def _format_of(asked: ExportSettings, has_tours: bool) -> str:
     for other, its in FORMATS.items():
         for setting in asked.model_fields_set & {*its.settings} - {*FORMATS[name].settings}:
             raise BadSetting(f"`{setting}` is for the format {other}, and this is {name}.", setting)
+    if checker := FORMATS[name].checker:
+        pkgutil.resolve_name(f"{__package__}.{checker}")(asked)
     return name
 
 

@@ -20,6 +20,8 @@ class Format(NamedTuple):
     """The function that writes a corpus of tours, where that is another."""
     settings: tuple[str, ...] = ()
     """The settings that only this format takes."""
+    checker: str = ""
+    """A function that refuses the settings which the format cannot meet, whatever the rows."""
 
 
 FORMATS = {
@@ -100,10 +102,24 @@ FORMATS = {
     ),
     "pdf": Format(
         ("pdf",),
-        "booklet.write_booklet",
-        "A booklet of puzzles to print.",
-        settings=("title", "paper", "per_page"),
+        "booklet.book.write_booklet",
+        "A book of puzzles to print.",
+        settings=(
+            *("title", "author", "copyright", "how_to_play", "about_author"),
+            *("paper", "large_print", "per_page", "per_chapter"),
+        ),
+        checker="booklet.text.require_printable",
     ),
+    **{
+        form: Format(
+            (),
+            "pictures.write_pictures",
+            f"A folder with a black {form.upper()} picture of each puzzle.",
+            is_folder=True,
+            settings=("per_chapter", "side", "solutions"),
+        )
+        for form in ("svg", "png")
+    },
     "board": Format(
         ("txt",),
         "files.write_board",

@@ -27,6 +27,8 @@ log = logging.getLogger("gridwright")
 
 MOST_DISTINCT = 100
 _BATCH_SQUARES = 1 << 21
+_CELLS = "if(contains(puzzle, ' '), len(string_split(puzzle, ' ')), strlen(puzzle))"
+"""Above 35×35 the cells of a puzzle have spaces between."""
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,8 @@ class Selection:
     connection: sql.Connection
     table: str
     asked: ExportSettings
+    only: str = "true"
+    """A further condition, which comes after the limit."""
 
     @cached_property
     def types(self) -> dict[str, str]:
@@ -58,7 +62,7 @@ class Selection:
         """The limit comes before `also`, so that splits share it."""
         rows = f"FROM {sql.identifier(self.table)} WHERE {sql.condition(self.asked.where)}"
         rows += " ORDER BY step" * (self.table == SQUARES)
-        return f"SELECT {columns} FROM ({rows}{self._limit}) WHERE {also}"
+        return f"SELECT {columns} FROM ({rows}{self._limit}) WHERE ({also}) AND {self.only}"
 
     @cached_property
     def _limit(self) -> str:
@@ -111,17 +115,22 @@ class Selection:
 
     @cached_property
     def shape(self) -> Shape:
-        """The one shape of all the puzzles. Above 35×35 the cells have spaces between."""
-        cells = "if(contains(puzzle, ' '), len(string_split(puzzle, ' ')), strlen(puzzle))"
+        """The one shape of all the puzzles."""
         may_be_mixed = self.require_puzzles().mixed_sizes
         first = replace(self, asked=self.asked.model_copy(update={"where": None, "limit": 1}))
-        found = (may_be_mixed and self.distinct(cells)) or first.distinct(cells) or [81]
+        found = (may_be_mixed and self.distinct(_CELLS)) or first.distinct(_CELLS) or [81]
         if len(found) > 1:
             raise BadInput(
                 "This format takes puzzles of one size, and these are mixed. Choose one, as with "
                 '`where` "length(puzzle) = 81".'
             )
         return shape_in(self.reader, isqrt(found[0]))
+
+    def by_size(self) -> list["Selection"]:
+        """A selection for each size of puzzle, from the smallest."""
+        if not self.require_puzzles().mixed_sizes:
+            return [self]
+        return [replace(self, only=f"{_CELLS} = {cells}") for cells in self.distinct(_CELLS)]
 
     def puzzles(self) -> Iterator[pa.Array]:
         self.require_puzzles()

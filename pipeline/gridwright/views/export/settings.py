@@ -1,14 +1,14 @@
 """Which rows are exported, and as what."""
 
-from typing import Annotated, Literal
+from typing import Annotated
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
 from gridwright.settings import Whole, argument, option
+from gridwright.views.export.booklet.settings import PrintSettings
 from gridwright.views.export.formats import EXTENSIONS, FORMATS
 from gridwright.views.settings import FileSettings
 from gridwright_solvers.errors import BadInput
-from gridwright_solvers.numerals import whole_number
 
 
 def _known_format(name: str) -> str:
@@ -22,7 +22,7 @@ def _column_names(value: object) -> list[str]:
     return list(dict.fromkeys(word.strip() for name in names for word in str(name).split(",")))
 
 
-class ExportSettings(FileSettings):
+class RowSettings(FileSettings):
     file: str = argument(
         "FILE",
         f"It ends in {', '.join(EXTENSIONS)}. With no extension, it is a folder for Hugging Face.",
@@ -38,12 +38,7 @@ class ExportSettings(FileSettings):
     partition_by: Annotated[tuple[str, ...], BeforeValidator(_column_names)] = option(
         "COLUMN", "Write a folder of Parquet files, hive-partitioned by this.", (), repeated=True
     )
-    title: Annotated[str, AfterValidator(lambda title: " ".join(title.split()))] = option(
-        "TEXT", "The booklet's title.", default="Sudoku"
-    )
-    paper: Annotated[Literal["a4", "letter"], BeforeValidator(lambda name: str(name).lower())] = (
-        option("P", "The booklet's paper.", default="a4")
-    )
-    per_page: Annotated[Literal[1, 2, 4, 6], BeforeValidator(whole_number)] = option(
-        "N", "The puzzles on a page of the booklet.", default=4
-    )
+
+
+class ExportSettings(PrintSettings, RowSettings):
+    pass

@@ -1,0 +1,77 @@
+"""A book of puzzles: its front matter, chapters from easy to hard, and solutions at the back."""
+
+import logging
+from collections.abc import Sequence
+from typing import IO
+
+from matplotlib import rc_context
+from matplotlib.backends.backend_pdf import PdfPages
+
+from gridwright.views.draw.sheet import STYLE
+from gridwright.views.export.booklet import matter
+from gridwright.views.export.booklet.chapters import Chapter, chapters_of
+from gridwright.views.export.booklet.design import BookDesign
+from gridwright.views.export.booklet.pages import (
+    BLANK,
+    BookPage,
+    Leaf,
+    puzzle_pages,
+    solution_pages,
+)
+from gridwright.views.export.booklet.paper import INCH, INSIDE_MARGINS
+from gridwright.views.export.booklet.settings import PrintSettings
+from gridwright.views.export.selection import Selection
+
+log = logging.getLogger("gridwright")
+
+
+def write_booklet(selection: Selection, file: IO[bytes]) -> int:
+    asked = selection.asked
+    chapters = chapters_of(selection)
+    design, leaves = lay_out(asked, chapters)
+    about = {"Title": asked.title, "Author": asked.author, "Creator": "Gridwright"}
+    with rc_context(STYLE), PdfPages(file, metadata=about | {"CreationDate": None}) as book:
+        for number, leaf in enumerate(leaves, 1):
+            page = BookPage(design, number)
+            if leaf.heading:
+                page.frame(leaf.heading, leaf.opens)
+            leaf.draw(page)
+            book.savefig(page.figure)
+    log.info(f"The book has {len(leaves):,} pages.")
+    return sum(len(chapter.entries) for chapter in chapters)
+
+
+def lay_out(asked: PrintSettings, chapters: Sequence[Chapter]) -> tuple[BookDesign, list[Leaf]]:
+    """A thicker book needs a wider inside margin, which may in turn make it thicker."""
+    for most_pages, inches in INSIDE_MARGINS.items():
+        design = BookDesign(asked, inches * INCH)
+        if len(leaves := _leaves(design, chapters)) <= most_pages:
+            break
+    else:
+        log.warning(
+            f"Print on demand binds up to {most_pages} pages, and this book has {len(leaves):,}. "
+            "Choose fewer puzzles, or a higher `per_page`."
+        )
+    for shape in dict.fromkeys(chapter.shape for chapter in chapters):
+        design.check_digits(shape)
+    return design, leaves
+
+
+def _leaves(design: BookDesign, chapters: Sequence[Chapter]) -> list[Leaf]:
+    """Every page in order. There is an even number, since a sheet has two sides."""
+    rules = matter.rule_pages(design, chapters)
+    parts = [puzzle_pages(design, chapter) for chapter in chapters]
+    parts += filter(None, [solution_pages(design, chapters), matter.author_pages(design)])
+    starts: dict[str, int] = {}
+    headings = [part[0].heading for part in (rules, *parts)]
+    leaves = _evened([matter.title_page(design, chapters), *matter.copyright_pages(design)])
+    leaves += matter.contents_pages(design, chapters, headings, starts)
+    for part in rules, *parts:  # the rules may take a left-hand page, and face the first puzzles
+        starts[part[0].heading] = len(leaves) + 1
+        leaves = _evened(leaves + part)
+    return leaves
+
+
+def _evened(leaves: list[Leaf]) -> list[Leaf]:
+    """So that what follows opens on a right-hand page."""
+    return leaves + [BLANK] * (len(leaves) % 2)
