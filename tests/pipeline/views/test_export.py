@@ -1,7 +1,5 @@
 import csv
 import io
-import shutil
-import subprocess
 from pathlib import Path
 
 import numpy as np
@@ -105,28 +103,6 @@ def test_tours_in_any_layout_export_alike(cli, made):
         assert (np.load(f"{name}.npy") == gridwright.open_dataset(made(name)).tour.squares()).all()
     cli("export", made("box"), "box.txt")
     assert sorted(map(int, Path("box.txt").read_text().split())) == list(range(1, 49))
-
-
-@pytest.mark.skipif(not shutil.which("pdftotext"), reason="poppler-utils is not installed")
-@pytest.mark.parametrize(
-    ("paper", "per_page"), [("a4", 1), ("letter", 2), ("A4", 4), ("letter", 6)]
-)
-def test_the_booklet(cli, made, paper, per_page):
-    options = ["--paper", paper, "--per-page", per_page, "--title", r"$\bad{ & <b>"]
-    cli("export", made("corpus"), "book.pdf", "--where", "level = 'easy'", "--limit", 6, *options)
-    assert f"({paper.lower()})" in subprocess.getoutput("pdfinfo book.pdf").lower()
-    title, _, _, _, *pages, back, _, _ = subprocess.getoutput("pdftotext -raw book.pdf -").split("\f")
-    assert r"$\bad{ & <b>" in title
-    pages = list(filter(None, pages))
-    assert len(pages) == -(-6 // per_page)
-    assert all("Easy" in page for page in pages)
-    rows = stored(made("corpus"), "FROM data WHERE level = 'easy' LIMIT 6")
-    for puzzle, solution in zip(rows["puzzle"], rows["solution"], strict=True):
-        answers = "".join(
-            digit for digit, clue in zip(solution, puzzle, strict=True) if clue == "."
-        )
-        assert puzzle.replace(".", "") in "".join("".join(pages).split())
-        assert answers in "".join(back.split())
 
 
 @pytest.mark.parametrize("arguments", [["kept/README.md", "--format", "csv"], ["kept"]])

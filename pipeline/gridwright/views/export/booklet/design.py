@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import product
 from typing import NamedTuple
 
-from gridwright.views.draw.puzzle_picture import PRINT, type_size
+from gridwright.views.draw.puzzle_picture import BLACK, PRINT, Inks, type_size
 from gridwright.views.draw.sheet import Pen
 from gridwright.views.export.booklet.paper import (
     INCH,
@@ -77,6 +77,10 @@ class BookDesign:
     def smallest_type(self) -> float:
         return SMALLEST_LARGE_PRINT if self.asked.large_print else SMALLEST_TYPE
 
+    @property
+    def inks(self) -> Inks:
+        return BLACK if self.asked.large_print else PRINT
+
     def pen(self, size: float) -> Pen:
         return SERIF._replace(size=max(size, self.smallest_type))
 
@@ -98,13 +102,13 @@ class BookDesign:
         ways = product(*(range(1, most + 1) for most in _MOST_SOLUTIONS))
         alone, *others = (self._arranged(*way, solved=True) for way in ways)
         least = max(_SOLUTION_TYPE, self.smallest_type)
-        legible = [each for each in others if type_size(shape, each.side, PRINT) >= least]
+        legible = [each for each in others if type_size(shape, each.side, self.inks) >= least]
         return max([alone, *legible], key=lambda each: (each.places, each.side))
 
     def check_digits(self, shape: Shape) -> None:
         """Large print that is not large is refused. Small digits may still do at home."""
         arrangement = self.for_puzzles(shape)
-        if (size := type_size(shape, arrangement.side, PRINT)) >= self.smallest_type:
+        if (size := type_size(shape, arrangement.side, self.inks)) >= self.smallest_type:
             return
         fewer = "a lower `per_page` or " * (arrangement.places > 1)
         problem = (

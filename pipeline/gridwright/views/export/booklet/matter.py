@@ -13,7 +13,7 @@ from gridwright.views.export.booklet.design import BookDesign
 from gridwright.views.export.booklet.pages import BLANK, BookPage, Leaf, headed
 from gridwright.views.export.booklet.text import wrapped
 from gridwright_solvers.errors import BadSetting
-from gridwright_solvers.sudoku.shapes import SYMBOLS, Shape, units_of_cells
+from gridwright_solvers.sudoku.shapes import SYMBOLS, Grids, Shape, units_of_cells
 
 _LEADING = 1.35
 _TINT = "#e0e0e0"
@@ -34,14 +34,7 @@ def title_page(design: BookDesign, chapters: Sequence[Chapter]) -> Leaf:
     author = _lines(design, asked.author or "", _centred(design, 20))
     rule = Band(30, lambda page, top: page.rule(page.middle - 24, page.middle + 24, top + 14, 1.5))
     room = design.height - _height([rule, *under, *author])
-    for size in range(min(int(design.width / 7), 60), int(design.smallest_type) - 1, -1):
-        pen = _centred(design, size)
-        title = _lines(design, asked.title, pen)
-        is_whole = all(pen.width(word) <= design.width for word in asked.title.split())
-        if is_whole and _height(title) <= room * 0.4:
-            break
-    else:
-        title = _lines(design, asked.title, _centred(design, 0))
+    title = _title(design, room * 0.4)
     if (room := room - _height(title)) < 0:
         raise BadSetting("`title` and `author` do not fit on one page. Shorten them.", "title")
     side = min(design.width * 0.5, room * 0.62)
@@ -51,6 +44,19 @@ def title_page(design: BookDesign, chapters: Sequence[Chapter]) -> Leaf:
     emblems = [emblem] * (side >= _SMALLEST_EMBLEM)
     bands = [space, *title, rule, *under, space, *emblems, space, *author]
     return Leaf(partial(_draw_bands, bands))
+
+
+def _title(design: BookDesign, room: float) -> list[Band]:
+    """As large as it can be in that height with no word cut, or else in the smallest type."""
+    title = design.asked.title
+    for size in range(min(int(design.width / 7), 60), int(design.smallest_type), -1):
+        pen = _centred(design, size)
+        may_fit = pen.width(title) * size <= design.width * room
+        if may_fit and all(pen.width(word) <= design.width for word in title.split()):
+            lines = _lines(design, title, pen)
+            if _height(lines) <= room:
+                return lines
+    return _lines(design, title, _centred(design, design.smallest_type))
 
 
 def copyright_pages(design: BookDesign) -> list[Leaf]:
@@ -68,7 +74,7 @@ def contents_pages(
     starts: Mapping[str, int],
 ) -> list[Leaf]:
     """`starts` has the page of each heading by the time that these are drawn."""
-    pen, note = design.pen(13), design.pen(10)._replace(colour=PRINT.solution)
+    pen, note = design.pen(13), design.pen(10)._replace(colour=design.inks.solution)
     spans = {each.heading: (each.entries[0].number, each.entries[-1].number) for each in chapters}
 
     def draw(heading: str, page: BookPage, top: float) -> None:
@@ -93,7 +99,7 @@ def rule_pages(design: BookDesign, chapters: Sequence[Chapter]) -> list[Leaf]:
     shapes = list(dict.fromkeys(chapter.shape for chapter in chapters))
     text = _lines(design, design.asked.how_to_play or _rules(shapes), design.pen(12))
     example = _most_printed(chapters).entries[0].puzzle
-    legible = max(design.smallest_type, 11) / type_size(example.shape, 1, PRINT)
+    legible = max(design.smallest_type, 11) / type_size(example.shape, 1, design.inks)
     side = max(legible, min(design.width * 0.6, design.height - _height(text) - 30))
     side = min(side, design.width, design.height - 24)
     figure = Band(side + 24, partial(_draw_units, example, side))
@@ -117,7 +123,8 @@ def _rules(shapes: Sequence[Shape]) -> str:
     return (
         f"Fill the empty cells so that every row, every column and every outlined box holds {held}"
         "\n\nEvery puzzle has exactly one solution. To begin, look for a cell in which only one "
-        "symbol fits, or a symbol that has only one place left in a box."
+        "symbol fits, or a symbol that has only one place left in a box. The picture shows a row, "
+        "a column and a box that are complete."
     )
 
 
@@ -143,12 +150,12 @@ def _draw_units(puzzle: DrawnPuzzle, side: float, page: BookPage, top: float) ->
 
 
 def _draw_marked(
-    page: BookPage, puzzle: DrawnPuzzle, marked: np.ndarray, fill: str, side: float, top: float
+    page: BookPage, puzzle: DrawnPuzzle, marked: Grids, fill: str, side: float, top: float
 ) -> None:
     size, corner = puzzle.shape.size, (page.middle - side / 2, top)
     cells = np.argwhere(marked.reshape(size, size))[:, ::-1] * side / size
     page.boxes(cells + corner, (side / size, side / size), fill)
-    draw_puzzle(page, puzzle._replace(solution=None), corner, side, PRINT)
+    draw_puzzle(page, puzzle._replace(solution=None), corner, side, page.design.inks)
 
 
 def _centred(design: BookDesign, size: float) -> Pen:

@@ -98,7 +98,8 @@ def _draw_grids(
         x = left + place % across * (side + gap_across)
         y = top + place // across * (side + above + gap_down)
         page.text(x, y - pen.size * 0.85, str(number), pen)
-        draw_puzzle(page, puzzle if solved else puzzle._replace(solution=None), (x, y), side, PRINT)
+        shown = puzzle if solved else puzzle._replace(solution=None)
+        draw_puzzle(page, shown, (x, y), side, design.inks)
         if level:
             room = side - pen.width(str(number))
             _draw_level(page, level, design.pen(10), (x + side, y - pen.size * 0.8), room)
