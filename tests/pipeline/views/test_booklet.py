@@ -19,9 +19,9 @@ from gridwright.views.draw.puzzle_picture import DrawnPuzzle
 from gridwright.views.export.booklet.book import lay_out
 from gridwright.views.export.booklet.chapters import BookEntry, Chapter, at_even_steps
 from gridwright.views.export.booklet.design import SERIF
-from gridwright.views.export.booklet.paper import trim_size
-from gridwright.views.export.booklet.settings import PrintSettings
 from gridwright.views.export.booklet.text import wrapped
+from gridwright.views.export.paper import trim_size
+from gridwright.views.export.print_settings import PrintSettings
 from gridwright_solvers.sudoku.shapes import CLASSIC, shifted_grid
 
 needs_poppler = pytest.mark.skipif(

@@ -107,4 +107,6 @@ def _draw_rules(
 
 
 def _heavy_rule(shape: Shape, side: float, inks: Inks) -> float:
-    return min(2.2, max(0.9, 2.2 * inks.finest, side / shape.size / 18))
+    """The width of the lines around boxes, which must stand out from the finest."""
+    cell = side / shape.size
+    return max(min(2.2, max(0.9, cell / 18)), inks.finest * min(3.5, max(2.2, cell / 8)))

@@ -7,7 +7,7 @@ from gridwright.storage import Store
 from gridwright.views.destination import Destination
 from gridwright.views.draw.puzzle_picture import BLACK, bare_picture, type_size
 from gridwright.views.export.booklet.chapters import chapters_of
-from gridwright.views.export.booklet.paper import DOTS_PER_INCH, SMALLEST_TYPE, UNITS, picture_side
+from gridwright.views.export.paper import DOTS_PER_INCH, SMALLEST_TYPE, UNITS, picture_side
 from gridwright.views.export.selection import Selection
 from gridwright_solvers.errors import BadInput
 

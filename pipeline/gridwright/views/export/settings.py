@@ -5,8 +5,8 @@ from typing import Annotated
 from pydantic import AfterValidator, BeforeValidator, Field
 
 from gridwright.settings import Whole, argument, option
-from gridwright.views.export.booklet.settings import PrintSettings
 from gridwright.views.export.formats import EXTENSIONS, FORMATS
+from gridwright.views.export.print_settings import PrintSettings
 from gridwright.views.settings import FileSettings
 from gridwright_solvers.errors import BadInput
 

@@ -18,8 +18,8 @@ from gridwright.views.export.booklet.pages import (
     puzzle_pages,
     solution_pages,
 )
-from gridwright.views.export.booklet.paper import INCH, INSIDE_MARGINS
-from gridwright.views.export.booklet.settings import PrintSettings
+from gridwright.views.export.paper import INCH, INSIDE_MARGINS
+from gridwright.views.export.print_settings import PrintSettings
 from gridwright.views.export.selection import Selection
 
 log = logging.getLogger("gridwright")

@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 from gridwright.views.draw.puzzle_picture import BLACK, PRINT, Inks, type_size
 from gridwright.views.draw.sheet import Pen
-from gridwright.views.export.booklet.paper import (
+from gridwright.views.export.paper import (
     INCH,
     SMALLEST_LARGE_PRINT,
     SMALLEST_TYPE,
     trim_size,
 )
-from gridwright.views.export.booklet.settings import PrintSettings
+from gridwright.views.export.print_settings import PrintSettings
 from gridwright_solvers.errors import BadInput
 from gridwright_solvers.sudoku.shapes import Shape
 
@@ -100,7 +100,7 @@ class BookDesign:
     def for_solutions(self, shape: Shape) -> Arrangement:
         """As many as can be read with ease."""
         ways = product(*(range(1, most + 1) for most in _MOST_SOLUTIONS))
-        alone, *others = (self._arranged(*way, solved=True) for way in ways)
+        alone, *others = (self._arranged(across, down, solved=True) for across, down in ways)
         least = max(_SOLUTION_TYPE, self.smallest_type)
         legible = [each for each in others if type_size(shape, each.side, self.inks) >= least]
         return max([alone, *legible], key=lambda each: (each.places, each.side))

@@ -74,7 +74,7 @@ def contents_pages(
     starts: Mapping[str, int],
 ) -> list[Leaf]:
     """`starts` has the page of each heading by the time that these are drawn."""
-    pen, note = design.pen(13), design.pen(10)._replace(colour=design.inks.solution)
+    pen, note = design.pen(13), design.pen(10)
     spans = {each.heading: (each.entries[0].number, each.entries[-1].number) for each in chapters}
 
     def draw(heading: str, page: BookPage, top: float) -> None:
@@ -84,7 +84,7 @@ def contents_pages(
         left, right = page.left + pen.width(heading) + 8, page.right - pen.width(number) - 8
         if heading in spans:
             first, last = spans[heading]
-            puzzles = f"puzzles {first} to {last}" if first < last else f"puzzle {first}"
+            puzzles = f"(puzzles {first} to {last})" if first < last else f"(puzzle {first})"
             if left + note.width(puzzles) < right:
                 page.text(left, y + 0.365 * (pen.size - note.size), puzzles, note)
                 left += note.width(puzzles) + 8

@@ -8,7 +8,7 @@ from matplotlib.font_manager import findfont, get_font
 
 from gridwright.views.draw.sheet import Pen
 from gridwright.views.export.booklet.design import SERIF
-from gridwright.views.export.booklet.settings import PrintSettings
+from gridwright.views.export.print_settings import PrintSettings
 from gridwright_solvers.errors import BadSetting
 
 _TEXTS = ("title", "author", "copyright", "how_to_play", "about_author")

@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 from pydantic import AfterValidator, BeforeValidator
 
 from gridwright.settings import Positive, Settings, option, switch
-from gridwright.views.export.booklet.paper import PAPERS, picture_side, trim_size
+from gridwright.views.export.paper import PAPERS, picture_side, trim_size
 from gridwright_solvers.errors import BadInput
 from gridwright_solvers.numerals import whole_number
 
