@@ -20,7 +20,7 @@ _TINT = "#e0e0e0"
 _SMALLEST_EMBLEM = 60
 
 
-class Band(NamedTuple):
+class PageItem(NamedTuple):
     """A line of text or a picture, as wide as the page. It is drawn from its top edge."""
 
     height: float
@@ -32,21 +32,23 @@ def title_page(design: BookDesign, chapters: Sequence[Chapter]) -> Leaf:
     count = f"{total:,} puzzles with solutions" if total > 1 else "A puzzle with its solution"
     under = _lines(design, count + "\nLarge print" * asked.large_print, _centred(design, 14))
     author = _lines(design, asked.author or "", _centred(design, 20))
-    rule = Band(30, lambda page, top: page.rule(page.middle - 24, page.middle + 24, top + 14, 1.5))
+    rule = PageItem(
+        30, lambda page, top: page.rule(page.middle - 24, page.middle + 24, top + 14, 1.5)
+    )
     room = design.height - _height([rule, *under, *author])
     title = _title(design, room * 0.4)
     if (room := room - _height(title)) < 0:
         raise BadSetting("`title` and `author` do not fit on one page. Shorten them.", "title")
     side = min(design.width * 0.5, room * 0.62)
     pattern = _most_printed(chapters).entries[0].puzzle
-    emblem = Band(side, partial(_draw_emblem, pattern, side))
-    space = Band((room - side) / 3.5)
+    emblem = PageItem(side, partial(_draw_emblem, pattern, side))
+    space = PageItem((room - side) / 3.5)
     emblems = [emblem] * (side >= _SMALLEST_EMBLEM)
-    bands = [space, *title, rule, *under, space, *emblems, space, *author]
-    return Leaf(partial(_draw_bands, bands))
+    items = [space, *title, rule, *under, space, *emblems, space, *author]
+    return Leaf(partial(_draw_items, items))
 
 
-def _title(design: BookDesign, room: float) -> list[Band]:
+def _title(design: BookDesign, room: float) -> list[PageItem]:
     """As large as it can be in that height with no word cut, or else in the smallest type."""
     title = design.asked.title
     for size in range(min(int(design.width / 7), 60), int(design.smallest_type), -1):
@@ -61,10 +63,10 @@ def _title(design: BookDesign, room: float) -> list[Band]:
 
 def copyright_pages(design: BookDesign) -> list[Leaf]:
     """The back of the title page, with its text at the foot."""
-    bands = _lines(design, design.asked.copyright or "", design.pen(9))
-    if _height(bands) < design.height:
-        return [Leaf(partial(_draw_bands, [Band(design.height - _height(bands)), *bands]))]
-    return [BLANK._replace(draw=draw) for draw in _flowed(design, bands)]
+    items = _lines(design, design.asked.copyright or "", design.pen(9))
+    if _height(items) < design.height:
+        return [Leaf(partial(_draw_items, [PageItem(design.height - _height(items)), *items]))]
+    return [BLANK._replace(draw=draw) for draw in _flowed(design, items)]
 
 
 def contents_pages(
@@ -91,8 +93,8 @@ def contents_pages(
         leader = [(x, y + 0.3 * pen.size) for x in np.arange(page.right, left, -6) if x < right]
         page.dots(leader, PRINT.clues, 1.1)
 
-    bands = [Band(2 * pen.size, partial(draw, heading)) for heading in headings]
-    return headed(_flowed(design, bands), "Contents")
+    items = [PageItem(2 * pen.size, partial(draw, heading)) for heading in headings]
+    return headed(_flowed(design, items), "Contents")
 
 
 def rule_pages(design: BookDesign, chapters: Sequence[Chapter]) -> list[Leaf]:
@@ -102,13 +104,13 @@ def rule_pages(design: BookDesign, chapters: Sequence[Chapter]) -> list[Leaf]:
     legible = max(design.smallest_type, 11) / type_size(example.shape, 1, design.inks)
     side = max(legible, min(design.width * 0.6, design.height - _height(text) - 30))
     side = min(side, design.width, design.height - 24)
-    figure = Band(side + 24, partial(_draw_units, example, side))
+    figure = PageItem(side + 24, partial(_draw_units, example, side))
     return headed(_flowed(design, [*text, figure]), "How to play")
 
 
 def author_pages(design: BookDesign) -> list[Leaf]:
-    bands = _lines(design, design.asked.about_author or "", design.pen(12))
-    return headed(_flowed(design, bands), "About the author")
+    items = _lines(design, design.asked.about_author or "", design.pen(12))
+    return headed(_flowed(design, items), "About the author")
 
 
 def _rules(shapes: Sequence[Shape]) -> str:
@@ -162,32 +164,34 @@ def _centred(design: BookDesign, size: float) -> Pen:
     return design.pen(size)._replace(align="centre")
 
 
-def _lines(design: BookDesign, text: str, pen: Pen) -> list[Band]:
+def _lines(design: BookDesign, text: str, pen: Pen) -> list[PageItem]:
     height = pen.size * (_LEADING if pen.size <= 24 else 1.15)
 
     def draw(line: str, page: BookPage, top: float) -> None:
         page.text(page.left if pen.align == "left" else page.middle, top + height / 2, line, pen)
 
     lines = wrapped(text, pen, design.width)
-    return [Band(height, partial(draw, line)) if line else Band(height / 2) for line in lines]
+    return [
+        PageItem(height, partial(draw, line)) if line else PageItem(height / 2) for line in lines
+    ]
 
 
-def _height(bands: Iterable[Band]) -> float:
-    return sum(band.height for band in bands)
+def _height(items: Iterable[PageItem]) -> float:
+    return sum(item.height for item in items)
 
 
-def _flowed(design: BookDesign, bands: Iterable[Band]) -> list[Callable[[BookPage], None]]:
-    """The bands in order, on as many pages as they need."""
-    pages: list[list[Band]] = []
-    for band in bands:
-        if not pages or _height([*pages[-1], band]) > design.height:
+def _flowed(design: BookDesign, items: Iterable[PageItem]) -> list[Callable[[BookPage], None]]:
+    """The items in order, on as many pages as they need."""
+    pages: list[list[PageItem]] = []
+    for item in items:
+        if not pages or _height([*pages[-1], item]) > design.height:
             pages.append([])
-        pages[-1].append(band)
-    return [partial(_draw_bands, page) for page in pages]
+        pages[-1].append(item)
+    return [partial(_draw_items, page) for page in pages]
 
 
-def _draw_bands(bands: Iterable[Band], page: BookPage) -> None:
+def _draw_items(items: Iterable[PageItem], page: BookPage) -> None:
     top = page.design.top
-    for band in bands:
-        band.draw(page, top)
-        top += band.height
+    for item in items:
+        item.draw(page, top)
+        top += item.height
