@@ -35,11 +35,11 @@ _PURPOSE = -1
 
 
 class Quarry(NamedTuple):
-    """What a climb is after: up to `count` puzzles that rate from `lowest` to `highest`."""
+    """What a climb is after: up to `most` puzzles that rate from `lowest` to `highest`."""
 
     lowest: float
     highest: float
-    count: int
+    most: int
 
 
 class Finds(NamedTuple):
@@ -71,8 +71,10 @@ def climb(
     first = minimise(given, orders)
     pool, bag = _Pool(first, streams), _Bag(quarry, given, checkpoint)
     guide = guide_to(quarry.lowest, quarry.highest, first, checkpoint)
-    best, last_gain, detour = _NO_PROMISE, 0, min(lap, _LONGEST_DETOUR)
+    best, summit, last_gain, detour = _NO_PROMISE, first, 0, min(lap, _LONGEST_DETOUR)
     for step in range(MOST_STEPS):
+        if bag.is_closed or pool.is_at_an_end or step - last_gain > guide.idle_steps(best):
+            break
         checkpoint()
         puzzles = pool.neighbours(at_random=step <= detour)
         judged = guide.judge(puzzles, pool.luck(len(puzzles)), pool.to_beat)
@@ -80,10 +82,13 @@ def climb(
         promise = int(judged.promise.max(initial=_NO_PROMISE))
         if step < detour:
             last_gain = step
-        elif bag.fill(judged.likely) or promise > best:
-            best, last_gain = max(best, promise), step
-        if bag.is_closed or pool.is_at_an_end or step - last_gain >= guide.idle_steps(best):
-            break
+            continue
+        if bag.fill(judged.likely):
+            last_gain = step
+        if promise > best:
+            best, summit, last_gain = promise, judged.puzzles[[judged.promise.argmax()]], step
+    if not bag.is_closed:
+        bag.fill(summit)  # so that even a climb in vain can tell how high it got
     return bag.finds()
 
 
@@ -133,7 +138,7 @@ class _Bag:
     def __init__(self, quarry: Quarry, start: Grids, checkpoint: Callable[[], object]) -> None:
         self._quarry, self._checkpoint = quarry, checkpoint
         self._puzzles, self._ratings = [start[:0]], [rate(start[:0])]
-        self._room, self._misses, self._hardest = quarry.count, 0, 0.0
+        self._room, self._misses, self._hardest = quarry.most, 0, 0.0
         self._forms = {canonical(start).forms.tobytes()}
 
     @property
@@ -151,7 +156,7 @@ class _Bag:
         rated = rate(puzzles, highest, checkpoint=self._checkpoint)
         fits = (lowest <= rated.rating) & (rated.rating <= highest) & ~rated.lower_bound
         self._puzzles.append(puzzles[fits])
-        self._ratings.append(Ratings(*(column[fits] for column in rated)))
+        self._ratings.append(Ratings._make(np.compress(fits, column, 0) for column in rated))
         self._room -= int(fits.sum())
         self._misses = 0 if fits.any() else self._misses + len(puzzles)
         self._hardest = float(rated.rating.max(initial=self._hardest))

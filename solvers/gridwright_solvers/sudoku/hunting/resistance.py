@@ -19,7 +19,7 @@ from gridwright_solvers.accelerate.each_bit import each_bit
 from gridwright_solvers.accelerate.jit import inline, kernel, routine
 from gridwright_solvers.accelerate.lanes import WIDTH, Vectors, new_vectors
 from gridwright_solvers.sudoku.hunting.matchings import MatchingScratch, drop_unmatched
-from gridwright_solvers.sudoku.nine.boards import SINGLES, WORDS, Boards, new_boards, packed
+from gridwright_solvers.sudoku.nine.boards import BAND, SINGLES, WORDS, Boards, new_boards, packed
 from gridwright_solvers.sudoku.nine.solve import solve
 from gridwright_solvers.sudoku.nine.sweep import VECTORS, sweep
 from gridwright_solvers.sudoku.rating.trials import assume, fill_lanes
@@ -51,9 +51,8 @@ class _Bench(NamedTuple):
 
 def resistance(puzzles: Grids, least: ArrayLike = 0) -> NDArray[np.int64]:
     """The resistance of unique puzzles (n, 81), or WEAK where the rounds give under `least`."""
-    bench = _Bench(
-        new_vectors(VECTORS), np.zeros((WIDTH, 2), np.int64), *new_boards(3), MatchingScratch.new()
-    )
+    lanes, tried = new_vectors(VECTORS), np.zeros((WIDTH, 2), np.int64)
+    bench = _Bench(lanes, tried, new_boards(), new_boards(), new_boards(), MatchingScratch.new())
     solutions, scores = solve(puzzles, limit=1).first, np.full(len(puzzles), least, np.int64)
     _measure(bench, packed(puzzles), packed(solutions), solutions, scores)
     return scores
@@ -116,7 +115,7 @@ def _round(bench: _Bench, board: Boards, true: Boards, most: int) -> int:
         for lane in each_bit(~busy & (1 << WIDTH) - 1):
             while not untried and word < SINGLES - 1:
                 word += 1
-                untried = np.int64(board[word] & ~true[word] & ~board[SINGLES + word // 9])
+                untried = BAND & board[word] & ~true[word] & ~board[SINGLES + word // 9]
             if untried:
                 for each in range(WORDS):
                     lanes[each * WIDTH + lane] = board[each]

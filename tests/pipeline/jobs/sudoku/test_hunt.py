@@ -1,6 +1,7 @@
 """The hunt as a job. Easy ranges keep most of these quick; the search is the same for hard ones."""
 
 import io
+import re
 import shutil
 import sys
 from collections import Counter, defaultdict
@@ -135,6 +136,23 @@ def test_a_range_out_of_reach_is_undecided_and_an_empty_one_impossible(cli):
     assert cli("sudoku", "hunt", 1, "--rating", 2.1).code == 3
 
 
+@pytest.mark.slow
+def test_a_hunt_in_vain_tells_how_high_it_got(cli, out):
+    flags = "--rating", "11.9:", "--patience", 1, "--seed", 1, "--out", out
+    ended = cli("sudoku", "hunt", 1, *flags)
+    assert ended.code == 4
+    assert 9.3 <= float(re.search(r"The hardest that it rated was (\d+\.\d)", ended.err)[1]) < 11.9
+
+
+def test_generate_tells_how_sampling_goes_and_points_to_the_hunt(cli, monkeypatch):
+    monkeypatch.setattr("gridwright_solvers.sudoku.orders.fill.SAMPLE_EFFORT", 500)
+    monkeypatch.setattr("gridwright_solvers.sudoku.orders.fill._QUIET_EFFORT", 1)
+    refused = cli("sudoku", "generate", 1, "--rating", "5.4")
+    assert refused.code == 2
+    assert re.match(r"Sampling for rating 5.4: \d+% done, 0 in 32 attempts", refused.err)
+    assert refused.err.endswith("gridwright sudoku hunt N --rating 5.4:5.4\n")
+
+
 def test_a_hunt_that_gives_up_keeps_its_finds(hunted, run_job, cli, out, monkeypatch):
     from gridwright.jobs.sudoku.hunt import stages
 
@@ -199,6 +217,13 @@ def test_input_with_nothing_to_start_from_leaves_nothing_behind(cli, tmp_path, o
 def test_verify_finds_a_false_row(hunted, verify_dataset, out, table, change, message):
     reseal(shutil.copytree(hunted, out), table, change)
     assert message in " ".join(verify_dataset(out).faults)
+
+
+def test_too_many_given_puzzles_are_refused(given, run_job, out, monkeypatch):
+    monkeypatch.setattr("gridwright.jobs.sudoku.hunt.starts.MOST_STARTS", 6)
+    with pytest.raises(BadInput, match="has 7 puzzles, and the limit is 6"):
+        run_job(HUNT | {"near": str(given)}, out)
+    assert not out.exists()
 
 
 def test_a_damaged_climb_is_made_again(hunted, run_job, out):

@@ -41,13 +41,13 @@ def fingerprint():
 def test_finds_are_unique_minimal_in_range_and_new(seed, origin, lap):
     puzzles, grids = generate(seed, 0, 1)
     found = climb(EASY, seed, 3, {"puzzle": puzzles[0], "grid": grids[0]}.get(origin), lap)
-    assert count_solutions(found.puzzles).tolist() == [1] * EASY.count
+    assert count_solutions(found.puzzles).tolist() == [1] * EASY.most
     assert is_minimal(found.puzzles).all()
     ratings = rate(found.puzzles).rating
     assert ratings.tolist() == found.ratings.rating.tolist()
     assert EASY.lowest <= ratings.min() <= ratings.max() <= EASY.highest
     forms = canonical(np.concatenate([found.puzzles, puzzles])).forms
-    assert len(np.unique(forms, axis=0)) == EASY.count + 1
+    assert len(np.unique(forms, axis=0)) == EASY.most + 1
 
 
 def test_a_climb_can_be_cancelled():

@@ -41,10 +41,11 @@ class Sources(NamedTuple):
         """The rows with these ids. None if a climb's part is missing or damaged."""
         begins, ends = self.firsts[:-1], self.firsts[1:]
         tables = [CLIMBS.schema.empty_table()]
-        for climb in np.flatnonzero((begins < np.minimum(ends, ids.stop)) & (ids.start < ends)):
+        is_needed = (begins < np.minimum(ends, ids.stop)) & (ids.start < ends)
+        for climb in np.flatnonzero(is_needed).tolist():
             if (finds := read_sealed(dataset, CLIMBS, climb, CLIMBS.columns)) is None:
                 return None
-            new = np.delete(np.arange(len(finds)), self.repeats.get(int(climb), []))
+            new = np.delete(np.arange(len(finds)), self.repeats.get(climb, []))
             first = int(begins[climb])
             tables.append(finds.take(new[max(0, ids.start - first) : ids.stop - first]))
         found = pa.concat_tables(table.cast(CLIMBS.schema) for table in tables)

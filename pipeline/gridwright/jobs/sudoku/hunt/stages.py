@@ -35,7 +35,7 @@ from gridwright.jobs.base import (
 from gridwright.jobs.sudoku.columns import CANONICAL, CLUES, FAMILY, PUZZLE, SOLUTION, family_name
 from gridwright.jobs.sudoku.hunt.harvest import CLIMBS, HUNTED, Harvest, Sources
 from gridwright.jobs.sudoku.hunt.settings import HuntSettings
-from gridwright.jobs.sudoku.hunt.starts import given_forms, read_start, require_few, start_stages
+from gridwright.jobs.sudoku.hunt.starts import given_forms, read_start, start_stages
 from gridwright.jobs.sudoku.hunt.summary import hunt_lines, tallies, with_hardest
 from gridwright.jobs.sudoku.inputs.files import require_pipes, store_pipes
 from gridwright.jobs.sudoku.inputs.survey import foresee, require_classic_inputs, survey
@@ -58,7 +58,6 @@ class HuntJob(HuntSettings, Job):
         near = self.near and survey(self.near, stored.near if stored else None, self._reading)
         if near:
             require_classic_inputs(near, f"{near.names[0]}: `sudoku hunt`")
-            require_few(near.puzzles if near.is_counted else 0)
         seed = chosen_seed(self.seed, stored.seed if stored else None)
         job = self.model_copy(update={"seed": seed, "near": near})
         if stored and job.identity() == stored.identity():
@@ -196,7 +195,7 @@ class HuntJob(HuntSettings, Job):
 
 
 def _delete_climbs(dataset: Dataset, numbers: list[int]) -> None:
-    for number in numbers:
+    for number in reversed(numbers):  # so that a kill leaves no gap
         dataset.store.delete(part_name(CLIMBS.name, number))
 
 

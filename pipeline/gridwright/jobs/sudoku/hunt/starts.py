@@ -42,7 +42,7 @@ def start_stages(
     if read_sealed(dataset, STARTS, 0, []) is None:
         dataset.store.delete(part_name(STARTS.name, 0))
         parsed, told = yield from input_stages(near, "near", options)
-        require_few(parsed.count)
+        _require_few(parsed.count)
     totals = yield Stage("starts", 1, partial(_write_starts, parsed, told), STARTS)
     totals["starts"] = totals.pop("rows")
     return totals
@@ -54,10 +54,10 @@ def given_forms(dataset: Dataset) -> list[str]:
     return [] if rows is None else list(rows[CANONICAL.name].to_pylist())
 
 
-def require_few(puzzles: int) -> None:
+def _require_few(puzzles: int) -> None:
     if puzzles > MOST_STARTS:
         raise Unreadable(
-            f"`near` has about {puzzles:,} puzzles, and the limit is {MOST_STARTS:,}. Choose "
+            f"`near` has {puzzles:,} puzzles, and the limit is {MOST_STARTS:,}. Choose "
             "those to start from, for instance with `gridwright export --where`."
         )
 
