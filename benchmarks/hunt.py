@@ -25,7 +25,7 @@ def hunt(bench: Bench) -> None:
 @benchmark("hunt-11")
 def hunt_eleven(bench: Bench) -> None:
     """Hunting Sudoku of 11 or more."""
-    report_hunt(bench, 10 if bench.full else 1, 11.0)
+    report_hunt(bench, 3 if bench.full else 1, 11.0)
 
 
 def report_hunt(bench: Bench, count: int, lowest: float) -> None:

@@ -48,7 +48,7 @@ from gridwright_solvers.sudoku.orders.order import Order
 _SMALL_ROWS, _SMALL_SECONDS = 10_000, 60
 _ROW_BYTES, _CLIMB_BYTES = 250, 8_000
 
-_SECONDS_BY_RATING = {2.5: 2e-3, 6.1: 0.01, 8.9: 0.08, 9.5: 0.2, 10.5: 1.5, 11.0: 30.0, 11.9: 1e4}
+_SECONDS_BY_RATING = {2.5: 2e-3, 6.1: 0.01, 8.9: 0.08, 9.5: 0.25, 10.5: 1.4, 11.0: 150.0, 11.9: 1e4}
 """What a row costs on one core, by the lowest rating that is wanted: roughly, for estimates."""
 
 
