@@ -3,6 +3,7 @@
 import logging
 import signal
 import sys
+import threading
 import uuid
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
@@ -70,7 +71,14 @@ class DaskCluster:
 def embedded(workers: int, wait: float) -> Iterator[DaskCluster]:
     """The cluster starts when it is first needed, so that a folder is refused before that."""
     with ExitStack() as stack:
-        yield DaskCluster(cache(lambda: stack.enter_context(embedded_cluster(workers))), wait)
+        start = cache(lambda: stack.enter_context(embedded_cluster(workers)))
+        starting = threading.Lock()  # a workflow's steps ask from several threads at once
+
+        def client() -> Client:
+            with starting:
+                return start()
+
+        yield DaskCluster(client, wait)
 
 
 @contextmanager

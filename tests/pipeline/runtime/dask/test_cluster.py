@@ -2,6 +2,7 @@
 
 import os
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -10,6 +11,7 @@ from distributed import Client, LocalCluster
 
 import gridwright
 from gridwright.dataset.runs import timings
+from gridwright.runtime.dask.cluster import embedded
 from gridwright.runtime.settings import SCHEDULER_VARIABLE, Backend
 from gridwright.storage import Store
 from tests.clusters import LOOPBACK, SABOTAGE, add_workers, contents, ended, free_port, until
@@ -127,3 +129,9 @@ def test_another_python_gets_a_message(processes, other_python, cli, tour_file, 
     assert contents(out) == undisturbed
     assert mine in cli(*command, "--out", out.with_name("next")).err
     assert stranger.poll() is None
+
+
+def test_steps_that_begin_at_once_share_one_embedded_cluster():
+    with embedded(workers=1, wait=60) as cluster, ThreadPoolExecutor(3) as steps:
+        asked = [steps.submit(cluster.client) for _ in range(3)]
+        assert len({each.result().scheduler.address for each in asked}) == 1
