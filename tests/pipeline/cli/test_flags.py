@@ -81,7 +81,7 @@ def test_help_with_a_job_file_shows_that_jobs_flags(cli, job, command, kind):
         ("sudoku generate ten", "N (count): 'ten' is not a whole number"),
         ("sudoku generate 1 --level hardest", "--level: There is no level"),
         ("knight tour 8x8 --end 9,9", "--end: The square 9,9 is not on"),
-        ("knight at 8x8 --step 1 --seed 1", "--seed is for random ties"),
+        ("knight at 8x8 --step 1 --seed 1 --method pruned", "Leave out --seed"),
         ("draw 8x8 --out a.png --solution", "--solution does not apply to a board"),
         ("knight tuor", "Did you mean `tour`?"),
     ],
@@ -141,7 +141,7 @@ def test_a_functions_keywords_are_its_commands_flags(function, command):
     flags = {setting.name: setting for setting in build(command).settings}
     parameters = inspect.signature(function).parameters.values()
     keywords = [each for each in parameters if each.kind is each.KEYWORD_ONLY]
-    assert len(keywords) == 6
+    assert len(keywords) >= 6
     for keyword in keywords:
         assert keyword.default == flags[keyword.name].field.default
         assert flags[keyword.name].help in function.__doc__

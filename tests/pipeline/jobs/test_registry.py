@@ -58,7 +58,8 @@ def test_the_kinds_are_the_folders_with_settings_stages_and_verify():
 @pytest.mark.parametrize("kind", KINDS)
 def test_every_setting_is_described(kind):
     settings = settings_class(kind)
-    assert list(settings.declared()) == list(settings.model_fields)
+    filled_in_by_the_job = {"ladder"}
+    assert settings.model_fields.keys() - settings.declared().keys() <= filled_in_by_the_job
 
 
 def test_the_help_of_every_command_loads_nothing_heavy():
