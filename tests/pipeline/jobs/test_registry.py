@@ -58,7 +58,7 @@ def test_the_kinds_are_the_folders_with_settings_stages_and_verify():
 @pytest.mark.parametrize("kind", KINDS)
 def test_every_setting_is_described(kind):
     settings = settings_class(kind)
-    filled_in_by_the_job = {"ladder"}
+    filled_in_by_the_job = {"ladder", "rating_seconds"}
     assert settings.model_fields.keys() - settings.declared().keys() <= filled_in_by_the_job
 
 
