@@ -196,6 +196,13 @@ class HeldTour(Tour):
         super().__init__(request, method)
         self.path = path
 
+    def facts(self) -> dict[str, Any]:
+        if not (given := self.request.given):
+            return super().facts()
+        gaps = (self._step_at(other) - self._step_at(one) for one, other in set(given))
+        made_forwards = (1, 1 - len(self)) if self.request.closed else (1,)
+        return super().facts() | {"given_backwards": sum(gap not in made_forwards for gap in gaps)}
+
     @cached_property
     def _steps(self) -> "Squares":
         import numpy as np
@@ -230,6 +237,8 @@ class SearchedTour(HeldTour):
 def describe(board: Board, facts: dict[str, Any]) -> str:
     kind = "A closed" if facts["closed"] else "An open"
     text = f"{kind} tour of {board.title} from {name(facts['start'])} to {name(facts['end'])}."
+    if backwards := facts.get("given_backwards"):
+        text += f" It makes {backwards:,} of the given moves backwards."
     if "nodes" in facts:
         text += f" The search took {facts['nodes']:,} nodes and {facts['steps_back']:,} steps back."
     return text

@@ -1,21 +1,25 @@
 """Posing a tour of any board as one loop of a graph, and reading the tour off that loop."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from gridwright_solvers.errors import Undecided
 from gridwright_solvers.knight import rules
 from gridwright_solvers.knight.board import Board, Move, Square
 from gridwright_solvers.knight.join.graph import NONE, Mates, Vertices, make_graph
 from gridwright_solvers.knight.join.limits import check_joinable, default_budget
 from gridwright_solvers.knight.join.proofs import Prover
 from gridwright_solvers.knight.join.search import LoopSearch
-from gridwright_solvers.knight.join.turning import turn_stretches
+from gridwright_solvers.knight.join.turning import count_backwards, turn_stretches
 from gridwright_solvers.knight.request import Request
 
 DEFAULT_SEED = 0
+MOST_REDRAWS, REDRAWING_STEPS = 200, 2_000_000
+"""For a tour that makes its given moves as written. No budget alters these, or which is found."""
 
 
 class Joined(NamedTuple):
@@ -68,8 +72,22 @@ class Joiner:
             return Joined(self.board, self.cells.copy(), 0)
         seed = DEFAULT_SEED if seed is None else seed
         search = LoopSearch(self.prover, self._fixed_mates(), self.budget, seed, id)
-        order = self._in_order(search)
-        return Joined(self.board, self.cells[order], search.steps)
+        order, steps = self._in_order(search), search.steps
+        if len(self.given):
+            order = self._most_forwards(order, search)
+        return Joined(self.board, self.cells[order], steps)
+
+    def _most_forwards(self, best: Vertices, search: LoopSearch) -> Vertices:
+        """Draw further tours while given moves run backwards, and keep the one with fewest."""
+        fewest, search.budget = count_backwards(best, self.given), search.steps + REDRAWING_STEPS
+        with suppress(Undecided):
+            for _ in range(MOST_REDRAWS):
+                if not fewest:
+                    break
+                search.mates = self._fixed_mates()
+                if (count := count_backwards(order := self._in_order(search), self.given)) < fewest:
+                    best, fewest = order, count
+        return best
 
     def _vertex(self, square: Square) -> int:
         return int(np.searchsorted(self.cells, np.int32(self.board.index(square))))
@@ -87,6 +105,8 @@ class Joiner:
         hubs = list(range(self.graph.squares, len(colours)))
         ties = [[end, hub] for end in ends for hub in hubs if colours[end] != colours[hub]]
         ties += [pair for pair in [ends if self.closed else hubs] if len(pair) == 2]
+        if hubs:
+            self.prover.check_given_count(len(np.unique(np.sort(self.given), axis=0)))
         moves = np.concatenate([self.given, np.array(ties, np.int64).reshape(-1, 2)])
         vertices, mates = np.unique(np.concatenate([moves, moves[:, ::-1]]), axis=0).T
         places = np.arange(len(vertices)) - np.searchsorted(vertices, vertices)
@@ -102,7 +122,10 @@ class Joiner:
         return mates
 
     def _in_order(self, search: LoopSearch) -> Vertices:
-        """The squares of the one loop. Where the ends allow, the first given move goes forwards."""
+        """The squares of a new loop.
+
+        Where the ends allow, the given move from the start goes forwards, or else the first.
+        """
         start, end, squares = self.start, self.end, self.graph.squares
         anchor = squares if not self.closed else start if start is not None else end or 0
         order = search.loop_from(anchor)
@@ -116,6 +139,6 @@ class Joiner:
         ways = [way for way in ways if start in (None, way[0]) and end in (None, way[-1])]
         if not len(self.given):
             return ways[0]
-        one, other = self.given[0]
-        way = min(ways, key=lambda way: way[np.argmax(way == other) - 1] != one)
+        leading = self.given[[np.argmax(self.given[:, 0] == start)]]
+        way = min(ways, key=lambda way: count_backwards(way, leading))
         return turn_stretches(self.graph, way, self.given)

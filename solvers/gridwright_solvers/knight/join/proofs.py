@@ -86,6 +86,13 @@ class Prover:
                 f"but {room}."
             )
 
+    def check_given_count(self, count: int) -> None:
+        if count >= (squares := self.graph.squares):
+            self._refuse(
+                f"An open tour makes {squares - 1:,} moves, and {count:,} are given. "
+                "For a loop, add `closed`."
+            )
+
     def report_fork(self, square: int) -> NoReturn:
         most = "an end has one" if square in self.ends else "a square has two"
         self._refuse(f"Too many given moves meet at {self._name(square)}: {most} at most.")

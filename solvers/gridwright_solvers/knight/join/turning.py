@@ -13,6 +13,13 @@ from gridwright_solvers.knight.join.graph import MoveGraph, Vertices, are_neighb
 FREE, FORWARDS, BACKWARDS = range(3)
 
 
+def count_backwards(path: Vertices, given: NDArray[np.int64]) -> int:
+    """How many of the given moves a tour makes against their direction. It makes them all."""
+    following = np.empty_like(path)
+    following[path] = np.roll(path, -1)
+    return int(np.count_nonzero(following[given[:, 0]] != given[:, 1]))
+
+
 def turn_stretches(graph: MoveGraph, path: Vertices, given: NDArray[np.int64]) -> Vertices:
     """The path with the same ends, and as many of the given moves forwards as this can do."""
     path, steps = path.copy(), np.full(len(graph.colours), -1, np.int32)

@@ -69,6 +69,14 @@ def test_given_moves_are_made_and_verified(tmp_path, run_job, verify_dataset):
     assert "given move between 0,0 and 1,2" in "\n".join(verify_dataset(tmp_path).faults)
 
 
+def test_moves_that_run_backwards_are_owned_up_to(cli):
+    asked = "knight", "tour", "8x8", "--given", "c5 b3 a1"
+    assert "It makes 2 of the given moves backwards." in cli(*asked, "--start", "a1").err
+    assert cli(*asked, "--start", "a1", "--json").json["given_backwards"] == 2
+    assert cli(*asked, "--start", "a1", "--closed", "--json").json["given_backwards"] == 0
+    assert "backwards" not in cli(*asked).err
+
+
 def test_verify_knows_the_holes_and_the_leaper(tmp_path, run_job, verify_dataset):
     run_job(settings(board="8x8", holes="0,0"), holed := tmp_path / "holed")
     replace_squares(holed, knight.tour("8x8", holes="7,7"))

@@ -147,13 +147,35 @@ def test_the_first_given_move_goes_forwards(closed):
         assert ((3, 3), (1, 2)) in pairwise(path_of(joiner.tour(seed)))
 
 
+def test_the_stretch_from_the_start_of_a_loop_goes_forwards_whatever_the_others_do():
+    board = Board((6, 6))
+    path = path_of(Joiner(board, closed=True).tour())
+    given = [*pairwise(path[:3:-1]), *pairwise(path[:3])]
+    assert path_of(Joiner(board, path[0], closed=True, given=given).tour())[:3] == path[:3]
+
+
+@pytest.mark.parametrize("closed", [False, True])
+def test_moves_taken_from_a_tour_are_made_as_written(closed):
+    board = Board((8, 8))
+    for seed in range(10):
+        given = [*pairwise(path_of(Joiner(board, closed=closed).tour(seed)))][::11]
+        path = path_of(Joiner(board, closed=closed, given=given).tour(seed + 1))
+        assert set(given) <= set(pairwise(path + path[:closed]))
+
+
+def test_a_whole_loop_is_no_open_tour():
+    path = path_of(Joiner(board := Board((6, 6)), closed=True).tour())
+    with pytest.raises(Impossible, match=r"35 moves, and 36 are given\. For a loop, add `closed`"):
+        Joiner(board, given=pairwise(path + path[:1]))
+
+
 def test_a_few_stretches_on_a_roomy_board_all_run_forwards():
     board, stretches = Board((30, 30)), [[(r, 3), (r + 1, 5), (r, 7)] for r in (2, 12, 22)]
     moves = [move for stretch in stretches for move in pairwise(stretch)]
     joiner = Joiner(board, closed=True, given=moves)
     paths = [path_of(joiner.tour(seed)) for seed in range(10)]
     assert not any(fault(board, path, closed=True, given=moves) for path in paths)
-    assert sum(set(moves) <= set(pairwise(path)) for path in paths) >= 8
+    assert all(set(moves) <= set(pairwise(path + path[:1])) for path in paths)
 
 
 def test_a_whole_tour_may_be_given():
