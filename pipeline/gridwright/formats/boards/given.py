@@ -2,6 +2,7 @@
 
 import json
 import os
+from collections.abc import Set
 from contextlib import suppress
 from itertools import pairwise
 from typing import Any
@@ -15,15 +16,19 @@ from gridwright.formats.boards.squares import (
     is_list,
     listed_squares,
     stretches_in,
+    table_as_text,
 )
 from gridwright_solvers.errors import BadInput
 from gridwright_solvers.knight.board import Board, Move
 from gridwright_solvers.knight.notation import as_square
 from gridwright_solvers.knight.request import check_square
 
+_AS_JSON = str.maketrans("()'", '[]"')
+
 
 def read_given(source: Any, sides: tuple[int, ...]) -> list[Move]:
     """`source` is typed text, a file, a stretch of squares, or a list of stretches."""
+    source = table_as_text(source)
     if isinstance(source, str) and packed.is_packed(source):
         return packed.unpack_moves(source, sides)
     if names_file(source):
@@ -36,9 +41,10 @@ def read_given(source: Any, sides: tuple[int, ...]) -> list[Move]:
 def _from_text(text: str, sides: tuple[int, ...]) -> list[list[Written]]:
     document = None
     with suppress(ValueError, RecursionError):
-        document = json.loads(text)
-    if isinstance(document, list):
-        return _from(document)
+        # With brackets of either kind, and with or without the outermost.
+        document = json.loads(f"[{text.translate(_AS_JSON)}]")
+    if document and all(isinstance(item, list) for item in document):
+        return _from(document[0] if len(document) == 1 else document)
     if facts := read_facts(text, sides):
         stretches: list[list[Written]] = [list(move) for move in facts.moves]
     else:
@@ -53,6 +59,8 @@ def _from(value: Any) -> list[list[Written]]:
         raise BadInput(f"{value!r:.40} is not a list of moves, a stretch of squares or a file.")
     items = list(value)
     if items and as_written(items[0]):
+        if isinstance(value, Set):
+            raise BadInput("A set of squares has no order. Give a stretch as a list.")
         return [listed_squares(items)]
     for item in items:
         if not is_list(item):

@@ -16,6 +16,7 @@ from gridwright.formats.boards.squares import (
     is_list,
     lines_of_squares,
     listed_squares,
+    table_as_text,
 )
 from gridwright.formats.text import BINARY
 from gridwright_solvers.errors import BadInput
@@ -28,6 +29,7 @@ if TYPE_CHECKING:  # it needs NumPy, which a list of squares does not
 Sides = tuple[int, ...]
 
 _MARKED = re.compile(r"(.+):(black|white|blank|true|false|[^/\\])")
+_RANGE = re.compile(r"(?m)^[^#%/\n]*?[\d)](-| - )[\w(]")
 _log = logging.getLogger("gridwright")
 
 
@@ -53,6 +55,7 @@ class Holes(NamedTuple):
 
 def read_holes(source: Any, sides: Sides | None) -> Holes:
     """`source` is typed text, a file, a list of squares or of rows, an array or an image."""
+    source = table_as_text(source)
     if isinstance(source, str) and packed.is_packed(source):
         return Holes(packed.unpack_holes(source))
     if not names_file(source):
@@ -103,6 +106,8 @@ def _from_text(
     lines = lines_of_squares(text, len(sides) if sides else _axes_in(text))
     if not (squares := tuple(square for line in lines for square in line)):
         raise BadInput("It names no square. For a board without holes, leave out `holes`.")
+    if _RANGE.search(text):
+        raise BadInput("A dash between squares could mean a range. List every hole, with spaces.")
     return Holes(None, squares)
 
 

@@ -7,6 +7,7 @@ manual states. Where people's habits differ, the picture is refused until the ma
 import io
 import re
 import warnings
+from collections import Counter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -92,7 +93,7 @@ def from_text(text: str, mark: str | None, sides: tuple[int, ...] | None) -> Hol
         lines = [
             "".join(cell.strip(' "') or BLANK for cell in line.split(parting)) for line in lines
         ]
-    marks = set().union(*lines) - {BLANK, "\t"}
+    marks = Counter("".join("".join(lines).split()))
     if len(marks) > MOST_MARKS:
         raise BadInput(f"It has {len(marks)} different characters, too many for a picture.")
     packed = ["".join(line.split()) for line in lines if line.strip()]
@@ -108,12 +109,15 @@ def from_text(text: str, mark: str | None, sides: tuple[int, ...] | None) -> Hol
     return HolePicture(cells == hole, f"a picture, with {shown} for a hole")
 
 
-def _hole_mark(marks: set[str], mark: str | None, has_gaps: bool) -> str:
+def _hole_mark(marks: Counter[str], mark: str | None, has_gaps: bool) -> str:
     if mark in marks or mark == "blank":
         return BLANK if mark == "blank" else mark
-    if mark is None and "." in marks and len(marks) <= 2 and marks - {"."} <= CROSSES:
-        return min(marks - {"."}, default=BLANK)
-    if mark is None and has_gaps and not marks & {*CROSSES, "."}:
+    others = marks.keys() - {"."}
+    if mark is None and "." in marks and len(others) <= 1 and others <= CROSSES:
+        return min(others, default=BLANK)
+    # Beside the character of the squares, only a start or an end may be marked.
+    are_ends = all(times == 1 and each != "0" for each, times in marks.most_common()[1:])
+    if mark is None and has_gaps and are_ends and not marks.keys() & {*CROSSES, "."}:
         return BLANK
     choices = " or ".join(f":{each}" for each in sorted(marks) + ["blank"] * has_gaps)
     raise BadInput(f"Say which character is a hole, by writing {choices} after the file's name.")

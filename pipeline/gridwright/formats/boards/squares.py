@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from itertools import dropwhile, groupby
 from typing import Any
 
-from gridwright.formats.square_columns import find_columns, whole_number
+from gridwright.formats.square_columns import TourColumns, find_columns, whole_number
 from gridwright_solvers.errors import BadInput
 from gridwright_solvers.knight.board import Square
 
@@ -69,12 +69,33 @@ def _fields(line: str) -> list[str]:
     return [field.strip(" \"'") for field in re.split(r" *[,;\t] *| +", line.strip(" "))]
 
 
-def _under_header(names: list[str], lines: list[tuple[int, str]]) -> Iterator[list[Written]]:
+def _plain_columns(names: list[str]) -> TourColumns:
+    """A further column might say which rows count, or which belong together."""
     columns = find_columns(names)
     assert columns
     if columns.axes[0].lower() == "x":
         raise BadInput("Its columns x and y could be either way round. Name them row and col.")
-    before = None
+    for name in names:
+        if name and name not in columns.names:
+            raise BadInput(
+                f"Its column {name!r:.40} would be ignored. Keep only the rows that are meant, "
+                "and the columns row, col and perhaps step."
+            )
+    return columns
+
+
+def table_as_text(value: Any) -> Any:
+    """A data frame with named coordinates as CSV, so that the names count; else the value."""
+    names = [*map(str, getattr(value, "column_names", getattr(value, "columns", ())))]
+    if not find_columns(names):
+        return value
+    import numpy as np
+
+    return "".join(",".join(map(str, row)) + "\n" for row in [names, *np.asarray(value).tolist()])
+
+
+def _under_header(names: list[str], lines: list[tuple[int, str]]) -> Iterator[list[Written]]:
+    columns, before = _plain_columns(names), None
     for at, line in lines:
         if not any(fields := _fields(line)):
             if not columns.step:

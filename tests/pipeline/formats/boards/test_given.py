@@ -1,6 +1,7 @@
 from itertools import pairwise
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from gridwright.formats.boards.given import read_given
@@ -19,10 +20,13 @@ MOVES = [((0, 0), (1, 2)), ((1, 2), (2, 4)), ((5, 5), (7, 6))]
         "a8-c7-e6; f3-g1",
         "0,0-1,2-2,4;5,5 -> 7,6",
         MOVES,
+        str(MOVES),
+        str(MOVES)[1:-1],
+        pd.DataFrame({"step": [0, 1, 2, 8, 9], "col": [0, 2, 4, 5, 6], "row": [0, 1, 2, 5, 7]}),
         np.array(MOVES),
         [["a8", "c7", "e6"], [(5, 5), [7, 6]]],
     ],
-    ids=str,
+    ids=lambda source: " ".join(str(source).split())[:40],
 )
 def test_moves_are_typed_or_given_in_python(source):
     assert read_given(source, SIDES) == MOVES
@@ -58,6 +62,8 @@ def test_a_list_of_squares_is_one_stretch():
         ("0,0 1,8", "1,8 is not on the 8x8 board"),
         ("size(9). givenmove(1,1,2,3).\n", "board of 9x9, not 8x8"),
         ("size(8). forbidden(1,1).\n", "names no move"),
+        ("stretch,row,col\n0,0,0\n0,1,2\n1,2,4\n1,3,6", "column 'stretch' would be ignored"),
+        ({(0, 0), (1, 2), (2, 4)}, "has no order"),
         ([1, 2], "is not a move"),
         (5, "is not a list of moves"),
         ("moves.txt", "There is no file moves.txt"),

@@ -4,6 +4,8 @@ import json
 import logging
 
 import numpy as np
+import pandas as pd
+import pyarrow as pa
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -56,6 +58,8 @@ def saved(tmp_path):
         ["b3", "2,3"],
         [(np.int64(0), np.int8(1)), np.array([2, 3])],
         np.argwhere(MASK),
+        pd.DataFrame({"col": [1, 3], "row": [0, 2]}),
+        pa.table({"col": [1, 3], "row": [0, 2]}),
         MASK,
         MASK.tolist(),
         [".#...", ".....", "...#."],
@@ -72,6 +76,7 @@ def test_holes_are_typed_or_given_in_python(source):
     ("content", "mark"),
     [
         ("0 1\n2 3\n", ""),
+        ("# made 2024-01-02\n,row,col\n0,0,1\n1,2,3\n", ""),
         ("# the holes\n0;1\n\n2;3  # the last one\n", ""),
         ('"col","row"\r\n1.0,0.0\r\n3,2\r\n', ""),
         ("size(3,5). % forbidden(1,1).\nforbidden(1,2). forbidden( 3, 4 ).", ""),
@@ -115,6 +120,11 @@ def test_holes_are_read_from_files(saved, content, mark):
         ("2 1 2 3 2 4", "not a list of squares"),
         ("3,5", "hole 3,5 is not on the 3x5 board, whose squares run from 0,0 to 2,4"),
         ("-1,2", "hole -1,2 is not on"),
+        ("row,col,is_hole\n0,0,0\n0,1,1\n", "column 'is_hole' would be ignored"),
+        ("a1-a3", "could mean a range"),
+        ("0,0\n(1,0) - (1,4)", "could mean a range"),
+        ("1,0,1,1,1\n1,1,,1,1\n1,1,1,1,1\n", "writing :0 or :1 or :blank after"),
+        ("01000\n0000\n00010", "writing :0 or :1 or :blank after"),
         ("x,y\n1,0\n", "could be either way round"),
         ("size(8). forbidden(1,2).", "for a board of 8x8, not 3x5. Give 8x8 as the board"),
         ("forbidden(0,1).", r"\(0,1\) is off the board. In ASP, squares run from \(1,1\)"),
