@@ -10,6 +10,7 @@ from tests.pipeline.formats.puzzles.test_marks import (
     LINE,
     PLAIN,
     POSITION,
+    WRAPPED,
     line_of,
 )
 from tests.solvers.sudoku.rating.examples import LABELS, PUZZLES
@@ -86,6 +87,7 @@ def test_a_full_grid_has_no_hint(cli):
         (["solve", "1...", "--latin", "--hint"], "Leave out --hint"),
         (["solve", CLUES, "--rate-to", "9.05"], "in tenths"),
         (["encode", LINE, "--as", "cnf"], "pencil marks"),
+        (["solve", f"My position\n{WRAPPED}"], "in a form that is not read"),
     ],
 )
 def test_refusals(cli, arguments, words):

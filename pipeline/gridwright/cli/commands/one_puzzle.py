@@ -78,7 +78,7 @@ def solve(asked: SolveSettings, as_json: bool) -> int:
         )
         tell(f"{_HEADLINES[status]}: {fields['error']}{cells}.")
         if telling:
-            tell("Only a puzzle with one solution has steps to explain.")
+            tell("Only a puzzle with one solution has steps and a rating.")
     return _EXIT_CODES.get(status, 0)
 
 

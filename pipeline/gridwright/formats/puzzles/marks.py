@@ -5,8 +5,10 @@ Only `sudoku solve` reads them. The readers of files name them, and give no verd
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import filterfalse
 
 from gridwright.formats.puzzles.drawn import are_labels, each_grid
+from gridwright.formats.puzzles.lines import is_remark
 from gridwright.formats.puzzles.notation import Malformed, is_puzzle, parse_puzzle, plain
 from gridwright.formats.puzzles.programs import hodoku_position
 from gridwright.formats.puzzles.variants import titled_variant
@@ -19,6 +21,8 @@ DIGITS = "123456789"
 PLACES = 729
 
 _LINE = re.compile(r"(?<![\d._])[\d._]{700,760}(?![\d._])")
+_MARKED = re.compile("(?:(?![._0]{9})" + "".join(f"[{digit}._0]" for digit in DIGITS) + "){81}")
+"""The places of a position in which every cell has a mark."""
 _WORD = re.compile(r"[\w.*#^@+-]+")
 _CELL = re.compile(r"[A-Za-z]{0,2}[\d*#^@+-]*\d[\d*#^@+-]*[A-Za-z]{0,2}")
 """Posts label the cells of a pattern, as in *12, a12 or 12-3. Every digit is still a candidate."""
@@ -58,16 +62,26 @@ def deleted_position(text: str) -> Position | None:
     return tuple(cells)
 
 
+def has_wrapped_places(lines: Sequence[str]) -> bool:
+    """Whether a line of places is cut into several lines, each of which could pass for a puzzle."""
+    found = _MARKED.search(_joined(lines))
+    return found is not None and not any(found[0] in _joined([line]) for line in lines)
+
+
 def _differ(puzzle: str | None, position: Position) -> bool:
     clues = parse_puzzle(puzzle or "").text
     return any(clue not in BLANK + marks for clue, marks in zip(clues, position, strict=True))
 
 
 def _bare_places(lines: Sequence[str]) -> str:
-    """The places of a text that is nothing else, however it is wrapped or spaced."""
-    places = "".join("".join(lines).split())
+    """The places of a text that holds only them and comments, however it is wrapped or spaced."""
+    places = _joined(lines)
     is_ordered = all(map(_is_in_place, range(PLACES), places))
     return places if _LINE.fullmatch(places) and is_ordered else ""
+
+
+def _joined(lines: Sequence[str]) -> str:
+    return "".join(plain("".join(filterfalse(is_remark, lines))).split())
 
 
 def _is_in_place(place: int, symbol: str) -> bool:

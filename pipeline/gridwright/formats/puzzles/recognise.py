@@ -14,7 +14,13 @@ from gridwright.formats.puzzles.drawn import grid_reader
 from gridwright.formats.puzzles.json_ import jsonl_reader
 from gridwright.formats.puzzles.lines import SEVERAL, is_remark, line_reader
 from gridwright.formats.puzzles.literals import filled_by_column
-from gridwright.formats.puzzles.notation import is_full, is_puzzle, seems_to_hold_puzzle
+from gridwright.formats.puzzles.marks import has_wrapped_places
+from gridwright.formats.puzzles.notation import (
+    PENCIL_MARKS,
+    is_full,
+    is_puzzle,
+    seems_to_hold_puzzle,
+)
 from gridwright.formats.puzzles.opensudoku import xml_reader
 from gridwright.formats.puzzles.parquet import parquet_reader
 from gridwright.formats.puzzles.rows import Reader, ReadOptions, UnclearColumn
@@ -92,6 +98,8 @@ def _best_reading(stream: IO[bytes], head: Sequence[str], options: ReadOptions) 
     """The first reading that accounts for all of the head, or else for most puzzles in it."""
     if len(head) == 1 and len(head[0]) > LONGEST_LINE:
         raise BadInput(f"line 1: {TOO_LONG}.")
+    if has_wrapped_places(head):
+        raise BadInput(f"its lines join into the 729 places of a position, and {PENCIL_MARKS}.")
     rivals: dict[int, Reader] = {}
     for reader in filter(None, (read(stream, head, options) for read in _FREE.values())):
         sound = [is_puzzle(entry.puzzle, options.sizes) for entry in reader.sample[:10]]

@@ -26,6 +26,7 @@ def line_of(position):
 
 
 LINE = line_of(POSITION)
+WRAPPED = re.sub("(.{81})", r"\1\n", LINE)
 DOTTED = re.sub(r"(?m)^\|(-.*)\|$", r":\1:", GRID).replace("*", ".", 2).replace("*", "'")
 
 FORMS = {
@@ -50,7 +51,8 @@ FORMS = {
     "line with zeros": LINE.replace(".", "0"),
     "line with a rating": f"# mine\n{LINE} ED=1.2/1.2/1.2\n",
     "line and grid": f"{LINE}\n{GRID}",
-    "wrapped line": re.sub("(.{81})", r"\1\n", LINE),
+    "wrapped line": WRAPPED,
+    "wrapped line with comments": f"# mine\n{WRAPPED}# 1.2",
     "spaced line": re.sub("(.{9})", r"\1 ", LINE),
     "line from a word processor": LINE.replace("...", "…"),
 }
@@ -112,6 +114,27 @@ def test_the_readers_of_files_name_a_line_of_marks(around, blank):
         errors = [str(refusal)]
     assert "pencil marks" in errors[-1]
     assert all(errors)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        WRAPPED,
+        WRAPPED.replace(".", "0"),
+        WRAPPED.replace("...", "…"),
+        f"Position 12\n\n{WRAPPED}\n{WRAPPED}",
+        re.sub("(.{9})", r"\1\n", LINE),
+    ],
+    ids=["dots", "zeros", "ellipses", "title", "a cell a line"],
+)
+def test_a_wrapped_line_of_marks_is_not_nine_puzzles(text):
+    with pytest.raises(BadInput, match="729 places of a position"):
+        recognise(io.BytesIO(text.encode()), ReadOptions())
+
+
+def test_nine_empty_puzzles_are_no_position():
+    reader = recognise(io.BytesIO((b"." * 81 + b"\n") * 9), ReadOptions())
+    assert [entry.puzzle for entry in reader.sample] == ["." * 81] * 9
 
 
 def test_python_names_a_line_of_marks():

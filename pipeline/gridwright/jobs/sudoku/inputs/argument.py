@@ -21,6 +21,7 @@ from gridwright_solvers.errors import BadInput
 from gridwright_solvers.sudoku.shapes import BLANK, CLASSIC, Shape, parse_shape, shape_of_size
 
 LARGEST_FILE = 1 << 22
+_FORMS = "Write nine rows that list the candidates of each cell, or one line of 729 places."
 
 
 class GivenPuzzle(NamedTuple):
@@ -63,9 +64,14 @@ def find_given(
             raise _refusal(reason, argument)
         puzzle, how = _only_puzzle(content, name, sizes, reading)
     except BadInput as refusal:
-        is_chosen = PENCIL_MARKS in str(refusal) or not any(map(reading.get, ("column", "format")))
+        has_marks = PENCIL_MARKS in str(refusal)
+        is_chosen = has_marks or not any(map(reading.get, ("column", "format")))
         if takes_marks and is_chosen and (given := _position(content, name, is_plain_puzzle=False)):
             return given._replace(file=file)
+        if takes_marks and has_marks:
+            raise BadInput(
+                f"{name} has pencil marks in a form that is not read. {_FORMS}"
+            ) from None
         raise
     return GivenPuzzle(puzzle, shape or shape_of_size(puzzle.size), file and file | how)
 
