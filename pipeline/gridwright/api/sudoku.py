@@ -5,14 +5,15 @@ take integer arrays (n, size, size), nested lists, lines of text, or a single pu
 """
 
 import secrets
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+import pyarrow as pa
 from numpy.typing import NDArray
 
 from gridwright.api.arguments import guessable, wrong_type
+from gridwright.api.puzzles import as_puzzles
 from gridwright.api.shown_grids import shown
-from gridwright.formats.puzzles.notation import USUAL_SIZES, Malformed, is_one_grid, parse_puzzle
 from gridwright.jobs.sudoku.generate.settings import PuzzleChoice
 from gridwright.jobs.sudoku.settings import CeilingSettings
 from gridwright.settings import keywords_of
@@ -25,10 +26,7 @@ from gridwright_solvers.sudoku.limits import LARGEST_LIMIT, MAX_ID, require_clas
 from gridwright_solvers.sudoku.nine import solve as nine
 from gridwright_solvers.sudoku.orders.notation import as_order
 from gridwright_solvers.sudoku.rating import ladder, techniques
-from gridwright_solvers.sudoku.shapes import CLASSIC, Grids, as_batch, from_text, shape_of_cells
-
-if TYPE_CHECKING:
-    import pyarrow as pa
+from gridwright_solvers.sudoku.shapes import CLASSIC, Grids, shape_of_cells
 
 __all__ = ["canonical", "count_solutions", "generate", "rate", "rating_table"]
 
@@ -61,7 +59,7 @@ def count_solutions(puzzles: Any, limit: int = 2) -> NDArray[np.int64]:
 
     Raises `Undecided` if a search runs out of budget, as a hard 25×25 puzzle or a huge limit may.
     """
-    batch, limit = _as_puzzles(puzzles), _within("limit", limit, 1, LARGEST_LIMIT)
+    batch, limit = as_puzzles(puzzles), _within("limit", limit, 1, LARGEST_LIMIT)
     counts = np.full(len(batch), nine.UNDECIDED)
     if batch.shape[1] == CLASSIC.cells:
         counts = nine.count_solutions(batch, limit)  # quicker, for keeping no solutions
@@ -96,13 +94,11 @@ def rate(puzzles: Any, rate_to: float | None = None) -> NDArray[np.float64]:
 
 
 @guessable
-def rating_table(puzzles: Any, rate_to: float | None = None) -> "pa.Table":
+def rating_table(puzzles: Any, rate_to: float | None = None) -> pa.Table:
     """The columns that `--rate` adds, such as `rating_is_lower_bound`, with a row for each puzzle.
 
     They are null unless the puzzle has one solution.
     """
-    import pyarrow as pa
-
     from gridwright.jobs.sudoku.ratings import rating_arrays
 
     batch, scale = _as_classic(puzzles, "Rating"), CeilingSettings.parse({"rate_to": rate_to}).scale
@@ -120,35 +116,6 @@ def _within(name: str, value: Any, least: int, most: int, advice: str = "") -> i
 
 
 def _as_classic(puzzles: Any, what: str) -> Grids:
-    batch = _as_puzzles(puzzles)
+    batch = as_puzzles(puzzles)
     require_classic(shape_of_cells(batch.shape[1]).size, what)
     return batch
-
-
-def _as_puzzles(puzzles: Any) -> Grids:
-    try:
-        array = np.atleast_1d(np.asarray(puzzles))
-        if array.dtype.kind in "UO" and all(isinstance(text, str) for text in array.flat):
-            if is_one_grid(array) and max(map(len, array.flat)) <= 2:  # a text for each cell
-                array = np.array([" ".join(cell or "." for cell in array.flat)])
-            array = np.array([_read(text, row) for row, text in enumerate(array.flat)])
-    except BadInput:
-        raise
-    except ValueError:
-        raise BadInput("The puzzles of one batch must all have the same size.") from None
-    if array.shape == (0,):
-        return np.empty((0, CLASSIC.cells), np.uint8)
-    if array.dtype.kind not in "iu":
-        raise BadInput(f"`puzzles` are text or integers, with 0 for a blank, not {array.dtype}.")
-    if array.ndim == 1 or is_one_grid(array):
-        array = array.reshape(1, -1)
-    elif array.ndim == 3 and array.shape[1] == array.shape[2]:
-        array = array.reshape(len(array), array.shape[1] ** 2)
-    return as_batch(array, shape_of_cells(array.shape[-1]))
-
-
-def _read(text: str, row: int) -> Grids:
-    try:
-        return from_text(parse_puzzle(str(text), USUAL_SIZES).text)
-    except Malformed as reason:
-        raise BadInput(f"Puzzle {row} cannot be read: {reason}") from None

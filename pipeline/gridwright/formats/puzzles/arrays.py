@@ -31,12 +31,12 @@ def array_reader(streams: Mapping[str, IO[bytes]], options: ReadOptions, is_alon
     names = [name for name, array in arrays.items() if len(array) == len(arrays[main])]
     if main != options.column and any(widths[name] >= 16 for name in arrays.keys() - names):
         raise BadInput(f"its arrays differ in length: {', '.join(arrays)}. Choose with `column`.")
-    sample = [_column(arrays[name][:SAMPLE_ROWS]) for name in names]
+    sample = [column_of(arrays[name][:SAMPLE_ROWS]) for name in names]
     chosen, step = choose_arrays(names, sample, options), _BATCH_BYTES // max(*widths.values(), 128)
 
     def table(part: range) -> pa.Table:
         lines, span = np.arange(part.start, part.stop) + 1, slice(part.start, part.stop)
-        return chosen.parse(lines, lambda at: _column(arrays[names[at]][span]), options)
+        return chosen.parse(lines, lambda at: column_of(arrays[names[at]][span]), options)
 
     def read(share: Share) -> Reading:
         mine = share.span(len(arrays[main]))
@@ -78,7 +78,7 @@ def _rows(array: NDArray[Any], sizes: Sizes, is_alone: bool) -> NDArray[Any]:
     return array
 
 
-def _column(array: NDArray[Any]) -> pa.Array:
+def column_of(array: NDArray[Any]) -> pa.Array:
     """A value for each row: its one item, or a list of its items."""
     items, width = np.asarray(array).ravel(), prod(array.shape[1:])
     if items.dtype.kind in "SU":

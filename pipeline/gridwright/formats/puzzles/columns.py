@@ -60,8 +60,8 @@ class Columns(NamedTuple):
         self, lines: NDArray[np.int64], column: Callable[[int], pa.Array], options: ReadOptions
     ) -> pa.Table:
         """The parsed rows of a batch, whose columns `column` gives by position."""
-        puzzles = _text([column(at) for at in self.puzzle])
-        solutions = _text([column(at) for at in self.solution]) if self.solution else None
+        puzzles = grid_texts([column(at) for at in self.puzzle])
+        solutions = grid_texts([column(at) for at in self.solution]) if self.solution else None
         table = rows.parse_rows(lines, puzzles, solutions, options.sizes)
         for at in self.rules:
             texts, key = as_text(column(at)), self.keys[at]
@@ -200,7 +200,7 @@ def _in_order(squares: Sequence[int], keys: Sequence[str]) -> tuple[int, ...]:
     return tuple(sorted(squares, key=numbers.__getitem__) if is_numbered else squares)
 
 
-def _text(columns: Sequence[pa.Array]) -> pa.Array:
+def grid_texts(columns: Sequence[pa.Array]) -> pa.Array:
     """One text for each row, from a column of grids or from a column for each square."""
     if len(columns) == 1:
         values, items = columns[0], getattr(columns[0].type, "value_type", None)
