@@ -184,7 +184,8 @@ def tables_of(kind: str) -> list[Shown]:
         case "sudoku.dedupe":
             return [main_table(reading, {"`--split`": {"split": "all=1"}}), *constant_tables(kind)]
         case "sudoku.augment":
-            return [main_table(reading | {"copies": 1}, {}), *constant_tables(kind)]
+            originals = {"`--keep-originals` or `--split`": {"keep_originals": True}}
+            return [main_table(reading | {"copies": 1}, originals), *constant_tables(kind)]
     return constant_tables(kind)
 
 

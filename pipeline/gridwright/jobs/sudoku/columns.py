@@ -37,6 +37,9 @@ FAMILY = Column(
 )
 """Other people's columns of this name mean other things, so only ours travels."""
 FAMILY_NAME = r"^hunt-\d+-\d+$"
+IS_ORIGINAL = Column(
+    "is_original", pa.bool_(), "Whether it is the input's own puzzle", under_symmetry="stale"
+)
 
 OTHER_SOLUTION = optional("other_solution", pa.string(), "A second solution", under_symmetry="grid")
 GIVEN_SOLUTION = optional(
@@ -99,6 +102,7 @@ OURS = {
         SPLIT,
         ORIGIN,
         FAMILY,
+        IS_ORIGINAL,
         *rating_columns(steps=True),
         OTHER_SOLUTION,
         GIVEN_SOLUTION,

@@ -13,17 +13,21 @@ from gridwright_solvers.sudoku.equivalence.renaming import Renaming, renamings
 from gridwright_solvers.sudoku.shapes import CLASSIC
 
 
-def moved(values: Any, way: str, seed: int, ids: NDArray[np.int64], undo: bool) -> Any:
-    """A text that should be a 9×9 grid and is none becomes null."""
+def moved(
+    values: Any, way: str, seed: int, ids: NDArray[np.int64], stays: NDArray[np.bool_], undo: bool
+) -> Any:
+    """The rows of `stays` are not moved. A text that should be a 9×9 grid and is none is null."""
     if way == "same":
         return values
     if way == "grid":
         is_grid = is_grid_text(values)
-        grids = disguise(to_grids(values.filter(is_grid), CLASSIC.size), seed, ids[is_grid], undo)
+        grids = to_grids(values.filter(is_grid), CLASSIC.size)
+        grids = np.where(stays[is_grid, None], grids, disguise(grids, seed, ids[is_grid], undo))
         return spread(to_texts(grids), is_grid)
     move = {"cells": Renaming.words, "steps": _moved_steps}[way]
-    pairs = zip(renamings(seed, ids, undo), values.to_pylist(), strict=True)
-    return pa.array([value and move(renaming, value) for renaming, value in pairs], values.type)
+    rows = zip(renamings(seed, ids, undo), values.to_pylist(), stays, strict=True)
+    renamed = [move(how, value) if value and not stay else value for how, value, stay in rows]
+    return pa.array(renamed, values.type)
 
 
 def _moved_steps(renaming: Renaming, steps: Any) -> Any:

@@ -6,7 +6,7 @@ from pydantic import Field
 
 from gridwright.jobs.contents import PuzzleRows
 from gridwright.jobs.sudoku.inputs.settings import InputSettings
-from gridwright.settings import Positive, Whole, option
+from gridwright.settings import Positive, Whole, option, switch
 
 MOST_COPIES = 100_000
 
@@ -15,11 +15,21 @@ class AugmentSettings(InputSettings):
     kind: ClassVar[str] = "sudoku.augment"
 
     copies: Annotated[Positive, Field(le=MOST_COPIES)] = option(
-        "K", f"How many forms of each puzzle, up to {MOST_COPIES:,}.", default=..., alias="-k"
+        "K", f"How many disguises of each puzzle, up to {MOST_COPIES:,}.", default=..., alias="-k"
     )
     seed: Whole | None = option(
         "S", "The seed of the disguises. Default: a fresh one, which is stored."
     )
+    split: str | None = option(
+        "NAME",
+        "Disguise only this split, such as train. The other puzzles are written once, unchanged.",
+    )
+    keep_originals: bool = switch("Write each puzzle itself too, before its disguises.")
+
+    @property
+    def forms(self) -> int:
+        """The rows that a disguised puzzle gives."""
+        return self.copies + self.keep_originals
 
     @property
     def contents(self) -> PuzzleRows:

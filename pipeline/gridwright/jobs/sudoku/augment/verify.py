@@ -1,16 +1,25 @@
 """Verifying disguises by undoing them: the forms of one original must give one and the same row."""
 
 from collections.abc import Iterator
-from functools import partial
+from itertools import pairwise
 
 import numpy as np
 import pyarrow as pa
+from numpy.typing import NDArray
 
 from gridwright.dataset.columns import DATA
 from gridwright.dataset.folder import Dataset
 from gridwright.jobs.base import Fault, Part, Stage, Stages, Summary, VerifyStages
-from gridwright.jobs.sudoku.augment.stages import ID, AugmentJob
-from gridwright.jobs.sudoku.columns import ORIGIN, OURS, PUZZLE, differs, is_grid_text, numbers_of
+from gridwright.jobs.sudoku.augment.stages import ID, UNDISGUISED, AugmentJob
+from gridwright.jobs.sudoku.columns import (
+    IS_ORIGINAL,
+    ORIGIN,
+    OURS,
+    PUZZLE,
+    differs,
+    is_grid_text,
+    numbers_of,
+)
 from gridwright.jobs.sudoku.derived.stages import (
     DROPPED,
     UNUSABLE,
@@ -33,12 +42,14 @@ def verify_part(
             yield "a 9×9 puzzle was dropped"
         return
     stored = pa.Table.from_batches(rows, job.table.schema.remove_metadata())
-    if len(stored) % job.copies:
-        yield f"its {len(stored):,} rows are not {job.copies:,} for each original"
+    eldest = _eldest(stored)
+    expected = np.where(job.is_chosen(stored, "")[eldest], job.forms, 1)
+    if (np.diff(eldest, append=len(stored)) != expected).any():
+        yield f"its {len(stored):,} rows are not {job.forms:,} for each original"
         return
-    for start in range(0, len(stored), step := job.originals_a_batch * job.copies):
+    for start, stop in pairwise([*eldest[:: job.originals_a_batch], len(stored)]):
         part.checkpoint()
-        batch = stored.slice(start, step)
+        batch = stored[start:stop]
         if faults := list(form_faults(job, batch)):
             yield from faults
         else:
@@ -47,7 +58,7 @@ def verify_part(
 
 def verify_whole(job: AugmentJob, dataset: Dataset) -> VerifyStages:
     originals, step = dataset.manifest().totals["puzzles"], job.originals_a_part
-    found = yield Stage.of_rows("verify-ids", None, originals, step, partial(_check_origins, job))
+    found = yield Stage.of_rows("verify-ids", None, originals, step, _check_origins)
     faults = id_faults(found["incomplete"]) + (yield from job.comparison.faults(dataset))
     return faults + [
         Fault(
@@ -61,7 +72,10 @@ def verify_whole(job: AugmentJob, dataset: Dataset) -> VerifyStages:
 
 
 def row_totals(job: AugmentJob, table: str, rows: pa.RecordBatch) -> Summary:
-    return {UNUSABLE: len(rows) * (table == DROPPED)}
+    totals = {UNUSABLE: len(rows) * (table == DROPPED)}
+    if job.split is not None:
+        totals[UNDISGUISED] = int((~job.is_chosen(rows, "")).sum()) if table == DATA else 0
+    return totals
 
 
 def other_totals(job: AugmentJob, dataset: Dataset) -> Stages:
@@ -69,21 +83,29 @@ def other_totals(job: AugmentJob, dataset: Dataset) -> Stages:
     return {"seed": job.seed}
 
 
+def _eldest(rows: pa.Table) -> NDArray[np.int64]:
+    """Where the forms of each original begin."""
+    return np.flatnonzero(np.diff(numbers_of(rows, ORIGIN.name), prepend=-2))
+
+
 def _sibling_faults(job: AugmentJob, rows: pa.Table) -> Iterator[str]:
     """With their symmetries undone, the forms of an original are one and the same row."""
-    ids, eldest = numbers_of(rows, ID.name), np.arange(len(rows)) // job.copies * job.copies
-    expected = numbers_of(rows, ORIGIN.name) * job.copies + np.arange(len(rows)) - eldest
+    ids, eldest, chosen = numbers_of(rows, ID.name), _eldest(rows), job.is_chosen(rows, "")
+    which, expected = job.forms_of(numbers_of(rows, ORIGIN.name)[eldest], chosen[eldest])
     yield from faults_where(rows, ids != expected, "it is out of place")
     columns = {name: rows[name] for name in rows.column_names if name != ID.name}
-    for name, values in job.disguised(columns, ids, undo=True).items():
-        is_wrong = differs(values, values.take(eldest))
+    if job.has_originals:
+        is_wrong = differs(columns.pop(IS_ORIGINAL.name), pa.array(job.is_original(ids, chosen)))
+        yield from faults_where(rows, is_wrong, f"`{IS_ORIGINAL.name}` is wrong")
+    for name, values in job.disguised(columns, ids, chosen, undo=True).items():
+        is_wrong = differs(values, values.take(eldest[which]))
         yield from faults_where(rows, is_wrong, f"`{name}` is not that of its original")
 
 
-def _check_origins(job: AugmentJob, part: Part) -> Summary:
+def _check_origins(part: Part) -> Summary:
     made, dropped = (stored_columns(part, t, [ORIGIN]) for t in (DATA, DROPPED))
     if made is None or dropped is None:
         return {"incomplete": []}  # reported already
-    origins = [numbers_of(made, ORIGIN.name)[:: job.copies], numbers_of(dropped, ORIGIN.name)]
+    origins = [numbers_of(made, ORIGIN.name)[_eldest(made)], numbers_of(dropped, ORIGIN.name)]
     is_whole = np.array_equal(np.sort(np.concatenate(origins)), part.span)
     return {"incomplete": [] if is_whole else [part.number]}
