@@ -58,8 +58,9 @@ class Joiner:
         self.given = self._pairs(given)
         self.graph = make_graph(board, self.cells, self.closed)
         ends = [vertex for vertex in (self.start, self.end) if vertex is not None]
-        open_ends = [] if self.closed else ends
-        self.prover = Prover(board, self.cells, self.graph, open_ends, len(self.given) > 0)
+        if self.closed and len(ends) == 1:
+            ends = []  # a loop may begin anywhere
+        self.prover = Prover(board, self.cells, self.graph, ends, len(self.given) > 0)
         if board.square_count > 1:
             self.prover.check_connected()
             self.prover.check_colours()

@@ -20,7 +20,7 @@ class Prover:
     board: Board
     cells: Vertices
     graph: MoveGraph
-    ends: list[int]  # the given ones of an open tour
+    ends: list[int]  # those that are given; of a closed tour, both or neither
     has_given_moves: bool
 
     @property
@@ -76,9 +76,10 @@ class Prover:
         moves = np.diff(graph.offsets[: graph.squares + 1])
         for colour in graph.colours[graph.squares :]:
             moves -= graph.colours[: graph.squares] != colour
-        dead = np.setdiff1d(np.flatnonzero(moves == 1), self.ends)
+        dead = np.flatnonzero(moves == 1)
         if self.is_closed and len(dead):
             self._refuse(f"The square {self._name(dead[0])} has one move, and a loop needs two.")
+        dead = np.setdiff1d(dead, self.ends)
         if len(dead) > (free := 2 - len(self.ends)):
             room = ("both ends are given", "only one end is free", "a tour has two ends")[free]
             self._refuse(
@@ -109,7 +110,7 @@ class Prover:
         who = f"The {len(crowd):,} squares {self._names(crowd)} need"
         if len(crowd) == 1:
             who = f"The square {self._names(crowd)} needs"
-        ends = "" if self.is_closed else ", allowing for the ends"
+        ends = ", allowing for the ends" if self.ends or not self.is_closed else ""
         self._refuse(
             f"{who} {need:,} {'more ' * self.has_given_moves}move{'s' * (need > 1)}{ends}. But no "
             f"square takes more than two, so the squares a move away have room for only {room:,}."
@@ -124,7 +125,8 @@ class Prover:
         region = _smallest(regions)
         squares = f"the {len(region):,} squares {self._names(region)}"
         if (self.graph.fixed[region] == 2).all():
-            self._refuse(f"The given moves close a loop of {squares}, which leaves out the rest.")
+            moves = "moves and the ends" if np.isin(self.ends, region).any() else "moves"
+            self._refuse(f"The given {moves} close a loop of {squares}, which leaves out the rest.")
         shares = "two to each" if self.is_closed else "two to each and one to an end"
         self._refuse(
             f"However the moves are shared out, {shares}, none joins {squares} to the rest."

@@ -38,6 +38,21 @@ REASONS = [
         {"closed": True, "given": [((1, 2), (3, 3)), ((1, 2), (3, 1))]},
         "The square 0,0 needs 2 more moves.* room for only 1.",
     ),
+    (
+        Board((3, 10)),
+        {"closed": True, "start": (0, 2), "end": (2, 3)},
+        "no closed tour of 3x10 that has these ends",
+    ),
+    (
+        CHESS,
+        {"closed": True, "start": (2, 2), "end": (4, 3), "given": list(pairwise(DIAMOND[:4]))},
+        "The given moves and the ends close a loop of the 4 squares",
+    ),
+    (
+        CHESS,
+        {"closed": True, "start": (3, 4), "end": (1, 5), "given": list(pairwise(DIAMOND[:3]))},
+        "meet at 3,4: an end has one at most",
+    ),
 ]
 
 
