@@ -39,6 +39,13 @@ def _look_up(bench: Bench, tour: knight.Tour, *flags: object) -> None:
     steps = range(0, len(tour) - MILLION, len(tour) // 100)
     there_and_back = cpu_seconds(lambda: [tour.step_at(tour.square_at(step)) for step in steps])
     bench.report("square_at and step_at", there_and_back / len(steps) * 1e6, "µs")
+    many = np.random.default_rng(1).integers(len(tour), size=MILLION)
+    squares = tour.squares_at(many)
+    if not np.array_equal(tour.steps_at(squares), many):
+        raise SystemExit("steps_at does not undo squares_at.")
+    for look_up, given in (tour.squares_at, many), (tour.steps_at, squares):
+        seconds = median(cpu_seconds(partial(look_up, given)) for _ in range(bench.rounds))
+        bench.report(f"{look_up.__name__}, a million at random", 1 / seconds, "million a second")
 
     def chunks() -> None:
         for step in steps:

@@ -24,6 +24,10 @@ class BadSetting(BadInput):
         self.setting = setting
 
 
+class NoSuchStep(BadInput, IndexError):
+    """A step lies outside the tour."""
+
+
 class Impossible(GridwrightError):
     """It is proven that what was asked for does not exist. The message is the reason."""
 

@@ -1,14 +1,16 @@
 """A finished tour, and the questions that it answers."""
 
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from itertools import chain
+from numbers import Integral
 from operator import index
 from typing import TYPE_CHECKING, Any, Literal
 
-from gridwright_solvers.errors import BadInput
+from gridwright_solvers.errors import BadInput, NoSuchStep
 from gridwright_solvers.knight.board import Board, Square, Vector, minus, name, plus
 from gridwright_solvers.knight.notation import as_square
 from gridwright_solvers.knight.plan import lookup
@@ -18,20 +20,22 @@ from gridwright_solvers.knight.plan.reshape import stretch
 from gridwright_solvers.knight.request import Request, check_square
 
 if TYPE_CHECKING:  # NumPy is imported where it is used: lookups start sooner without it
+    from gridwright_solvers.knight.plan.array_lookup import Numbers
     from gridwright_solvers.knight.plan.expand import Squares
 
 Order = Literal["C", "F"]
 
 SQUARES_AT_A_TIME = 1 << 16
 MOVES_AT_A_TIME = 1 << 20
+MOST_IN_AN_ARRAY = 1 << 56
 
 
-class NoSuchStep(BadInput, IndexError):
-    """A step lies outside the tour."""
+class Tour(Sequence[Square]):
+    """A knight's tour. Steps count from 0, and a square is a tuple: `(row, col)`.
 
-
-class Tour(ABC):
-    """A knight's tour. Steps count from 0, and a square is a tuple: `(row, col)`."""
+    It is a sequence of its squares, and is indexed like the array `numpy.asarray(tour)` without
+    making that array: `tour[k]` is a square, and `tour[a:b]` or `tour[steps]` is an array of them.
+    """
 
     def __init__(self, request: Request, method: str) -> None:
         self.request, self.board, self.method = request, request.board, method
@@ -44,6 +48,42 @@ class Tour(ABC):
             stop = min(start + SQUARES_AT_A_TIME, len(self))
             yield from map(tuple, self.squares(start, stop).tolist())
 
+    def __reversed__(self) -> Iterator[Square]:
+        for stop in range(len(self), 0, -SQUARES_AT_A_TIME):
+            yield from map(tuple, self[max(stop - SQUARES_AT_A_TIME, 0) : stop][::-1].tolist())
+
+    def __contains__(self, square: object) -> bool:
+        with suppress(BadInput):
+            return as_square(square, self.board.sides) in self.board
+        return False
+
+    def __getitem__(self, key: Any) -> Any:
+        if isinstance(key, tuple):
+            if len(key) != 2 or not isinstance(key[1], slice | Integral):
+                raise BadInput("Index a tour as tour[steps] or as tour[steps, axis].")
+            found = self[key[0]]
+            return found[key[1]] if isinstance(found, tuple) else found[..., key[1]]
+        if isinstance(key, Integral):
+            step = index(key)
+            return self.square_at(step + len(self) if -len(self) <= step < 0 else step)
+        import numpy as np
+
+        from gridwright_solvers.knight.arrays import as_step_array
+
+        if not isinstance(key, slice):
+            return self.squares_at(as_step_array(key, len(self), from_the_end=True))
+        if (steps := range(len(self))[key]).step == 1:
+            return self.squares(steps.start, steps.start + len(steps))
+        with _needing_room(len(steps)):  # NumPy's `arange` would count the steps in floats
+            stride = steps.step if len(steps) > 1 else 0
+            return self._squares_at(steps.start + stride * np.arange(len(steps)))
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> "Squares":
+        """NumPy itself casts the result to `dtype`."""
+        if copy is False:
+            raise BadInput("A tour's array is made when it is asked for, so it is always a copy.")
+        return self.squares()
+
     def __repr__(self) -> str:
         kind = "closed" if self.closed else "open"
         ends = f"from {self.start} to {self.end}"
@@ -51,10 +91,12 @@ class Tour(ABC):
 
     @property
     def start(self) -> Square:
+        """The first square."""
         return self.square_at(0)
 
     @property
     def end(self) -> Square:
+        """The last square."""
         return self.square_at(len(self) - 1)
 
     @property
@@ -63,28 +105,49 @@ class Tour(ABC):
         return self.board.leap(minus(self.start, self.end)) is not None
 
     def square_at(self, step: int) -> Square:
+        """The square on which a step lands."""
         step = _whole("step", step)
         if not 0 <= step < len(self):
             raise NoSuchStep(f"There is no step {step}: steps run from 0 to {len(self) - 1}.")
         return self._square_at(step)
 
     def step_at(self, square: Iterable[int] | str) -> int:
+        """The step that lands on a square, such as `(0, 0)` or `"a1"`."""
         square = as_square(square, self.board.sides)
         check_square(self.board, square)
         return self._step_at(square)
+
+    def squares_at(self, steps: Any) -> "Squares":
+        """The square of each step of an array, as int64 with one more axis: (n,) gives (n, 2)."""
+        from gridwright_solvers.knight.arrays import as_step_array
+
+        steps = as_step_array(steps, len(self))
+        return self._squares_at(steps.ravel()).reshape(*steps.shape, self.board.axes)
+
+    def steps_at(self, squares: Any) -> "Numbers":
+        """The step of each square of an array, as int64 with one axis less: (n, 2) gives (n,)."""
+        from gridwright_solvers.knight.arrays import as_square_array
+
+        squares = as_square_array(squares, self.board)
+        return self._steps_at(squares.reshape(-1, self.board.axes)).reshape(squares.shape[:-1])
+
+    def index(self, square: Any, start: int = 0, stop: int | None = None) -> int:
+        """The same as `step_at`, under the name that a sequence has for it."""
+        if (step := self.step_at(square)) not in range(len(self))[start:stop]:
+            raise BadInput(f"The square {square!r:.60} has the step {step}, outside these steps.")
+        return step
+
+    def count(self, square: Any) -> int:
+        """How often the tour visits a square: 1, or 0 if the board lacks it."""
+        return int(square in self)
 
     def squares(self, start: int = 0, stop: int | None = None, *, order: Order = "C") -> "Squares":
         """Steps `start` to `stop - 1` as int64, shaped (steps, axes), in NumPy's memory `order`."""
         start, stop = self._stretch(start, stop)
         if not isinstance(order, str) or order not in ("C", "F"):
             raise BadInput(f"`order` cannot be {order!r:.80}. Give 'C' or 'F'.")
-        try:
+        with _needing_room(stop - start):
             return self._squares(start, stop, order)
-        except MemoryError:
-            raise BadInput(
-                f"{stop - start:,} squares do not fit in memory. "
-                "Ask for a stretch at a time: squares(start, stop)."
-            ) from None
 
     def move_counts(self, start: int = 0, stop: int | None = None) -> dict[Vector, int]:
         """How many of the moves among steps `start` to `stop - 1` go in each direction."""
@@ -112,6 +175,22 @@ class Tour(ABC):
 
     @abstractmethod
     def _squares(self, start: int, stop: int, order: Order) -> "Squares": ...
+
+    def _squares_at(self, steps: "Numbers") -> "Squares":
+        """For a tour that fits in memory, as any does that has no plan."""
+        start, last = (steps.min(), steps.max()) if len(steps) else (0, -1)
+        return self._squares(int(start), int(last) + 1, "C")[steps - start]
+
+    def _steps_at(self, squares: "Squares") -> "Numbers":
+        return self._steps[tuple(squares.T)]
+
+    @cached_property
+    def _steps(self) -> "Squares":
+        import numpy as np
+
+        steps = np.empty(self.board.sides, np.int64)
+        steps[tuple(self.squares(order="F").T)] = np.arange(len(self))
+        return steps
 
     def _differences(self, start: int, stop: int) -> dict[Vector, int]:
         import numpy as np
@@ -184,6 +263,16 @@ class PlannedTour(Tour):
         self.fill(out := room_for(stop - start, self.board.axes, order), start)
         return out
 
+    def _squares_at(self, steps: "Numbers") -> "Squares":
+        from gridwright_solvers.knight.plan.array_lookup import squares_at
+
+        return squares_at(self.plan, steps)
+
+    def _steps_at(self, squares: "Squares") -> "Numbers":
+        from gridwright_solvers.knight.plan.array_lookup import steps_at
+
+        return steps_at(self.plan, squares)
+
     def _differences(self, start: int, stop: int) -> dict[Vector, int]:
         part = stretch(self.plan, start, stop)
         return differences(part) if part else {}
@@ -203,14 +292,6 @@ class HeldTour(Tour):
         made_forwards = (1, 1 - len(self)) if self.request.closed else (1,)
         return super().facts() | {"given_backwards": sum(gap not in made_forwards for gap in gaps)}
 
-    @cached_property
-    def _steps(self) -> "Squares":
-        import numpy as np
-
-        steps = np.empty(self.board.sides, np.int64)
-        steps[tuple(self.path.T)] = np.arange(len(self))
-        return steps
-
     def _square_at(self, step: int) -> Square:
         return tuple(self.path[step].tolist())
 
@@ -219,6 +300,9 @@ class HeldTour(Tour):
 
     def _squares(self, start: int, stop: int, order: Order) -> "Squares":
         return self.path[start:stop].copy(order)
+
+    def _squares_at(self, steps: "Numbers") -> "Squares":
+        return self.path[steps].astype("int64", copy=False)
 
 
 class SearchedTour(HeldTour):
@@ -242,6 +326,19 @@ def describe(board: Board, facts: dict[str, Any]) -> str:
     if "nodes" in facts:
         text += f" The search took {facts['nodes']:,} nodes and {facts['steps_back']:,} steps back."
     return text
+
+
+@contextmanager
+def _needing_room(squares: int) -> Iterator[None]:
+    try:
+        if squares > MOST_IN_AN_ARRAY:
+            raise MemoryError
+        yield
+    except MemoryError:
+        raise BadInput(
+            f"{squares:,} squares do not fit in memory. "
+            "Ask for a stretch at a time: squares(start, stop)."
+        ) from None
 
 
 def _whole(argument: str, step: int) -> int:

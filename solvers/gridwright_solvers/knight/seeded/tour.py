@@ -9,7 +9,8 @@ import numpy as np
 from gridwright_solvers.accelerate.jit import kernel
 from gridwright_solvers.errors import BadInput
 from gridwright_solvers.knight.board import Vector, minus, plus
-from gridwright_solvers.knight.plan import lookup
+from gridwright_solvers.knight.plan import array_lookup, lookup
+from gridwright_solvers.knight.plan.array_lookup import Numbers, OnPiece
 from gridwright_solvers.knight.plan.expand import Squares, expand
 from gridwright_solvers.knight.plan.nodes import Box, Loop, Piece, Plan, nodes, run
 from gridwright_solvers.knight.plan.reshape import stretch
@@ -95,6 +96,33 @@ class SeededTour(PlannedTour):
         (path,) = draw_paths(self._graphs, np.array([[sub_board, *offset]]), self._seed)
         squares = self._graphs.squares[sub_board, path[start:stop]]
         return Piece(tuple(map(tuple, squares.tolist())))
+
+    def _squares_at(self, steps: Numbers) -> Squares:
+        squares = np.empty((len(steps), 2), np.int64)
+        for found in array_lookup.pieces_of_steps(self.plan, steps):
+            sub_board, first, _ = self._shares[found.piece]
+            offsets, paths, which = self._paths_of(found)
+            numbers = paths[which, first + found.within]
+            squares[found.rows] = offsets + self._graphs.squares[sub_board, numbers]
+        return squares
+
+    def _steps_at(self, squares: Squares) -> Numbers:
+        """A square has the step that the plan gives to the same place in its sub-board's path."""
+        stand_ins = np.empty_like(squares)
+        for found in array_lookup.pieces_of_squares(self.plan, squares):
+            sub_board, first, _ = self._shares[found.piece]
+            offsets, paths, which = self._paths_of(found)
+            planned = self._graphs.planned[sub_board]
+            places = (paths[which] == planned[first + found.within, None]).argmax(axis=1)
+            stand_ins[found.rows] = offsets + self._graphs.squares[sub_board, planned[places]]
+        return super()._steps_at(stand_ins)
+
+    def _paths_of(self, found: OnPiece) -> tuple[Squares, Paths, Numbers]:
+        """Each row's offset, the paths of the sub-boards there, and which of them is each row's."""
+        offsets = found.squares - np.array(found.piece.squares)[found.within]
+        _, rows, which = np.unique(found.steps - found.within, True, True)
+        placed = np.insert(offsets[rows], 0, self._shares[found.piece][0], axis=1)
+        return offsets, draw_paths(self._graphs, np.ascontiguousarray(placed), self._seed), which
 
     def _differences(self, start: int, stop: int) -> dict[Vector, int]:
         if stop - start > MOST_COUNTED:

@@ -3,13 +3,14 @@
 import json
 from collections import Counter
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from gridwright_solvers.knight.check.plans import series
 from gridwright_solvers.knight.check.series import Residue, Series
-from gridwright_solvers.knight.plan import as_json
+from gridwright_solvers.knight.plan import array_lookup, as_json
 from gridwright_solvers.knight.plan.blocks import Blocks
 from gridwright_solvers.knight.plan.expand import expand
 from gridwright_solvers.knight.plan.lookup import square_at, step_at
@@ -34,6 +35,18 @@ def loops(draw, children):
 
 pieces = st.lists(vectors, min_size=1, max_size=3, unique=True).map(piece)
 plans = loops(pieces | loops(pieces))
+
+
+@given(plans)
+@settings(max_examples=40)
+def test_array_lookups_agree_with_unrolling(plan):
+    squares = np.array(unrolled(plan))
+    steps = np.arange(plan.length)[::-1]
+    assert np.array_equal(array_lookup.squares_at(plan, steps), squares[steps])
+    assert np.array_equal(squares[array_lookup.steps_at(plan, squares)], squares)
+    beside = squares + np.array([0, 1])
+    is_visited = (beside[:, None] == squares).all(axis=2).any(axis=1)
+    assert np.array_equal(array_lookup.steps_at(plan, beside) >= 0, is_visited)
 
 
 @given(plans)
