@@ -9,7 +9,6 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from typing import IO, TYPE_CHECKING, Any, NamedTuple, cast
 
-from gridwright.units import pace_text
 from gridwright_solvers.errors import respell
 
 if TYPE_CHECKING:
@@ -114,7 +113,7 @@ def progress_display() -> Iterator[Callable[["Progress"], None]]:
         task = bar.add_task("starting", total=None, pace="")
 
         def update(now: "Progress") -> None:
-            pace, done = pace_text(now.rate, now.unit, now.seconds_left), now.parts_done
+            pace, done = now.pace, now.parts_done
             bar.update(task, description=now.stage, completed=done, total=now.parts, pace=pace)
 
         yield update

@@ -68,6 +68,14 @@ class Part:
         self.writer.write(rows)
 
 
+class Goal(NamedTuple):
+    """What a job is after that repeats a stage until enough is found."""
+
+    rows: int
+    repeats: int
+    """The stage's rows that are known not to count."""
+
+
 @dataclass(frozen=True)
 class Stage:
     """Parts that may run in any order, once all earlier stages are finished."""
@@ -86,6 +94,8 @@ class Stage:
     drops: tuple[str, ...] = ()
     """Scratch folders to delete once this stage is finished. Not for a stage with a table,
     whose parts must stay computable until the job is complete."""
+    goal: Goal | None = None
+    """With it, progress and the time left go by the rows that are found, and not by parts."""
 
     @classmethod
     def of_rows(

@@ -155,12 +155,13 @@ class _Tally:
     def __init__(self, stage: Stage, committed: Summary | None) -> None:
         self.stage, self.committed = stage, committed
         self.totals, self.missing = Totals(), stage.parts if committed is None else 0
-        self._is_done = bytearray(self.missing)
+        self._is_done, self.rows = bytearray(self.missing), 0
 
     def add(self, number: int, summary: Summary) -> None:
         self.totals.add(number, summary)
         self._is_done[number] = True
         self.missing -= 1
+        self.rows += summary.get("rows", 0)
 
     def missing_numbers(self) -> Iterator[int]:
         return (number for number, is_done in enumerate(self._is_done) if not is_done)
@@ -200,7 +201,8 @@ class Driver:
         with closing(self.executor.map(backlogs, checkpoint)) as results:
             for tally in tallies:
                 if tally.missing:
-                    self._tell(pace := StagePace(tally.stage, tally.stage.parts - tally.missing))
+                    pace = StagePace(tally.stage, tally.stage.parts - tally.missing, tally.rows)
+                    self._tell(pace)
                     for done in islice(results, tally.missing):
                         tally.add(done.number, done.summary)
                         pace.count(done)

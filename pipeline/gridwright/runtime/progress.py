@@ -29,12 +29,22 @@ class Progress(NamedTuple):
     """So many `unit` a second."""
     unit: str = "parts"
     seconds_left: float | None = None
+    found: int | None = None
+    """So many of the `wanted` rows, in a stage that has a goal."""
+    wanted: int | None = None
+
+    @property
+    def pace(self) -> str:
+        pace = pace_text(self.rate, self.unit, self.seconds_left)
+        return ", ".join(filter(None, (found_text(self.found, self.wanted), pace)))
 
     def __str__(self) -> str:
         counted = f"{self.stage}: {self.parts_done:,}/{self.parts:,} parts"
-        return ", ".join(
-            filter(None, (counted, pace_text(self.rate, self.unit, self.seconds_left)))
-        )
+        return ", ".join(filter(None, (counted, self.pace)))
+
+
+def found_text(found: int | None, wanted: int | None) -> str:
+    return f"{found:,}/{wanted:,} rows found" if wanted else ""
 
 
 OnProgress = Callable[[Progress], None]
@@ -69,11 +79,11 @@ class Watcher(Observer):
 class StagePace:
     """A stage's rate over the later half or more of this run, which leaves out the warming up."""
 
-    def __init__(self, stage: Stage, parts_done: int) -> None:
-        self.progress = self._at_last_part = Progress(stage.name, parts_done, stage.parts)
-        self._stage, self._parts, self._rows, self._longest = stage, 0, 0, 0.0
+    def __init__(self, stage: Stage, parts_done: int, rows_done: int = 0) -> None:
+        self._stage, self._parts, self._rows, self._longest = stage, 0, rows_done, 0.0
+        self._note(Progress(stage.name, parts_done, stage.parts))
         self._last_part = self._aged = time.monotonic()
-        self._marks = deque([(self._last_part, 0, 0)], maxlen=2)
+        self._marks = deque([(self._last_part, 0, rows_done)], maxlen=2)
 
     def count(self, done: Done) -> None:
         now, stage = time.monotonic(), self._stage
@@ -87,8 +97,15 @@ class StagePace:
         rows, parts_done = self._rows - rows_then, self.progress.parts_done + 1
         rate, unit = (rows or parts) / seconds, "rows" if rows else "parts"
         left = (stage.parts - parts_done) * seconds / parts
-        self.progress = Progress(stage.name, parts_done, stage.parts, rate, unit, left)
-        self._at_last_part = self.progress
+        self._note(Progress(stage.name, parts_done, stage.parts, rate, unit, left))
+
+    def _note(self, progress: Progress) -> None:
+        if goal := self._stage.goal:
+            found = min(self._rows - goal.repeats, goal.rows)
+            rate = progress.rate if progress.unit == "rows" else None
+            left = rate and (goal.rows - found) / rate
+            progress = progress._replace(seconds_left=left, found=found, wanted=goal.rows)
+        self.progress = self._at_last_part = progress
 
     def age(self) -> bool:
         """While a part is overdue, the rate falls and the time left grows. True if they changed."""

@@ -28,7 +28,7 @@ from gridwright.dataset.runs import (
 )
 from gridwright.dataset.workflow import Workflow, is_workflow
 from gridwright.runtime.folder.verifications import verifications
-from gridwright.runtime.progress import Progress
+from gridwright.runtime.progress import Progress, found_text
 from gridwright.storage import Store, filesystem, joined
 from gridwright.units import counted, pace_text
 from gridwright_solvers.errors import BadInput
@@ -116,6 +116,9 @@ class Status:
     priority: int = 0
     verification: VerifyStatus | None = None
     steps: tuple[StepStatus, ...] = ()
+    found: int | None = None
+    """So many of the `wanted` rows, while a hunt climbs."""
+    wanted: int | None = None
 
     @property
     def is_busy(self) -> bool:
@@ -127,6 +130,7 @@ class Status:
         facts = [f"{self.parts_done:,}/{self.parts:,} {'steps' if self.steps else 'parts'}"]
         if self.stage and self.stage_parts != self.parts:
             facts.append(f"stage {self.stage} at {self.stage_parts_done:,}/{self.stage_parts:,}")
+        facts.append(found_text(self.found, self.wanted))
         return ", ".join(filter(None, [*facts, pace_text(self.rate, self.unit, self.seconds_left)]))
 
     def lines(self, in_full: bool = False) -> Iterator[str]:
@@ -222,6 +226,8 @@ def run_status(
         priority=run.priority,
         verification=_verification(store, content),
         steps=steps,
+        found=progress.get("found"),
+        wanted=progress.get("wanted"),
     )
 
 

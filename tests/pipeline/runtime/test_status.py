@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 import gridwright
-from gridwright.jobs.base import Stage
+from gridwright.jobs.base import Goal, Stage
 from gridwright.runtime import progress
 from tests.clusters import ended, until
 
@@ -50,6 +50,18 @@ def test_any_job_can_be_detached(cli, out):
     assert cli("knight", "tour", "8x8", "--detach", "--out", out).code == 0
     assert ended(out).state == "complete"
     until(lambda: "Complete" in (out / "log/run-000001.log").read_text(), "the log's last line")
+
+
+def test_with_a_goal_the_time_left_goes_by_rows(monkeypatch):
+    now = 0
+    monkeypatch.setattr(progress.time, "monotonic", lambda: now)
+    pace = progress.StagePace(Stage("climb", 4, print, goal=Goal(100, repeats=2)), 1, 12)
+    now = 1
+    pace.count(progress.Done(1, {"rows": 0}, 1, 1, "local"))
+    assert str(pace.progress) == "climb: 2/4 parts, 10/100 rows found"
+    now = 2
+    pace.count(progress.Done(2, {"rows": 10}, 1, 1, "local"))
+    assert str(pace.progress) == "climb: 3/4 parts, 20/100 rows found, 5 rows/s, 16 s left"
 
 
 def test_the_pace_ages_while_nothing_moves(monkeypatch):

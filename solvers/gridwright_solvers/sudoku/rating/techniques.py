@@ -11,7 +11,8 @@ LEVELS = {
     "expert": (6.2, 7.9),
     "extreme": (8.0, 12.5),
 }
-"""The lowest and the highest rating of each level."""
+"""The lowest and the highest rating of each level. The longest proof that is counted rates 12.5,
+though no known puzzle rates above 11.9."""
 
 
 class Technique(IntEnum):

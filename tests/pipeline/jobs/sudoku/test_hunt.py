@@ -110,6 +110,7 @@ def test_a_stopped_hunt_is_closed_off_at_all_that_its_climbs_found(hunted, cli, 
 
     with pytest.raises(KeyboardInterrupt):
         run(parse_job(HUNT), Store.at(out), HERE, stop)
+    assert "16/22 rows found" in cli("status", out).out
     (out / "climbs/part-00000001.parquet").unlink()
     assert cli("finish", out, "--json").json["rows"] == 12
     assert rows(out) == rows(hunted)[:12]

@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from gridwright.dataset.columns import DATA, Column, Table
 from gridwright.dataset.folder import Dataset
 from gridwright.dataset.parts import is_sealed, part_name
+from gridwright.jobs.base import Goal
 from gridwright.jobs.sudoku.columns import (
     CANONICAL,
     CLUES,
@@ -67,6 +68,10 @@ class Harvest:
     @property
     def is_full(self) -> bool:
         return self.rows >= self.wanted
+
+    @property
+    def goal(self) -> Goal:
+        return Goal(self.wanted, sum(map(len, self._repeats.values())))
 
     @property
     def sources(self) -> Sources:

@@ -137,7 +137,8 @@ class HuntJob(HuntSettings, Job):
         climbs = max(dataset.parts(CLIMBS.name), default=-1) + 1 or self._next_round(harvest)
         rounds = 0
         while climbs > harvest.climbs and not harvest.is_full:
-            tried = yield Stage(f"climb-{(rounds := rounds + 1)}", climbs, run, CLIMBS)
+            rounds += 1
+            tried = yield Stage(f"climb-{rounds}", climbs, run, CLIMBS, goal=harvest.goal)
             if lost := harvest.gather(dataset, range(harvest.climbs, climbs)):
                 _delete_climbs(dataset, lost)
                 raise DamagedScratch(part_name(CLIMBS.name, lost[0]))
