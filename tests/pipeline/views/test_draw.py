@@ -164,7 +164,21 @@ def test_a_map_agrees_with_the_lookups(asked, window, steps):
     strides = np.array(sides_of(window)) // found.shape
     for place in list(np.ndindex(found.shape))[::37]:
         step = tour.step_at((window.low + place * strides).tolist())
-        assert found[place] == (step if step in steps else BLANK)
+        assert found[place] == step or step not in steps
+    assert all(step in steps for step in found[found != BLANK].tolist())
+
+
+@pytest.mark.parametrize("asked", [{"seed": 1}, {"method": "l-strips"}])
+def test_a_long_stretch_shows_on_a_giant_board(asked, monkeypatch):
+    monkeypatch.setattr("gridwright.views.draw.step_maps._LOOKED_UP", 16)
+    tour, steps = knight.tour("100000001x100000001", **asked), range(10**15, 10**15 + 10**9)
+    around = spanning(tour, steps)
+    assert all(around.holds(tour.square_at(step)) for step in steps[10**5 :: 10**7])
+    window = parse_window(":,:", tour)
+    assert around != window
+    found = step_map(tour, window, steps, 3200)
+    for step in steps[10**5 :: 10**8]:
+        assert int(found[tuple(np.array(tour.square_at(step)) // 6_250_001)]) in steps
 
 
 def test_a_board_that_fits_has_a_pixel_for_each_square(cli):

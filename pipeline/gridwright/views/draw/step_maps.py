@@ -62,10 +62,7 @@ def step_map(tour: Tour, window: Box, steps: range, most_pixels: int) -> Squares
         tops = range(top, bottom + 1, _BAND)
         bands = (Box((at, *low), (min(at + _BAND - 1, bottom), *high)) for at in tops)
         return _scattered((steps_within(tour, band, steps) for band in bands), window, most_pixels)
-    strides = _strides(window, _LOOKED_UP)
-    lattice = [range(low, high + 1, by) for low, high, by in zip(*window, strides, strict=True)]
-    found = (tour.step_at(square) for square in product(*lattice))
-    return np.reshape([step if step in steps else BLANK for step in found], (len(lattice[0]), -1))
+    return _sampled(tour, window, steps)
 
 
 def coloured(steps: Squares) -> NDArray[np.uint8]:
@@ -78,8 +75,20 @@ def coloured(steps: Squares) -> NDArray[np.uint8]:
     return colours
 
 
+def _sampled(tour: Tour, window: Box, steps: range) -> Squares:
+    """The steps of a lattice of squares. A stretch may slip between those, so it is sampled too."""
+    strides = _strides(window, _LOOKED_UP)
+    lattice = [range(low, high + 1, by) for low, high, by in zip(*window, strides, strict=True)]
+    rows = [
+        (step, *square) for square in product(*lattice) if (step := tour.step_at(square)) in steps
+    ]
+    if len(steps) < len(tour):
+        rows[:0] = ((step, *tour.square_at(step)) for step in steps[:: len(steps) // _LOOKED_UP**2])
+    return _scattered([np.array(rows)], window, _LOOKED_UP)
+
+
 def _scattered(batches: Iterable[Squares], window: Box, most_pixels: int) -> Squares:
-    """Where several squares share a pixel, it shows the latest."""
+    """Where several rows of (step, square...) share a pixel, it shows the last."""
     fits = max(sides_of(window)) <= most_pixels
     strides = _strides(window, most_pixels if fits else min(most_pixels, 1024))[:2]
     found = np.full(-(-np.array(sides_of(window)[:2]) // strides), BLANK)

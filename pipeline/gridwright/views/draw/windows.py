@@ -11,6 +11,7 @@ from gridwright.views.stored_tours import StoredTour
 from gridwright_solvers.errors import BadInput
 from gridwright_solvers.knight.board import Board, Square, Vector, minus
 from gridwright_solvers.knight.notation import as_square
+from gridwright_solvers.knight.plan import reshape
 from gridwright_solvers.knight.plan.expand import Squares
 from gridwright_solvers.knight.plan.nodes import Box
 from gridwright_solvers.knight.request import check_square
@@ -76,9 +77,11 @@ def parse_window(text: str, tour: Tour) -> Box:
 
 
 def spanning(tour: Tour, steps: range) -> Box:
-    """The smallest window that holds a stretch; the whole board, if the stretch is very long."""
-    if len(steps) > MOST_SCANNED:
-        return whole(tour.board)
+    """The smallest window that holds a stretch. Of a very long one, the plan's path stands in."""
+    if isinstance(tour, PlannedTour) and len(steps) > MOST_SCANNED:
+        planned = reshape.stretch(tour.plan, steps.start, steps.stop)
+        assert planned is not None, "a stretch is never empty"
+        return Box.around([*planned.box, tour.square_at(steps[0]), tour.square_at(steps[-1])])
     corners = ((rows[:, 1:].min(axis=0), rows[:, 1:].max(axis=0)) for rows in scanned(tour, steps))
     return Box.around(tuple(corner.tolist()) for pair in corners for corner in pair)
 
