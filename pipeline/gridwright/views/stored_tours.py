@@ -4,7 +4,7 @@ from typing import cast
 
 import numpy as np
 
-from gridwright.jobs.contents import ListedTours, OneTour
+from gridwright.jobs.contents import ListedTours, OneTour, TourRows
 from gridwright.jobs.knight.tour.stages import TourJob
 from gridwright.jobs.knight.tour.tables import axis_names
 from gridwright.views.query import sql
@@ -31,6 +31,10 @@ def require_tour(reader: DatasetReader, number: int | None = None) -> Tour:
     """The dataset's tour, or the one with this number in a list of tours."""
     if isinstance(reader.contents, ListedTours):
         return _listed_tour(reader, Request(reader.contents.board), number or 0)
+    if isinstance(reader.contents, TourRows):
+        raise BadInput(
+            f"{reader.store.root} holds many tours, not one. Look them up with `gridwright query`."
+        )
     if tour := tour_of(reader):
         return tour
     raise BadInput(f"{reader.store.root} holds no whole tour. {reader.caveat or ''}".strip())

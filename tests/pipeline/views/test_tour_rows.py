@@ -32,6 +32,10 @@ def test_a_sheet_shows_the_first_tours_and_an_id_shows_one(cli, made, paths):
     assert (ended.code, "no tour with id 14" in ended.err) == (2, True)
 
 
+def test_a_lookup_needs_one_tour(cli, made):
+    assert "many tours, not one" in cli("knight", "at", made("tours"), "--step", 3).err
+
+
 def test_the_report_gives_the_turns_and_crossings(cli, made, paths):
     cli("report", made("tours"), "--out", "page.html")
     tours = [[divmod(cell, 7) for cell in path] for path in paths.tolist()]
