@@ -35,9 +35,22 @@ def test_lookups_and_stretches_of_a_seeded_giant(cli, run_job, tmp_path):
     assert "FROM stretch(A, B)" in cli("query", out, "FROM squares").err
 
 
-def test_an_unsound_plan_gives_no_squares(cli, run_job, tmp_path):
+def test_a_float_names_a_step_only_where_it_is_exact(cli, run_job, tmp_path):
+    tour = store_plan(run_job, out := tmp_path / "plan", board=GIANT)
+    asked = "SELECT square_at(1e15 + 1).col, square_at(1e16::BIGINT + 1).col, step_at(1e6, 7)"
+    cols = [tour.square_at(step + 1)[1] for step in (10**15, 10**16)]
+    assert rows(cli, out, asked) == [[*cols, tour.step_at((10**6, 7))]]
+    for asked in "SELECT square_at(1e16 + 1)", "FROM stretch(1e16 + 1, 1e16 + 5)":
+        ended = cli("query", out, asked)
+        assert (ended.code, "not exact" in ended.err) == (2, True)
+
+
+def test_an_unsound_or_missing_plan_gives_no_squares(cli, run_job, tmp_path):
     store_plan(run_job, out := tmp_path / "plan", board="8x8")
     file = out / "data" / "part-00000000.parquet"
     pq.write_table(pa.table(pq.read_table(file).to_pydict() | {"plan": ["{"]}), file)
     ended = cli("query", out, "FROM squares")
     assert (ended.code, "not sound" in ended.err, "UDF" in ended.err) == (1, True, False)
+    file.unlink()
+    ended = cli("query", out, "FROM squares")
+    assert (ended.code, "plan is not stored" in ended.err) == (1, True)

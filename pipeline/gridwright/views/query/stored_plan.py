@@ -8,10 +8,12 @@ import numpy as np
 import pyarrow as pa
 from duckdb.func import ARROW, SPECIAL
 
+from gridwright.dataset.columns import DATA
 from gridwright.jobs.contents import OneTour
 from gridwright.jobs.knight.tour.tables import axis_names
 from gridwright.views.query.quoting import identifier
 from gridwright.views.reader import DatasetReader
+from gridwright_solvers.errors import JobFailed
 
 if TYPE_CHECKING:
     from gridwright.jobs.knight.tour.stages import TourJob
@@ -33,27 +35,40 @@ class StoredPlan:
         whole = duckdb.sqltypes.BIGINT
         square = connection.struct_type(dict.fromkeys(self._axes, whole))
         functions: Any = (
-            ("square_at", self._squares_at, [whole], square),
+            ("square_of_integer", self._squares_at, [whole], square),
             ("step_of_struct", self._steps_at, [square], whole),
         )
         for name, *definition in functions:
             connection.create_function(
                 prefix + name, *definition, type=ARROW, null_handling=SPECIAL
             )
-        square_at, step_of_struct, step_at, stretch = (
+        square_of_integer, square_at, step_of_struct, step_at, stretch = (
             identifier(prefix + name)
-            for name in ("square_at", "step_of_struct", "step_at", "stretch")
+            for name in ("square_of_integer", "square_at", "step_of_struct", "step_at", "stretch")
         )
         axes, length = ", ".join(map(identifier, self._axes)), self._board.square_count
+        step, a, b = map(self._exact, ("step", "a", "b"))
+        exact_axes = ", ".join(self._exact(identifier(axis)) for axis in self._axes)
         connection.execute(
-            f"CREATE MACRO {step_at}({axes}) AS {step_of_struct}(row({axes}));"
+            f"CREATE MACRO {square_at}(step) AS {square_of_integer}({step});"
+            f"CREATE MACRO {step_at}({axes}) AS {step_of_struct}(row({exact_axes}));"
             f"CREATE MACRO {stretch}(a, b) AS TABLE SELECT step, unnest({square_at}(step)) "
-            f"FROM range(greatest(a::BIGINT, 0), least(b::BIGINT, {length})) AS steps(step)"
+            f"FROM range(greatest({a}, 0), least({b}, {length})) AS steps(step)"
         )
         return f"FROM {stretch}(0, {length})" if length <= MOST_SCANNED else None
 
+    def _exact(self, number: str) -> str:
+        """SQL for a number as an integer. SQL reads 1e16 + 1 as a float, which loses the 1."""
+        is_vague = f"{number} BETWEEN {2**53} AND {self._board.square_count}"
+        refusal = (
+            "error('A float this large is not exact. Write it in full, or as 1e16::BIGINT + 1.')"
+        )
+        return f"if(typeof({number}) = 'DOUBLE' AND {is_vague}, {refusal}, {number}::BIGINT)"
+
     @cached_property
     def _tour(self) -> "Tour":
+        if not self._reader.parts.get(DATA):
+            raise JobFailed("The plan is not stored. `gridwright resume` writes it.")
         return cast("TourJob", self._reader.job).tour(self._reader.dataset)
 
     def _squares_at(self, asked: pa.ChunkedArray) -> pa.Array:
