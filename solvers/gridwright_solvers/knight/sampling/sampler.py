@@ -106,7 +106,17 @@ def _chain(request: Request) -> Chain:
 
 def _join(request: Request, seed: int, ids: Ids) -> Paths:
     joiner = Joiner(request.board, request.start, closed=request.closed)
-    return np.array([joiner.tour(seed, id).cells for id in ids.tolist()], np.int32)
+    paths = np.empty((len(ids), request.board.square_count), np.int32)
+    for row, id in enumerate(ids.tolist()):
+        try:
+            paths[row] = joiner.tour(seed, id).cells
+        except Undecided:  # whose advice is to raise a budget, which a corpus does not have
+            raise Undecided(
+                f"Tour {id} of {request.board.title} was neither found nor ruled out within "
+                f"{joiner.budget:,} steps. Try another `seed`, or `knight tour`, whose budget "
+                "can be raised."
+            ) from None
+    return paths
 
 
 _METHODS: dict[SamplingMethod, Callable[[Request, int, Ids], Paths]] = {

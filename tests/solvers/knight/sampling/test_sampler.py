@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from gridwright_solvers.errors import Impossible
+from gridwright_solvers.errors import Impossible, Undecided
 from gridwright_solvers.knight.board import Board
 from gridwright_solvers.knight.check.corpora import broken_rules, least_forms
 from gridwright_solvers.knight.construct.choose import find_tour, tour_exists
@@ -70,6 +70,13 @@ def test_a_tour_depends_on_its_seed_and_id_alone(request_):
     paths, some = draw_tours(request_, 1, np.arange(700)), np.array([699, 3, 300])
     assert (draw_tours(request_, 1, some) == paths[some]).all()
     assert (draw_tours(request_, 2, some) != paths[some]).any(axis=1).all()
+
+
+def test_a_tour_that_is_not_found_is_named_and_no_budget_is_asked_for(monkeypatch):
+    monkeypatch.setattr("gridwright_solvers.knight.join.joiner.default_budget", lambda _: 1)
+    with pytest.raises(Undecided, match="Tour 5 of 10x10") as undecided:
+        draw_tours(GIRAFFE, 1, np.array([5]))
+    assert "`budget`" not in str(undecided.value)
 
 
 @settings(max_examples=20)

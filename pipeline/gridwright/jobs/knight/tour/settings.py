@@ -115,7 +115,7 @@ class TourSettings(TourChoice, JobSettings):
             )
         if self.seed is not None and self.layout == "blocks":
             raise BadInput(
-                "With a `seed` no two sub-boards share a pattern, so blocks would save nothing. "
+                "With a `seed` few sub-boards share a pattern, so blocks would save nothing. "
                 "Use the `layout` squares, or plan."
             )
         if self.steps and self.layout == "plan":
