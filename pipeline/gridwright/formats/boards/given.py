@@ -35,7 +35,8 @@ def read_given(source: Any, sides: tuple[int, ...]) -> list[Move]:
         content = read_file(location := os.fsdecode(source))
         with blaming(location):
             return _moves(_from_text(as_text(content), sides), sides)
-    return _moves(_from_text(source, sides) if isinstance(source, str) else _from(source), sides)
+    read = _from_text if isinstance(source, str) else _from
+    return _moves(read(source, sides), sides)
 
 
 def _from_text(text: str, sides: tuple[int, ...]) -> list[list[Written]]:
@@ -44,7 +45,7 @@ def _from_text(text: str, sides: tuple[int, ...]) -> list[list[Written]]:
         # With brackets of either kind, and with or without the outermost.
         document = json.loads(f"[{text.translate(_AS_JSON)}]")
     if document and all(isinstance(item, list) for item in document):
-        return _from(document[0] if len(document) == 1 else document)
+        return _from(document[0] if len(document) == 1 else document, sides)
     if facts := read_facts(text, sides):
         stretches: list[list[Written]] = [list(move) for move in facts.moves]
     else:
@@ -54,7 +55,7 @@ def _from_text(text: str, sides: tuple[int, ...]) -> list[list[Written]]:
     return stretches
 
 
-def _from(value: Any) -> list[list[Written]]:
+def _from(value: Any, sides: tuple[int, ...]) -> list[list[Written]]:
     if not is_list(value):
         raise BadInput(f"{value!r:.40} is not a list of moves, a stretch of squares or a file.")
     items = list(value)
@@ -62,6 +63,8 @@ def _from(value: Any) -> list[list[Written]]:
         if isinstance(value, Set):
             raise BadInput("A set of squares has no order. Give a stretch as a list.")
         return [listed_squares(items)]
+    if all(isinstance(item, str) for item in items):
+        return [stretch for item in items for stretch in stretches_in(item, len(sides))]
     for item in items:
         if not is_list(item):
             raise BadInput(f"{item!r:.40} is not a move, such as ((0, 0), (1, 2)).")

@@ -152,9 +152,9 @@ def _from_array(value: Any, mark: str | None, sides: Sides | None) -> Holes:
     from gridwright.formats.boards import pictures
 
     array = _as_array(value)
-    is_table = array.ndim == 2 and array.dtype.kind in "iu" and array.shape != sides
+    is_table = array.ndim == 2 and array.dtype.kind in "iuf" and array.shape != sides
     if is_table and mark is None and array.shape[1] == len(sides or (0, 0)):
-        return Holes(None, tuple(map(tuple, array.tolist())))
+        return Holes(None, tuple(listed_squares(array.tolist())))
     return _drawn(pictures.from_array(array, mark), sides)
 
 

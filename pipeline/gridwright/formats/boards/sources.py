@@ -13,12 +13,13 @@ from gridwright_solvers.errors import BadInput
 MOST_BYTES = 250_000_000
 
 _TYPED = re.compile(r"([\d\s,;()\[\]>-]|(?<![a-zA-Z])[a-zA-Z]{1,2}\d)*+")
+_FACTS = re.compile(r"(\s*[a-z]+\([\d\s,]+\)\.)+\s*")
 
 
 def names_file(source: object) -> bool:
-    """What looks like squares, or has several lines, is never taken for the name of a file."""
+    """What looks like squares or facts, or has several lines, is never taken for a file's name."""
     if isinstance(source, str):
-        return "\n" not in source and not _TYPED.fullmatch(source)
+        return "\n" not in source and not (_TYPED.fullmatch(source) or _FACTS.fullmatch(source))
     return isinstance(source, os.PathLike)
 
 

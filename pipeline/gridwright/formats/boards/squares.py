@@ -18,6 +18,9 @@ _WHOLE_SQUARE = re.compile(r"\d, ?\d|[a-zA-Z]\d")
 _CHESS = re.compile(r"[a-zA-Z]{1,2}\d+")
 _BRACKETED = re.compile(r"[\[({]([^\[\](){}]*)[\])}]")
 _BETWEEN_SQUARES = re.compile(r"->|→|(?<=[\d\s])-(?=[\sa-zA-Z])|(?<=\d)-|[\[\](){}\"']")
+_SQUARE = rf"(?:\([\d\s,]+\)|{_CHESS.pattern}+|(?<!\d)\d++(?:,\d++)++)"
+_LINKED = re.compile(rf"{_SQUARE} *(?:->?|→) *{_SQUARE}")
+_UNLINKED = re.compile(rf"({_SQUARE})[, \t]+(?={_SQUARE})")
 
 
 def lines_of_squares(text: str, axes: int, in_a_row: int = 1) -> Iterator[list[Written]]:
@@ -114,7 +117,13 @@ def _under_header(names: list[str], lines: list[tuple[int, str]]) -> Iterator[li
 
 
 def stretches_in(text: str, axes: int) -> list[list[Written]]:
-    """Lines or semicolons part the stretches; but if each line has one square, empty lines do."""
+    """Lines or semicolons part the stretches; but if each line has one square, empty lines do.
+
+    Where dashes or arrows link squares, as in `a1-b3 c5-d7`, a stretch also ends with its links.
+    """
+    text = "\n".join(
+        _UNLINKED.sub(r"\1; ", line) if _LINKED.search(line) else line for line in text.splitlines()
+    )
     lines = list(lines_of_squares(text, axes, in_a_row=2))
     if all(len(line) < 2 for line in lines):
         return [[line[0] for line in run] for is_full, run in groupby(lines, bool) if is_full]
@@ -132,7 +141,8 @@ def as_written(square: Any) -> Written | None:
     if not is_list(square):
         return None
     places = [at.item() if hasattr(at, "item") and not at.shape else at for at in square]
-    return tuple(places) if places and all(type(at) is int for at in places) else None
+    are_whole = all(type(at) is int or (type(at) is float and at.is_integer()) for at in places)
+    return tuple(map(int, places)) if places and are_whole else None
 
 
 def is_list(value: Any) -> bool:

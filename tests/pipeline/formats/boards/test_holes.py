@@ -58,6 +58,8 @@ def saved(tmp_path):
         ["b3", "2,3"],
         [(np.int64(0), np.int8(1)), np.array([2, 3])],
         np.argwhere(MASK),
+        np.argwhere(MASK).astype(float),
+        "size(3,5). forbidden(1,2). forbidden(3,4).",
         pd.DataFrame({"col": [1, 3], "row": [0, 2]}),
         pa.table({"col": [1, 3], "row": [0, 2]}),
         MASK,
