@@ -64,6 +64,13 @@ def test_holes_are_never_assumed(path):
         check(FORMS["as printed"](path))
 
 
+def test_marks_for_holes_are_not_taken_for_comments():
+    with pytest.raises(BadInput, match="marks holes with #, so `holes` must name"):
+        check(text(["# 1 4 7", "# 6 # 2", "# 3 8 5"]))
+    remarked = [f"{row} {col} # {step}" for step, (row, col) in enumerate(RING)]
+    assert check(text(["# 3 x 3", *remarked]), holes="1,1").ok
+
+
 @pytest.mark.parametrize("form", ["from 0", "as printed"])
 def test_a_step_in_a_hole_and_a_square_left_out_are_faults(path, form):
     verdict = check(FORMS[form](path), holes=[*HOLES[:-1], (5, 5)], board=SIDES)

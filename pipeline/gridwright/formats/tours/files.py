@@ -8,7 +8,7 @@ from typing import IO
 from gridwright.formats.text import BINARY, encoding_of, read_text
 from gridwright.formats.tours.meaning import Hints, ReadTour, interpret
 from gridwright.formats.tours.parquet import Opener, read_parquet
-from gridwright.formats.tours.shapes import numbered_shape
+from gridwright.formats.tours.shapes import numbered_shape, shows_holes
 from gridwright.formats.tours.text import parse
 from gridwright_solvers.errors import BadInput
 
@@ -33,6 +33,8 @@ def read_tour(stream: IO[bytes], name: str, hints: Hints) -> ReadTour:
         text = text.rstrip("\0\x1a")
         if hints.holes and (shape := numbered_shape(text, hints.holes, hints.sides)):
             return interpret(shape, hints._replace(form="board"))._replace(encoding=encoding)
+        if shows_holes(text):
+            raise BadInput("it marks holes with #, so `holes` must name the holes of its board")
         return interpret(parse(text), hints)._replace(encoding=encoding)
 
 
