@@ -36,6 +36,8 @@ class Flag(NamedTuple):
     """What the help calls the value. A switch has none."""
     positional: bool = False
     repeated: bool = False
+    once: bool = False
+    """Whether a second use is refused, because it would look like an addition to the first."""
     names_files: bool = False
     """Whether the shell may spread the value into several words."""
     takes_dashes: bool = False

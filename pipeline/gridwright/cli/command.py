@@ -52,6 +52,9 @@ class Command(click.Command):
         if extra := super().parse_args(ctx, args):
             self._refuse_extra(ctx, extra)
         self._refuse_spread_names(ctx, words)
+        for setting in self.settings:
+            if setting.flag and setting.flag.once and words.count(setting.flag_name) > 1:
+                ctx.fail(f"Give {setting.flag_name} once, with everything in one list or file.")
         return []
 
     def invoke(self, ctx: click.Context) -> int | None:

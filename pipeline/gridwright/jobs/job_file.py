@@ -9,7 +9,8 @@ from typing import Any
 from gridwright.formats.text import read_text
 from gridwright_solvers.errors import BadInput
 
-LARGEST_JOB_FILE = 1 << 20
+LARGEST_JOB_FILE = 64 << 20
+"""Room for the packed holes and moves of the largest board."""
 
 
 def read_job_file(path: str | Path) -> dict[str, Any]:
@@ -20,7 +21,7 @@ def read_job_file(path: str | Path) -> dict[str, Any]:
     except OSError as error:
         raise BadInput(f"Cannot read the job file {path}: {error.strerror}.") from None
     if len(content) > LARGEST_JOB_FILE:
-        raise BadInput(f"{path} is over 1 MiB, too large for a job file.")
+        raise BadInput(f"{path} is over {LARGEST_JOB_FILE >> 20} MiB, too large for a job file.")
     text = read_text(io.BytesIO(content), str(path), LARGEST_JOB_FILE)
     try:
         settings = tomllib.loads(text)

@@ -96,6 +96,7 @@ def holes_option() -> Any:
         "Squares to leave out: a list such as '0,0 3,4', or a file with a list, ASP facts, a text "
         "picture (# is a hole), an image (black is a hole, unless you write FILE:white) or a "
         "boolean array.",
+        once=True,
     )
 
 
@@ -108,6 +109,7 @@ def given_option() -> Any:
         "MOVES",
         "Moves that the tour must use, in either direction: stretches such as '0,0 1,2 2,4; 5,5 "
         "7,6', or a file with one on each line or with ASP facts.",
+        once=True,
     )
 
 

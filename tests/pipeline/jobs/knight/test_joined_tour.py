@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from gridwright import knight
+from gridwright.jobs.job_file import read_job_file
 from gridwright.jobs.knight.tour.stages import TourJob
 from gridwright_solvers.errors import BadInput, Impossible, Undecided
 from tests.pipeline.jobs.knight.test_tour import expected_rows, put, rewrite, rows_of, settings
@@ -75,6 +76,19 @@ def test_moves_that_run_backwards_are_owned_up_to(cli):
     assert cli(*asked, "--start", "a1", "--json").json["given_backwards"] == 2
     assert cli(*asked, "--start", "a1", "--closed", "--json").json["given_backwards"] == 0
     assert "backwards" not in cli(*asked).err
+
+
+@pytest.mark.parametrize("flag", ["--holes", "--given"])
+def test_a_second_list_does_not_silently_replace_the_first(cli, flag):
+    ended = cli("knight", "tour", "8x8", flag, "c3 d5", f"{flag}=e3 f5")
+    assert ended.code == 2
+    assert f"Give {flag} once" in ended.err
+
+
+def test_a_job_file_has_room_for_scattered_holes(tmp_path):
+    holes = f"packed:4000x4000:{'A' * (1 << 20)}"
+    (path := tmp_path / "job.toml").write_text(f"holes = '{holes}'")
+    assert read_job_file(path) == {"holes": holes}
 
 
 def test_verify_knows_the_holes_and_the_leaper(tmp_path, run_job, verify_dataset):
