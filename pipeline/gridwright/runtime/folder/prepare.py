@@ -175,6 +175,8 @@ def _resolve_against(job: Job, stored: Manifest, store: Store) -> Job:
 def _shown(settings: dict[str, Any], key: str) -> str:
     """A setting's value. Long text, such as the packed holes of a shape, is cut short."""
     value = settings.get(key, "not set")
+    if isinstance(value, dict) and "locations" in value:  # input files, with their survey
+        return _some(value["locations"])
     return f"{value[:40]}..." if isinstance(value, str) and len(value) > 100 else str(value)
 
 

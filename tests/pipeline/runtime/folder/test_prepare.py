@@ -56,6 +56,14 @@ def test_another_job_is_refused_untouched(run_job, corpus, other, reason):
     assert everything(corpus) == before
 
 
+def test_a_job_on_other_files_is_refused_by_their_names(run_job, tmp_path, out):
+    for path in (first := tmp_path / "first.txt", second := tmp_path / "second.txt"):
+        path.write_text("1.....2........3")
+    run_job({"kind": "sudoku.check", "inputs": str(first)}, out)
+    with pytest.raises(BadInput, match=f"`inputs` is {first} there and {second} here"):
+        run_job({"kind": "sudoku.check", "inputs": str(second)}, out)
+
+
 @pytest.mark.parametrize("name", ["notes.txt", "manifest.json", "partial/thesis.doc", "data/x"])
 def test_someones_files_are_refused_untouched(run_job, out, name):
     (out / name).parent.mkdir(parents=True)
