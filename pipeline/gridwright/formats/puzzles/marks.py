@@ -81,7 +81,8 @@ def _bare_places(lines: Sequence[str]) -> str:
 
 
 def _joined(lines: Sequence[str]) -> str:
-    return "".join(plain("".join(filterfalse(is_remark, lines))).split())
+    """Without comments, spaces and the signs that quote a post."""
+    return re.sub(r"[\s>]", "", plain("".join(filterfalse(is_remark, lines))))
 
 
 def _is_in_place(place: int, symbol: str) -> bool:

@@ -53,6 +53,7 @@ FORMS = {
     "line and grid": f"{LINE}\n{GRID}",
     "wrapped line": WRAPPED,
     "wrapped line with comments": f"# mine\n{WRAPPED}# 1.2",
+    "wrapped line, quoted": re.sub(r"(?m)^", "> ", WRAPPED),
     "spaced line": re.sub("(.{9})", r"\1 ", LINE),
     "line from a word processor": LINE.replace("...", "…"),
 }
@@ -123,9 +124,10 @@ def test_the_readers_of_files_name_a_line_of_marks(around, blank):
         WRAPPED.replace(".", "0"),
         WRAPPED.replace("...", "…"),
         f"Position 12\n\n{WRAPPED}\n{WRAPPED}",
+        re.sub(r"(?m)^", "> ", WRAPPED),
         re.sub("(.{9})", r"\1\n", LINE),
     ],
-    ids=["dots", "zeros", "ellipses", "title", "a cell a line"],
+    ids=["dots", "zeros", "ellipses", "title", "quoted", "a cell a line"],
 )
 def test_a_wrapped_line_of_marks_is_not_nine_puzzles(text):
     with pytest.raises(BadInput, match="729 places of a position"):

@@ -1,7 +1,7 @@
 """The given puzzles from which a hunt's climbs start.
 
-They are stored as a table of one part. So a hunt can be closed off, extended or repaired without
-reading its input again, even if that was a pipe.
+They are stored as a table of one part. So a hunt that is closed off, extended or repaired does not
+parse its input again, and needs no second copy of what was piped in.
 """
 
 from collections.abc import Generator
