@@ -179,6 +179,7 @@ def tables_of(kind: str) -> list[Shown]:
                 "`--rate`, `--rate-to` or `--explain`": rated,
                 **steps,
                 "`--canonical`": {"canonical": True},
+                "`--answer`": {"answer": "prediction"},
             }
             return [main_table(reading, additions)]
         case "sudoku.dedupe":

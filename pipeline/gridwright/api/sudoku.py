@@ -12,6 +12,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from gridwright.api.arguments import guessable, wrong_type
+from gridwright.api.grading import grade
 from gridwright.api.puzzles import as_puzzles
 from gridwright.api.shown_grids import shown
 from gridwright.jobs.sudoku.generate.settings import PuzzleChoice
@@ -28,7 +29,7 @@ from gridwright_solvers.sudoku.orders.notation import as_order
 from gridwright_solvers.sudoku.rating import ladder, techniques
 from gridwright_solvers.sudoku.shapes import CLASSIC, Grids, shape_of_cells
 
-__all__ = ["canonical", "count_solutions", "generate", "rate", "rating_table"]
+__all__ = ["canonical", "count_solutions", "generate", "grade", "rate", "rating_table"]
 
 LEVELS = tuple(techniques.LEVELS)
 """From easy to extreme."""

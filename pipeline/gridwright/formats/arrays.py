@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 _HEADER_BYTES = 128
 
 
-class _Growing:
+class GrowingNpy:
     """An .npy file whose header is written last, into room that was left for it."""
 
     def __init__(self, file: IO[bytes], like: NDArray[Any]) -> None:
@@ -40,7 +40,7 @@ def write_npy(batches: Iterable[NDArray[Any]], file: IO[bytes]) -> int:
     """There is at least one batch, though it may be empty."""
     array = None
     for batch in batches:
-        array = array or _Growing(file, batch)
+        array = array or GrowingNpy(file, batch)
         array.add(batch)
     assert array, "the first batch gives the type"
     array.finish()
@@ -49,12 +49,12 @@ def write_npy(batches: Iterable[NDArray[Any]], file: IO[bytes]) -> int:
 
 def write_npz(batches: Iterable[Mapping[str, NDArray[Any]]], file: IO[bytes]) -> int:
     """A zip file takes one member at a time, so each array waits in a temporary file."""
-    arrays: dict[str, _Growing] = {}
+    arrays: dict[str, GrowingNpy] = {}
     with ExitStack() as stack:
         for batch in batches:
             for name, rows in batch.items():
                 if name not in arrays:
-                    arrays[name] = _Growing(stack.enter_context(TemporaryFile()), rows)
+                    arrays[name] = GrowingNpy(stack.enter_context(TemporaryFile()), rows)
                 arrays[name].add(rows)
         with zipfile.ZipFile(file, "w") as archive:
             for name, array in arrays.items():

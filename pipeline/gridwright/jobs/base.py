@@ -267,7 +267,7 @@ class Job(JobSettings):
         """Lines that tell a person what the finished job found."""
         return []
 
-    def answer(self, dataset: Dataset, totals: Summary) -> Answer:
+    def answer_from(self, dataset: Dataset, totals: Summary) -> Answer:
         """What to print of a small job, which has just been run into a temporary folder."""
         return Answer(totals, self.describe(totals))
 

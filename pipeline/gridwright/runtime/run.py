@@ -126,7 +126,7 @@ def answer(job: Job) -> tuple[Answer, bool]:
             if not job.rows_at_hand(Dataset.at(store)):
                 raise
             totals, undecided = dict(finish(store, here).totals), str(reason)
-        found = job.answer(Dataset.at(store), totals)
+        found = job.answer_from(Dataset.at(store), totals)
         return found._replace(undecided=undecided), job.passed(totals)
 
 

@@ -15,6 +15,7 @@ RIGHT = {
     "board": "8x8",
     "n": 1,
     "puzzles": "." * 81,
+    "answers": "",
     "tour": [[0]],
     "query": "SELECT 1",
     "step": 0,

@@ -162,7 +162,7 @@ def test_a_board_says_that_it_has_more_than_the_stored_steps(cli, run_job):
 
 
 def test_a_split_left_by_an_earlier_export_is_named(cli, made):
-    assert not cli("export", made("deduped"), "out", "--format", "extreme").err
+    assert "Also" not in cli("export", made("deduped"), "out", "--format", "extreme").err
     assert "held_out.csv" in cli("export", made("corpus"), "out", "--format=extreme", "--force").err
 
 

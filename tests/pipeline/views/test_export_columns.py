@@ -63,14 +63,15 @@ def as_the_first_release(patch):
 
 
 @pytest.mark.parametrize(
-    "form", [name for name, form in FORMATS.items() if not (form.for_tours or name == "hive")]
+    "form",
+    [name for name, form in FORMATS.items() if not (form.for_tours or name in ("hive", "hrm"))],
 )
 def test_split_and_origin_are_kept_or_missed_aloud(cli, made, run_job, form):
-    out = f"out.{FORMATS[form].extensions[0]}" if not FORMATS[form].is_folder else "out"
+    out = "out" if FORMATS[form].is_folder else f"out.{form}"
     ended = cli("export", made("augmented"), out, "--format", form, "--limit", 4)
     lost = {"all": "", "split": "origin", "none": "split or origin"}[FORMATS[form].travelling]
     assert ended.code == 0
-    assert f"no place for {lost}." in ended.err if lost else not ended.err
+    assert f"no place for {lost}." in ended.err if lost else "no place" not in ended.err
     if not lost:
         files = [str(file) for file in Path(out).glob("*.parquet")] or [out]
         run_job(CHECK | {"inputs": files}, "back")
@@ -113,7 +114,7 @@ def test_ours_are_in_tenths_and_an_outsiders_as_they_are(cli, made, run_job):
     ended = cli("export", "both", "out", "--format", "extreme")
     assert ratings("out/train.csv") == [*(round(10 * rating) for rating in ours), 9]
     assert "train.csv mixes two scales of rating: 40 in tenths, and 1 as" in ended.err
-    assert not cli("export", "both", "ours", "--format", "extreme", "--limit", 40).err
+    assert "mixes" not in cli("export", "both", "ours", "--format", "extreme", "--limit", 40).err
 
 
 @pytest.mark.parametrize(
@@ -132,7 +133,7 @@ def test_an_outside_rating_with_no_namesake(cli, run_job, rating, written, words
     run_job(DEDUPE | {"inputs": ["in.pq"]}, "theirs")
     ended = cli("export", "theirs", "out", "--format", "extreme")
     assert ratings("out/train.csv") == [written]
-    assert words in ended.err if words else not ended.err
+    assert words in ended.err if words else "rating" not in ended.err
     found = charts("theirs")
     assert not {"Ratings", "Levels"} & {*found}
     assert found["The input's level"] == {"easy": 1}
@@ -148,7 +149,7 @@ def test_ratings_that_the_first_release_merged_are_doubted(cli, merged):
 def test_ratings_that_the_first_release_carried_are_ours(cli, made, run_job, monkeypatch):
     as_the_first_release(monkeypatch)
     run_job(DEDUPE | {"inputs": [str(made("corpus"))]}, "old")
-    assert not cli("export", "old", "out", "--format", "extreme").err
+    assert "Sudoku Explainer's" in cli("export", "old", "out", "--format", "extreme").err
     ours = charts(made("corpus"))
     del ours["Trial-and-error depth"]  # which that release did not carry
     assert charts("old") == ours

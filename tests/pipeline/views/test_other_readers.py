@@ -64,8 +64,10 @@ def test_hugging_face_tells_exports_of_one_name_apart(cli, made, load_dataset):
 def test_hugging_face_loads_steps_and_splits(cli, explained, load_dataset):
     cli("export", explained, "hub")
     loaded, rows = load_dataset("hub"), stored(explained).to_pylist()
+    longest = max(len(row["technique_counts"]) for row in rows[:2])
     for row in rows[:2]:
-        row["technique_counts"] = [{"key": k, "value": n} for k, n in row["technique_counts"]]
+        pairs = (row["technique_counts"] + [("", 0)] * longest)[:longest]
+        row["technique_counts"] = [{"key": key, "value": count} for key, count in pairs]
     found = {name: split.to_list() for name, split in loaded.items()}
     assert found == {"train": rows[::2], "held_out": [rows[1]]}
 

@@ -89,8 +89,9 @@ def choose_columns(names: Sequence[str], sample: Sample, options: ReadOptions) -
     keys = tuple(column_key(name) or f"column_{at + 1}" for at, name in enumerate(names))
     values = [[row[at].strip() for row in sample if at < len(row)] for at in range(width)]
     chosen = None if options.column is None else _position(options.column, keys)
-    rules = tuple(at for at, key in enumerate(keys) if may_state_rules(key) and at != chosen)
-    others = [at for at in range(width) if at not in rules]
+    pool = [at for at, key in enumerate(keys) if key != options.answer]
+    rules = tuple(at for at in pool if may_state_rules(keys[at]) and at != chosen)
+    others = [at for at in pool if at not in rules]
     for at in others:
         require_no_map("".join(values[at][:1]), f"the column {keys[at]!r}")
     grids = [at for at in others if any(is_meant_as_puzzle(text, sizes) for text in values[at])]

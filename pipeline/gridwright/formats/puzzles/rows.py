@@ -49,6 +49,8 @@ class ReadOptions(NamedTuple):
     """The columns to carry through, named as `column_key` gives them."""
     format: FormatName | None = None
     encoding: str | None = None
+    answer: str | None = None
+    """The key of a column of answers, which is taken neither for puzzles nor for solutions."""
 
 
 class Share(NamedTuple):

@@ -83,6 +83,20 @@ FORMATS = {
         is_folder=True,
         as_stored=True,
         travelling="all",
+        settings=("flat",),
+    ),
+    "chat": Format(
+        (),
+        "chat.write_chat",
+        "JSON Lines of messages: the puzzle, any steps in words, and the solution.",
+        travelling="all",
+    ),
+    "hrm": Format(
+        (),
+        "hrm.write_hrm",
+        "A folder of NumPy arrays for each split, on which HRM and TinyRecursiveModels train.",
+        is_folder=True,
+        travelling="all",
     ),
     "extreme": Format(
         (),

@@ -13,14 +13,15 @@ import pyarrow as pa
 from gridwright.formats import records
 from gridwright.views.description import recipe
 from gridwright.views.destination import Destination
+from gridwright.views.export.even_rows import flattened, mention_uneven, padded_columns
 from gridwright.views.export.selection import Selection
 from gridwright.views.export.splits import require_room, splits_of
-from gridwright.views.query import sql
 from gridwright_solvers.errors import BadInput
 
 log = logging.getLogger("gridwright")
 
 _CARD = "README.md"
+_FLAT = "A value that is missing is written as empty text, -1, NaN or false."
 _TAGS = {"knight": "knights-tour"}
 _MOST_NAME_BYTES = 255 - len("--00000-00000-of-NNNNN.arrow")
 """`datasets` names a file of its cache after both the folder and the split."""
@@ -47,10 +48,7 @@ def write_hugging_face(selection: Selection, folder: Destination) -> dict[str, i
     _require_loadable(selection, splits, folder)
     (folder / _CARD).require_free()
     require_room(folder, splits, "parquet")
-    kinds = {sql.identifier(name): kind for name, kind in selection.types.items()}
-    columns = ", ".join(  # `datasets` has no type for a map
-        f"map_entries({name}) AS {name}" if kind == "map" else name for name, kind in kinds.items()
-    )
+    columns = padded_columns(selection)
     counts, digest = {}, hashlib.sha256()
     with folder.open_together() as open_file:
         card = open_file(_CARD)  # it appears last
@@ -58,9 +56,13 @@ def write_hugging_face(selection: Selection, folder: Destination) -> dict[str, i
             rows = selection.filled(columns, condition)
             if selection.may_lack_solutions:
                 rows = pa.RecordBatchReader.from_batches(rows.schema, _counted(rows, name))
+            if selection.asked.flat:
+                rows = flattened(selection, rows)
             file = _DigestedFile(open_file(f"{name}.parquet"), digest)
             counts[name] = records.write_parquet(rows, cast(IO[bytes], file))
         card.write(_card(selection, counts, digest.hexdigest()).encode())
+    if not selection.asked.flat:
+        mention_uneven(selection)
     return counts
 
 
@@ -112,6 +114,8 @@ def _card(selection: Selection, counts: Mapping[str, int], digest: str) -> str:
     meanings = {column.name: column.meaning for column in reader.described_columns(selection.table)}
     if selection.may_lack_solutions and not selection.require_puzzles().solution:
         meanings["solution"] += ". Where it gave none, the only solution, if there is exactly one"
+    for name in (name for name, kind in selection.types.items() if kind == "map"):
+        meanings[name] = meanings.get(name, "") + ", padded with empty keys to one length"
     made = recipe(reader) + (
         f"\n# rows where: {selection.asked.where!r}" if selection.asked.where else ""
     )
@@ -133,6 +137,7 @@ def _card(selection: Selection, counts: Mapping[str, int], digest: str) -> str:
         "",
         *(f"    {line}" for line in made.splitlines()),
         *(["", reader.caveat] if reader.caveat else []),
+        *(["", _FLAT] if selection.asked.flat else []),
         *_table(["Split", "Rows"], ((name, f"{rows:,}") for name, rows in counts.items())),
         *_table(["Column", "Meaning"], ((n, meanings.get(n, "")) for n in selection.columns)),
     ]

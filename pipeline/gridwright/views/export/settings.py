@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
-from gridwright.settings import Whole, argument, option
+from gridwright.settings import Whole, argument, option, switch
 from gridwright.views.export.formats import EXTENSIONS, FORMATS
 from gridwright.views.export.print_settings import PrintSettings
 from gridwright.views.settings import FileSettings
@@ -37,6 +37,9 @@ class RowSettings(FileSettings):
     table: str | None = option("NAME", "A side table, or the view squares. Default: data.")
     partition_by: Annotated[tuple[str, ...], BeforeValidator(_column_names)] = option(
         "COLUMN", "Write a folder of Parquet files, hive-partitioned by this.", (), repeated=True
+    )
+    flat: bool = switch(
+        "For Hugging Face, write the steps as text and no nulls, as torch's DataLoader needs."
     )
 
 

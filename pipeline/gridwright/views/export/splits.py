@@ -12,6 +12,8 @@ from gridwright_solvers.errors import BadInput
 
 log = logging.getLogger("gridwright")
 
+TRAIN_AND_TEST = ("train", "test")
+
 _GIVEN = "nullif(split::VARCHAR, '')"
 _SPLIT = f"coalesce({_GIVEN}, 'unsplit')"
 _FROM_A_TEST_FILE = (
@@ -44,6 +46,15 @@ def splits_of(selection: Selection) -> dict[str, str]:
     if "unsplit" in names and (rows := selection.count(f"{_GIVEN} IS NULL")):
         log.warning(f"Rows without a split, which are written as the split unsplit: {rows:,}.")
     return splits
+
+
+def mention_missing(splits: Collection[str]) -> None:
+    """HRM and TinyRecursiveModels know two splits, by their names."""
+    if missing := [name for name in TRAIN_AND_TEST if name not in splits]:
+        log.warning(
+            f"There is no split named {' or '.join(missing)}, which HRM and TinyRecursiveModels "
+            "read. Splits are made by: gridwright sudoku dedupe --split train=0.9,test=0.1"
+        )
 
 
 def require_room(folder: Destination, splits: Collection[str], extension: str) -> None:

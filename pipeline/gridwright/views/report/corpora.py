@@ -8,6 +8,7 @@ import numpy as np
 from matplotlib.colors import to_hex
 
 from gridwright.formats.puzzles.rows import to_grids
+from gridwright.jobs.sudoku.check import grades
 from gridwright.jobs.sudoku.columns import EFFORT, LOWER_BOUND, TE_DEPTH
 from gridwright.jobs.sudoku.inputs.carried import namesakes
 from gridwright.views.draw.puzzle_picture import puzzle_picture
@@ -37,7 +38,7 @@ _LEVEL_COLOURS = {
 
 def sections(reader: DatasetReader, connection: sql.Connection) -> list[Section]:
     columns = reader.columns()
-    figures: list[Figure] = []
+    figures: list[Figure] = [*_accuracy(reader)]
     if "clues" in columns and (clues := _counts(connection, "clues")):
         figures += [_clues(clues), *_heat_map(connection)]
     graded = [c for name in ("rating", "level", "technique") for c in namesakes(name, columns)]
@@ -78,6 +79,13 @@ def _counts(connection: sql.Connection, expression: str) -> Counter[Any]:
         "WHERE value IS NOT NULL GROUP BY value ORDER BY n DESC, value LIMIT 1000"
     )
     return Counter(dict(connection.sql(query).fetchall()))
+
+
+def _accuracy(reader: DatasetReader) -> list[DataTable]:
+    if (counts := reader.manifest.totals.get(grades.COUNTS)) is None:
+        return []
+    head = ["Answers", "Graded", "Exact", "Cells", "Blanks"]
+    return [DataTable("Accuracy of the answers", head, [*grades.accuracy_rows(counts)], wide=True)]
 
 
 def _clues(counts: Counter[int]) -> Chart:

@@ -110,7 +110,7 @@ class CompareJob(CompareSettings, Job):
             lines.append(layout.format(search, *(f"{total[key]:,}" for key in keys)))
         return lines if self.seed is None else [*lines, f"The seed of the random ties: {self.seed}"]
 
-    def answer(self, dataset: Dataset, totals: Summary) -> Answer:
+    def answer_from(self, dataset: Dataset, totals: Summary) -> Answer:
         return Answer(totals | {"seed": self.seed}, self.describe(totals))
 
 

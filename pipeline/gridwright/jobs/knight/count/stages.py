@@ -112,7 +112,7 @@ class TourCountJob(TourCountSettings, Job):
         origin = f" from {name(self.start)}" if self.start else ""
         return [f"{self.board} has {totals['count']:,} {tours}{origin}."]
 
-    def answer(self, dataset: Dataset, totals: Summary) -> Answer:
+    def answer_from(self, dataset: Dataset, totals: Summary) -> Answer:
         content = {"count": totals["count"]}
         if self.list:
             rows = dataset.read()

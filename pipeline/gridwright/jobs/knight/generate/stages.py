@@ -107,7 +107,7 @@ class TourCorpusJob(TourCorpusSettings, Job):
             _HOW_EVEN[totals["method"]],
         ]
 
-    def answer(self, dataset: Dataset, totals: Summary) -> Answer:
+    def answer_from(self, dataset: Dataset, totals: Summary) -> Answer:
         rows = dataset.records()
         return Answer(totals | {"tours": rows}, map(_line, rows), [" ".join(self.describe(totals))])
 

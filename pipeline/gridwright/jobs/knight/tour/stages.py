@@ -151,7 +151,7 @@ class TourJob(TourSettings, Job):
     def describe(self, totals: Summary) -> list[str]:
         return [describe(self.request.board, totals)]
 
-    def answer(self, dataset: Dataset, totals: Summary) -> Answer:
+    def answer_from(self, dataset: Dataset, totals: Summary) -> Answer:
         rows = [list(row.values()) for row in dataset.records()]
         names, board = self.table.schema.names, self.request.board
         if self.layout == "plan":

@@ -1,11 +1,14 @@
 """What is asked of each puzzle of other people's files."""
 
-from typing import ClassVar
+from typing import Annotated, ClassVar
 
+from pydantic import AfterValidator
+
+from gridwright.formats.puzzles.names import column_key
 from gridwright.jobs.contents import PuzzleRows
-from gridwright.jobs.sudoku.inputs.settings import InputSettings
+from gridwright.jobs.sudoku.inputs.settings import ColumnName, InputSettings
 from gridwright.jobs.sudoku.settings import RatingSettings, SolverSettings
-from gridwright.settings import switch
+from gridwright.settings import option, switch
 
 
 class VerdictSettings(RatingSettings, SolverSettings):
@@ -28,7 +31,12 @@ class CheckSettings(VerdictSettings, InputSettings):
     kind: ClassVar[str] = "sudoku.check"
     incidental: ClassVar[frozenset[str]] = InputSettings.incidental | {"strict"}
 
-    strict: bool = switch("Exit 1 unless every puzzle is unique and every given solution is right.")
+    answer: Annotated[ColumnName, AfterValidator(column_key)] | None = option(
+        "COLUMN", "Grade a model's answers, which are in the column of this name."
+    )
+    strict: bool = switch(
+        "Exit 1 unless every puzzle is unique, and every given solution and answer is right."
+    )
     rating_seconds: float | None = None
     """What a sample of the input takes to rate, for each puzzle, where that is unusually long."""
 

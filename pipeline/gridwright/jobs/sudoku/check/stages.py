@@ -1,6 +1,7 @@
 """`sudoku check`: a verdict on every puzzle of other people's files, in their order."""
 
 import logging
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from functools import partial
 from typing import Any, Self
@@ -22,9 +23,10 @@ from gridwright.jobs.base import (
     Summary,
     count_parts,
 )
+from gridwright.jobs.sudoku.check import grades
 from gridwright.jobs.sudoku.check.settings import CheckSettings
 from gridwright.jobs.sudoku.check.verdicts import MALFORMED, verdict_columns, verdict_table
-from gridwright.jobs.sudoku.columns import ID, MEASURES, STEPS, tally
+from gridwright.jobs.sudoku.columns import ID, LEVEL, MEASURES, STEPS, tally
 from gridwright.jobs.sudoku.inputs.compare import InputComparison
 from gridwright.jobs.sudoku.inputs.job import ROWS_WITH_STEPS, InputJob
 from gridwright.jobs.sudoku.inputs.sample import sample_puzzles
@@ -36,6 +38,7 @@ from gridwright.jobs.sudoku.ratings import explained_lines
 from gridwright.jobs.sudoku.settings import LADDER
 from gridwright.jobs.totals import Totals
 from gridwright.units import counted, duration_text
+from gridwright_solvers.errors import BadSetting
 from gridwright_solvers.sudoku.shapes import CLASSIC, parse_shape
 
 log = logging.getLogger("gridwright")
@@ -44,6 +47,9 @@ STATUSES = ("unique", "multiple", "none", "undecided", MALFORMED)
 
 _SHOWN_BY_NAME = ("solutions", "minimised", "rating", "level", "technique", "canonical")
 _BOUNDED = ("rating", "level", "effort")
+_LIKE_ANSWERS = re.compile(
+    r"(\w+_)?(pred|prediction|predicted|response|completion|output|generation|answer)s?(_\w+)?"
+)
 _PART_SECONDS, _LONG_WAIT_SECONDS = 3, 60
 _ROW_BYTES = 170
 _PUZZLES_A_SECOND = {4: 20_000, 6: 5_000, 9: 50_000, 16: 30}
@@ -53,12 +59,25 @@ _PUZZLES_A_SECOND = {4: 20_000, 6: 5_000, 9: 50_000, 16: 30}
 class CheckJob(CheckSettings, InputJob):
     @property
     def computed(self) -> tuple[Column, ...]:
-        return verdict_columns(self)
+        return verdict_columns(self) + grades.GRADE_COLUMNS * self.is_grading
+
+    @property
+    def is_grading(self) -> bool:
+        return self.answer is not None
+
+    @property
+    def unasked(self) -> list[str]:
+        return super().unasked + ([] if self.answer is None else [self.answer, LEVEL.name])
+
+    @property
+    def answer_column(self) -> str:
+        """The name under which the answers are stored."""
+        return self.carried[f"{CARRIED}{self.answer}"].name
 
     @property
     def reading(self) -> ReadOptions:
         sizes = (parse_shape(self.box).size,) if self.box else USUAL_SIZES
-        return super().reading._replace(sizes=sizes)
+        return super().reading._replace(sizes=sizes, answer=self.answer)
 
     @property
     def comparison(self) -> InputComparison:
@@ -72,6 +91,7 @@ class CheckJob(CheckSettings, InputJob):
                 require_classic_inputs(inputs, f"`{name}`")
         job = self._rating_as(stored).model_copy(update={"inputs": inputs})
         job.kept()  # refuses a column that is not there
+        job._require_answers()
         if job.rates and not (stored or self.ladder):
             seconds = unusual_seconds(sample_puzzles(inputs, self.reading), job.scale.ceiling)
             job = job.model_copy(update={"rating_seconds": seconds})
@@ -79,7 +99,17 @@ class CheckJob(CheckSettings, InputJob):
         return job
 
     def expecting(self, datasets: Mapping[str, Expected]) -> Self:
-        return super().expecting(datasets)._rating_as(None)
+        job = super().expecting(datasets)._rating_as(None)
+        job._require_answers()
+        return job
+
+    def _require_answers(self) -> None:
+        if self.is_grading and self.answer not in self.inputs.columns:
+            raise BadSetting(
+                f"There is no column {self.answer!r} for `answer`. Beside its puzzles and "
+                f"solutions, the input has: {', '.join(self.inputs.columns) or 'none':.300}.",
+                "answer",
+            )
 
     def _rating_as(self, stored: Self | None) -> Self:
         rating: dict[str, Any] = {"ladder": LADDER if self.rates else None}
@@ -113,7 +143,11 @@ class CheckJob(CheckSettings, InputJob):
         run = partial(_check, self, parsed)
         found = yield Stage.of_rows("check", self.table, parsed.count, self.part_rows, run)
         counted = [*STATUSES, *["minimal"] * self.minimal, "wrong_solutions"]
-        return {"puzzles": parsed.count} | {name: found.get(name, 0) for name in counted} | told
+        totals = {"puzzles": parsed.count} | {name: found.get(name, 0) for name in counted} | told
+        if self.is_grading:
+            counts = found.get(grades.COUNTS, {})
+            totals |= grades.accuracies(counts) | {grades.COUNTS: counts}
+        return totals
 
     def describe(self, totals: Summary) -> list[str]:
         counts = ", ".join(f"{totals[status]:,} {status}" for status in STATUSES)
@@ -122,15 +156,38 @@ class CheckJob(CheckSettings, InputJob):
             lines.append(f"Minimal: {totals['minimal']:,} of the unique ones.")
         if totals["wrong_solutions"]:
             lines.append(f"Wrong solutions in the input: {totals['wrong_solutions']:,}.")
-        return lines
+        return lines + list(self._answer_lines(totals))
+
+    def _answer_lines(self, totals: Summary) -> Iterator[str]:
+        if not self.is_grading:
+            for name in self.ungraded():
+                yield f"The column {name} was not graded. For that, give --answer {name}."
+            return
+        counts = totals[grades.COUNTS]
+        for name, graded, exact, cells, blanks in grades.accuracy_rows(counts):
+            yield f"{name}: {exact} of {graded} exact; {cells} of cells, {blanks} of blanks."
+        if without_grid := counts.get("all", {}).get("without_grid"):
+            yield f"Wrong for holding no whole grid: {without_grid:,}."
+        if ungraded := totals["puzzles"] - totals["graded"]:
+            yield f"Not graded, because the puzzle has no solution or is malformed: {ungraded:,}."
+        if not (self.rates or totals["by_level"]):
+            yield "For the accuracy at each level, add --rate."
+
+    def ungraded(self) -> list[str]:
+        """The input's columns that are named like a model's answers."""
+        texts = (name for name, kind in self.inputs.columns.items() if kind == "string")
+        return list(filter(_LIKE_ANSWERS.fullmatch, texts))
 
     def passed(self, totals: Summary) -> bool:
         is_sound = totals["unique"] == totals["puzzles"] and not totals["wrong_solutions"]
+        if self.is_grading:
+            is_sound &= totals["exact_accuracy"] == 1
         return is_sound or not self.strict
 
-    def answer(self, dataset: Dataset, totals: Summary) -> Answer:
+    def answer_from(self, dataset: Dataset, totals: Summary) -> Answer:
         rows = dataset.records()
         unshown = [] if self.keep else [CARRIED + ID.name]
+        unshown += [self.answer_column] if self.is_grading else []
         measures = [column.name for column in MEASURES if column in self.computed]
         carried = [c.name for c in self.carried.values() if c != STEPS and c.name not in unshown]
         named = dict.fromkeys([*_SHOWN_BY_NAME, *carried, *measures])
@@ -139,7 +196,7 @@ class CheckJob(CheckSettings, InputJob):
         return Answer(content, lines, self.describe(totals))
 
     def _lines(self, row: dict[str, Any], named: Iterable[str]) -> Iterator[str]:
-        yield _verdict_line(row, named)
+        yield _verdict_line(row, named) + (_grade_words(row) if self.is_grading else "")
         if STEPS in self.table.columns and row[STEPS.name]:
             yield from explained_lines(row, self.scale)
 
@@ -162,10 +219,14 @@ def _check(job: CheckJob, parsed: Parsed, part: Part) -> Summary:
     counts = Totals()
     for rows in parsed.read(part.dataset, part.span, job.batch_rows()):
         table = verdict_table(rows, job, part.checkpoint)
+        if job.is_grading:
+            answers = rows[f"{CARRIED}{job.answer}"]
+            for name, values in grades.grade_arrays(table, answers, job.box).items():
+                table = table.append_column(name, values)
         for name, column in job.carried.items():
             table = table.append_column(column.name, rows[name])
         part.write(table)
-        counts.add(part.number, verdict_totals(table))
+        counts.add(part.number, verdict_totals(job, table))
     return counts.result()
 
 
@@ -174,12 +235,21 @@ def _copies(job: CheckJob, originals: pa.Table, table: str, rows: pa.Table) -> d
     return copies | {column.name: originals[key] for key, column in job.carried.items()}
 
 
-def verdict_totals(rows: pa.Table | pa.RecordBatch) -> Summary:
+def verdict_totals(job: CheckJob, rows: pa.Table | pa.RecordBatch) -> Summary:
     statuses = tally(rows["status"])
-    return {status: statuses[status] for status in STATUSES} | {
+    totals = {status: statuses[status] for status in STATUSES} | {
         "minimal": pc.sum(rows["minimal"], min_count=0).as_py(),
         "wrong_solutions": pc.sum(pc.invert(rows["solution_agrees"]), min_count=0).as_py(),
     }
+    return totals | {grades.COUNTS: grades.grade_counts(rows)} if job.is_grading else totals
+
+
+def _grade_words(row: dict[str, Any]) -> str:
+    if row[grades.CORRECT.name] is not False:
+        return "  answer right" if row[grades.CORRECT.name] else ""
+    if row[grades.GRID.name] is None:
+        return "  answer wrong: no grid"
+    return f"  answer wrong: {row[grades.RIGHT_CELLS.name]} cells right"
 
 
 def _verdict_line(row: dict[str, Any], named: Iterable[str]) -> str:

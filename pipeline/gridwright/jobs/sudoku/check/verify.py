@@ -13,7 +13,8 @@ from numpy.typing import NDArray
 
 from gridwright.dataset.folder import Dataset
 from gridwright.formats.puzzles.rows import normalise, to_grids, to_mask
-from gridwright.jobs.base import Part, Summary, VerifyStages
+from gridwright.jobs.base import Part, Stages, Summary, VerifyStages
+from gridwright.jobs.sudoku.check import grades
 from gridwright.jobs.sudoku.check.stages import CheckJob, verdict_totals
 from gridwright.jobs.sudoku.check.verdicts import MALFORMED, cell_names, shape_of, verdict_table
 from gridwright.jobs.sudoku.columns import differs
@@ -44,7 +45,8 @@ def verify_part(
             ids = np.arange(next_id, next_id := next_id + len(stored))
             if not stored["id"].equals(pa.chunked_array([ids])):
                 yield f"the ids from {ids[0]} to {ids[-1]} are not in order"
-            for row, fault in verdict_faults(stored, job, part.checkpoint):
+            faults = list(verdict_faults(stored, job, part.checkpoint))
+            for row, fault in faults or _grade_faults(stored, job):
                 yield f"id {ids[row]}: {fault}"
             yield from carried_step_faults(job.carried, stored)
 
@@ -54,7 +56,21 @@ def verify_whole(job: CheckJob, dataset: Dataset) -> VerifyStages:
 
 
 def row_totals(job: CheckJob, table: str, rows: pa.RecordBatch) -> Summary:
-    return verdict_totals(rows) | {"puzzles": len(rows)}
+    return verdict_totals(job, rows) | {"puzzles": len(rows)}
+
+
+def other_totals(job: CheckJob, dataset: Dataset) -> Stages:
+    """The accuracies follow from the counts, which are compared with the rows."""
+    yield from ()
+    counts = dataset.manifest().totals.get(grades.COUNTS, {})
+    return grades.accuracies(counts) if job.is_grading else {}
+
+
+def _grade_faults(stored: pa.Table, job: CheckJob) -> Faults:
+    """Of rows whose verdicts are sound."""
+    if job.is_grading:
+        for name, right in grades.grade_arrays(stored, stored[job.answer_column], job.box).items():
+            yield from _where(differs(stored[name], right), f"{name} is not that of the answer")
 
 
 def verdict_faults(

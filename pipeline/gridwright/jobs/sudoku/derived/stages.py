@@ -56,7 +56,7 @@ class DerivedJob(InputJob):
         require_classic_inputs(inputs, f"{inputs.names[0]}: `{self.kind.replace('.', ' ')}`")
         return inputs
 
-    def answer(self, dataset: Dataset, totals: Summary) -> Answer:
+    def answer_from(self, dataset: Dataset, totals: Summary) -> Answer:
         rows, dropped = dataset.records(), dataset.records(DROPPED)
         errors = [f"{r['source']}:{r['line']}: {r['error']}" for r in dropped if r["error"]]
         return Answer(

@@ -144,7 +144,7 @@ class GenerateJob(GenerateSettings, Job):
             lines.append(f"{totals['equivalent']:,} equivalent to an earlier row.")
         return lines
 
-    def answer(self, dataset: Dataset, totals: Summary) -> Answer:
+    def answer_from(self, dataset: Dataset, totals: Summary) -> Answer:
         rows = dataset.records()
         lines = (line for row in rows for line in _lines(row, self.scale))
         return Answer(totals | {"puzzles": rows}, lines, [" ".join(self.describe(totals))])

@@ -116,7 +116,7 @@ class HuntJob(HuntSettings, Job):
     def describe(self, totals: Summary) -> list[str]:
         return list(hunt_lines(totals))
 
-    def answer(self, dataset: Dataset, totals: Summary) -> Answer:
+    def answer_from(self, dataset: Dataset, totals: Summary) -> Answer:
         rows = dataset.records()
         line = "{puzzle}  # {rating} {level} {technique} {family}"
         lines = (line.format_map(row) for row in rows)

@@ -114,7 +114,7 @@ class SearchJob(SearchSettings, Job):
             f"Sets of clues that hit them all, each tested: {totals['candidates']:,}.",
         ]
 
-    def answer(self, dataset: Dataset, totals: Summary) -> Answer:
+    def answer_from(self, dataset: Dataset, totals: Summary) -> Answer:
         puzzles = dataset.read()["puzzle"].to_pylist()
         return Answer(totals | {"puzzles": puzzles}, [*puzzles, *self.describe(totals)])
 
