@@ -1,12 +1,17 @@
 """Checks of the arguments that are no settings, which `Settings.parse` therefore never sees."""
 
+import inspect
 import os
 import traceback
+from collections.abc import Callable, Iterable
 from functools import wraps
+from numbers import Integral
 from types import FrameType
 from typing import Any, cast
 
-from gridwright.settings import Function
+import numpy as np
+
+from gridwright.settings import Function, suggestion
 from gridwright_solvers.errors import BadInput, BadSetting
 
 
@@ -22,6 +27,20 @@ def as_text(name: str, value: object, wanted: str) -> str:
 
 def as_location(name: str, value: object, wanted: str = "a path or a URL") -> str:
     return as_text(name, os.fspath(value) if isinstance(value, os.PathLike) else value, wanted)
+
+
+def as_switch(name: str, value: object) -> bool:
+    if not isinstance(value, Integral | np.bool_):  # the text "no" would count as true
+        raise wrong_type(name, value, "True or False")
+    return bool(value)
+
+
+def require_keywords(function: Callable[..., Any], given: Iterable[str]) -> None:
+    """Refuse the settings of a job or a view that its function does not offer."""
+    offered = inspect.signature(function).parameters.keys() - {"self"}
+    for name in given:
+        if name not in offered:
+            raise BadSetting(f"There is no setting `{name}`. {suggestion(name, offered)}", name)
 
 
 def guessable(function: Function) -> Function:

@@ -3,17 +3,17 @@
 A job is the path of a job file, or a mapping with the same keys. Keyword arguments overrule it:
 `out`, `workers`, `scheduler`, `wait`, `priority`, `until`, or any of the job's own settings.
 `client` is a `distributed.Client` that stays the caller's; without one or a scheduler, an embedded
-cluster lasts for the call. Messages go to the logger `gridwright`.
+cluster lasts for the call. `inputs` may be an array or a frame of puzzles. Messages go to the
+logger `gridwright`.
 """
 
 import os
-from collections.abc import Mapping
-from numbers import Integral
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, Literal, overload
 
-import numpy as np
-
-from gridwright.api.arguments import as_location, wrong_type
+from gridwright.api.arguments import as_location, as_switch, wrong_type
+from gridwright.api.inputs import HeldInputs
 from gridwright.runtime import run as running
 from gridwright.runtime.request import Forecast, JobRequest, parse_backend
 from gridwright.runtime.run import Result
@@ -39,28 +39,32 @@ def run(
     job: GivenJob, *, client: "Client | None" = None, **settings: Any
 ) -> "Result | WorkflowResult":
     """Run a job or a workflow, or what is left of it, and wait for the end."""
-    return _request(job, client, settings).run()
+    with _request(job, client, settings) as request:
+        return request.run()
 
 
 def submit(job: GivenJob, *, client: "Client | None" = None, **settings: Any) -> Status:
     """Start a job or a workflow that goes on after this process has ended."""
-    return _request(job, client, settings).submit()
+    with _request(job, client, settings) as request:
+        return request.submit()
 
 
 def estimate(
     job: GivenJob, *, client: "Client | None" = None, **settings: Any
 ) -> "Forecast | WorkflowForecast":
     """A job's rows, parts, bytes and seconds, as `--dry-run` gives them."""
-    return _request(job, client, settings).forecast()
+    with _request(job, client, settings) as request:
+        return request.forecast()
 
 
 def lazy(job: GivenJob, **settings: Any) -> Any:
     """A tour or a corpus as a Dask dataframe, indexed by step or id. Nothing is computed yet."""
     from gridwright.api.frames import lazy_frame
 
-    if not isinstance(request := _request(job, None, settings), JobRequest):
-        raise BadInput("Only a tour or a corpus can be computed lazily, and this is a workflow.")
-    return lazy_frame(request.job.resolved(None))
+    with _request(job, None, settings) as request:
+        if isinstance(request, JobRequest):
+            return lazy_frame(request.job.resolved(None))
+    raise BadInput("Only a tour or a corpus can be computed lazily, and this is a workflow.")
 
 
 def resume(
@@ -106,13 +110,8 @@ def verify(
 
     With `repair`, recompute the bad parts. With `detach`, return at once as `submit` does.
     """
-    for name, value in ("repair", repair), ("detach", detach):
-        if not isinstance(value, Integral | np.bool_):  # the text "no" would count as true
-            raise wrong_type(name, value, "True or False")
-    work, backend = (
-        verifying(_store(folder), bool(repair)),
-        parse_backend(_checked(client), **cluster),
-    )
+    repair, detach = as_switch("repair", repair), as_switch("detach", detach)
+    work, backend = verifying(_store(folder), repair), parse_backend(_checked(client), **cluster)
     if not detach:
         return work.run(backend)
     submit_verification(work, backend)
@@ -130,14 +129,19 @@ def cancel(folder: Location) -> Status:
     return folders.await_stop(folders.ask_to_stop(_store(folder)))
 
 
+@contextmanager
 def _request(
     job: GivenJob, client: "Client | None", settings: Mapping[str, Any]
-) -> "JobRequest | WorkflowRequest":
+) -> "Iterator[JobRequest | WorkflowRequest]":
+    """Inputs that lie in memory are held for as long as the request is in use."""
     if not isinstance(job, Mapping):
         job = settings_of(as_location("job", job, "a job file's path, or a mapping of settings"))
     elif not all(isinstance(key, str) for key in job):
         raise wrong_type("job", job, "a mapping whose keys are the names of settings")
-    return parse_work(job, _checked(client), **settings)
+    held, given = HeldInputs(), {key for key, value in settings.items() if value is not None}
+    named = held.named({**job, **{key: settings[key] for key in given}})
+    overrides = {key: named.pop(key) for key in settings if key in given}
+    yield parse_work({**job, **named}, _checked(client), **overrides)
 
 
 def _checked(client: "Client | None") -> "Client | None":

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 from gridwright.api.notebook import display_tours
+from gridwright.jobs.knight.count.settings import TourCountSettings
 from gridwright.jobs.knight.tour.settings import TourChoice
 from gridwright.settings import keywords_of
 from gridwright_solvers.errors import Impossible
@@ -14,7 +15,7 @@ if TYPE_CHECKING:
     from gridwright.api.tour_check import Verdict, check
     from gridwright.api.tour_corpus import generate
 
-__all__ = ["NoTour", "Tour", "Verdict", "check", "generate", "tour"]
+__all__ = ["NoTour", "Tour", "Verdict", "check", "count", "generate", "tour"]
 
 NoTour = Impossible
 
@@ -36,6 +37,21 @@ def tour(
     """
     given = {"board": board, "start": start, "end": end, "closed": closed}
     return find_tour(TourChoice.parse(given | settings).request)
+
+
+@keywords_of(TourCountSettings, without=("list", "part_rows"))
+def count(board: Iterable[int] | str, closed: bool = False, **settings: Any) -> int:
+    """How many tours a board has, exactly, as `knight count` finds on one core.
+
+    A tour and its reverse are one. 8×8 takes minutes: as a job, a count uses all cores and resumes.
+    """
+    from gridwright.api.arguments import require_keywords
+    from gridwright.api.in_process import run_in_process
+
+    require_keywords(count, settings)
+    given = {"kind": TourCountSettings.kind, "board": board, "closed": closed}
+    with run_in_process(given | settings) as dataset:
+        return int(dataset.manifest().totals["count"])
 
 
 def __getattr__(name: str) -> Any:

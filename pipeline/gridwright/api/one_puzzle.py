@@ -21,6 +21,17 @@ class PuzzleAnswer(NamedTuple):
     steps: list[str]
 
 
+class WorkedSolution(dict[str, Any]):
+    """The fields of `sudoku solve --explain --json`. Printed, it gives the steps in words."""
+
+    def __init__(self, fields: dict[str, Any], lines: list[str]) -> None:
+        super().__init__(fields)
+        self._lines = lines
+
+    def __str__(self) -> str:
+        return "\n".join(self._lines)
+
+
 Telling = Literal["explain", "hint", "rate_to"]
 """The setting that asks for all the steps, for the next one, or for the rating alone."""
 

@@ -20,12 +20,39 @@ from gridwright.formats.puzzles.arrays import column_of
 from gridwright.formats.puzzles.columns import grid_texts, spelled
 from gridwright.formats.puzzles.notation import USUAL_SIZES, Sizes, is_cell, is_one_grid, is_puzzle
 from gridwright.formats.puzzles.parquet import choose_arrays
+from gridwright.jobs.sudoku.settings import BoxSettings
 from gridwright_solvers.errors import BadInput
-from gridwright_solvers.sudoku.shapes import BLANK, CLASSIC, Grids, Shape, shape_of_cells
+from gridwright_solvers.sudoku.shapes import (
+    BLANK,
+    CLASSIC,
+    Grids,
+    Shape,
+    parse_shape,
+    shape_of_cells,
+)
 
 PUZZLE = "puzzle"
 
 _WANTED = "text or integers: an array, a list, a column or a frame"
+
+
+def shape_of_box(box: Any) -> Shape | None:
+    box = BoxSettings.parse({"box": box}).box
+    return parse_shape(box) if box else None
+
+
+def sizes_of(box: Any) -> Sizes:
+    """The sizes that puzzles may have under the setting `box`."""
+    return (shape.size,) if (shape := shape_of_box(box)) else USUAL_SIZES
+
+
+def shaped_like(grids: Grids, given: Any) -> Grids:
+    """Grids made from an array of digits get its shape, or its rows' if there are more."""
+    if not isinstance(given, np.ndarray) or given.dtype.kind not in "iu":
+        return grids
+    if grids.size == given.size:
+        return grids.reshape(given.shape)
+    return grids.reshape(-1, *given.shape[1:]) if given.ndim == 3 else grids
 
 
 def as_puzzles(given: Any, shape: Shape | None = None, name: str = "puzzles") -> Grids:

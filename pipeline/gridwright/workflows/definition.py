@@ -10,6 +10,7 @@ from gridwright.dataset.runs import LOG
 from gridwright.dataset.workflow import REFERENCE, STEP_NAME, Workflow, WorkflowStep
 from gridwright.jobs.contents import PuzzleRows
 from gridwright.jobs.registry import KINDS, parse_settings, settings_class
+from gridwright.jobs.sudoku.inputs.memory import IN_MEMORY
 from gridwright.runtime.deadline import Deadline
 from gridwright.settings import suggestion
 from gridwright.storage import DRAFTS, locate
@@ -89,9 +90,13 @@ def _members(name: str, table: object) -> Iterator[WorkflowStep]:
             settings=settings,
             each=varied,
             needs=tuple(dict.fromkeys(needs)),
-            locations={each: locate(each) for each in names if not each.startswith(REFERENCE)},
+            locations={each: _locate(each) for each in names if not each.startswith(REFERENCE)},
             until=until,
         )
+
+
+def _locate(name: str) -> str:
+    return name if name.startswith(IN_MEMORY) else locate(name)
 
 
 def _settings(kind: str, given: dict[str, Any]) -> tuple[dict[str, Any], list[str]]:

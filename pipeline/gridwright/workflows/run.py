@@ -145,5 +145,7 @@ class WorkflowRequest(NamedTuple):
             record = begin_run(store, **fields)
             with failure_recorded(store, record):
                 plan.clear_stale()
+                for planned in plan.steps:
+                    planned.stored.save_inputs()
                 self.workflow.save(store)
         return store, record

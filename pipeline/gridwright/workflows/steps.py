@@ -1,11 +1,13 @@
 """One step in its workflow's folder: its job, what it has stored, and what it was made from."""
 
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
 from gridwright.dataset.folder import REPORT
 from gridwright.dataset.manifest import Manifest, digest, find_manifest
+from gridwright.dataset.runs import LOG
 from gridwright.dataset.workflow import (
     REFERENCE,
     StepRecord,
@@ -17,6 +19,7 @@ from gridwright.dataset.workflow import (
 )
 from gridwright.jobs.base import Job
 from gridwright.jobs.registry import parse_job
+from gridwright.jobs.sudoku.inputs.memory import IN_MEMORY, HeldFile, held_files, hold
 from gridwright.storage import Store
 from gridwright.workflows.definition import file_settings
 from gridwright_solvers.errors import BadInput
@@ -27,6 +30,7 @@ class StoredStep:
     root: Store
     workflow: Workflow
     step: WorkflowStep
+    _held: list[HeldFile] = field(default_factory=list, compare=False, repr=False)
 
     @cached_property
     def store(self) -> Store:
@@ -88,8 +92,22 @@ class StoredStep:
         locations = {location for found in stored for location in found["locations"]}
         return bool(job) and any(each.store.root not in locations for each in self.needed())
 
+    def save_inputs(self) -> None:
+        """Keep what the step reads from this process's memory, since another may run it."""
+        for name, path in self._inputs_in_memory().items():
+            if file := held_files.get(name):
+                self.root.publish(path, file.content)
+
+    def _inputs_in_memory(self) -> dict[str, str]:
+        """Where in the workflow's folder each is kept."""
+        names = (name for name in self.step.locations if name.startswith(IN_MEMORY))
+        return {name: f"{LOG}/inputs/{name.removeprefix(IN_MEMORY)}.parquet" for name in names}
+
     def job(self) -> Job:
         """As the file asks for it. A step is read under its name within the workflow's folder."""
+        for name, path in self._inputs_in_memory().items():
+            with suppress(FileNotFoundError):  # the job itself tells of what is lost or damaged
+                self._held.append(held_files.get(name) or hold(self.root.read(path)))
         settings = dict(self.step.settings)
         for key in settings.keys() & {*file_settings(self.step.kind)}:
             found: list[tuple[str, str]] = []

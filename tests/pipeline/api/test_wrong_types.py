@@ -7,6 +7,7 @@ import pytest
 
 import gridwright
 from gridwright import knight, sudoku
+from gridwright_solvers.sudoku.shapes import to_text
 
 JOB = {"kind": "knight.tour", "board": "8x8"}
 WRONG = [object(), {1: print}, [object()], 1j, b"\xff", 2.5, None]
@@ -15,6 +16,9 @@ RIGHT = {
     "board": "8x8",
     "n": 1,
     "puzzles": "." * 81,
+    "puzzle": to_text(sudoku.generate(1, seed=1)[0][0]),
+    "steps": [0],
+    "squares": ["a1"],
     "answers": "",
     "tour": [[0]],
     "query": "SELECT 1",
@@ -29,8 +33,8 @@ FUNCTIONS = [
     ),
     *(f"sudoku.{name}" for name in sudoku.__all__),
     *("knight.tour", "knight.check", "dataset.arrow", "dataset.dask", "dataset.query"),
-    "knight.generate",
-    *("tour.square_at", "tour.step_at", "tour.squares"),
+    *("knight.generate", "knight.count", "dataset.export", "dataset.report", "dataset.draw"),
+    *("tour.square_at", "tour.step_at", "tour.squares", "tour.squares_at", "tour.steps_at"),
 ]
 
 

@@ -5,7 +5,6 @@ from gridwright.cli.output import show
 from gridwright.cli.reading import Folder, open_source
 from gridwright.settings import option
 from gridwright.views.settings import FileSettings
-from gridwright_solvers.errors import BadSetting
 
 
 class ReportSettings(FileSettings, Folder):
@@ -14,18 +13,8 @@ class ReportSettings(FileSettings, Folder):
 
 @command
 def report(asked: ReportSettings, as_json: bool) -> None:
-    from gridwright.dataset.folder import REPORT
-    from gridwright.storage import is_web
-    from gridwright.views.destination import Destination
-    from gridwright.views.report.page import report
+    from gridwright.views.report.page import write_report
 
     reader = open_source(asked.folder)
-    if not asked.out and is_web(reader.store.root):
-        raise BadSetting("A web server cannot take the report. Add `out`, a file.", "out")
-    # The dataset's own report is there to be kept up to date.
-    out, force = asked.out or reader.store.location(REPORT), asked.force or not asked.out
-    destination = Destination.at(out, force, reader)
-    with destination.open() as file:
-        file.write(report(reader).encode(errors="replace"))
-    content = {"out": destination.location, "complete": not reader.caveat}
-    show(as_json, content, [destination.location])
+    out = write_report(reader, asked.out, asked.force)
+    show(as_json, {"out": out, "complete": not reader.caveat}, [out])

@@ -41,7 +41,7 @@ def draw(asked: DrawSettings, reader: DatasetReader | None) -> Destination:
     """Write the picture. `reader` is the subject, if that is a dataset."""
     destination = Destination.at(asked.out, asked.force, reader)
     if destination.extension not in FORMATS:
-        raise BadSetting(f"End `out` with one of .{', .'.join(FORMATS)}.", "out")
+        raise BadSetting(f"End the picture's name with one of .{', .'.join(FORMATS)}.", "out")
     destination.require_free()
     sheet = _of_dataset(reader, asked) if reader else _of_text(asked)
     destination.write(sheet.render(destination.extension))

@@ -10,10 +10,13 @@ from jinja2 import Environment, StrictUndefined
 
 from gridwright.dataset import runs
 from gridwright.dataset.columns import DATA
+from gridwright.dataset.folder import REPORT
 from gridwright.formats.records import values
 from gridwright.jobs.contents import OneTour, PuzzleRows, TourRows
+from gridwright.storage import is_web
 from gridwright.units import counted
 from gridwright.views.description import description, recipe, without_paths
+from gridwright.views.destination import Destination
 from gridwright.views.query import sql
 from gridwright.views.query.views import member_rows
 from gridwright.views.reader import DatasetReader
@@ -22,6 +25,7 @@ from gridwright.views.report.figures import Bar, Chart, DataTable, Figure, Secti
 from gridwright.views.report.pace import Pace
 from gridwright.views.stored_tours import tour_of
 from gridwright.views.workflow_reader import Source, WorkflowReader
+from gridwright_solvers.errors import BadSetting
 
 _PREVIEWED_ROWS, _LISTED_FAULTS, _LISTED_MEMBERS, _MOST_COMMANDS = 12, 10, 500, 20
 
@@ -31,6 +35,16 @@ class Notice(NamedTuple):
     """good, bad or unknown."""
     headline: str
     lines: tuple[str, ...] = ()
+
+
+def write_report(source: Source, out: str | None, force: bool) -> str:
+    """Tells where the page is. Without `out`, the source's own is brought up to date."""
+    if not out and is_web(source.store.root):
+        raise BadSetting("A web server cannot take the report. Add `out`, a file.", "out")
+    destination = Destination.at(out or source.store.location(REPORT), force or not out, source)
+    with destination.open() as file:
+        file.write(report(source).encode(errors="replace"))
+    return destination.location
 
 
 def report(source: Source) -> str:

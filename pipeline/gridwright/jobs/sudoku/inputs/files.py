@@ -2,6 +2,7 @@
 
 import glob
 import hashlib
+import io
 import json
 import re
 import sys
@@ -20,6 +21,7 @@ from gridwright.dataset.runs import is_running
 from gridwright.dataset.scratch import DamagedScratch, Scratch
 from gridwright.formats.text import BLOCK_BYTES
 from gridwright.jobs.base import InputChanged
+from gridwright.jobs.sudoku.inputs.memory import IN_MEMORY, held_files, shown_name
 from gridwright.jobs.sudoku.inputs.spool import is_spooled, open_spool, spool
 from gridwright.storage import Store, filesystem, is_url, is_web, joined, locate
 from gridwright_solvers.errors import BadInput
@@ -56,6 +58,8 @@ class File(NamedTuple):
 
 def locate_input(name: str) -> str:
     """A location that holds on every machine. A pipe can be read only once, so that is now."""
+    if name.startswith(IN_MEMORY):
+        return name
     if name != STANDARD_INPUT:
         location = locate(name)
         path = Path(location)
@@ -100,8 +104,9 @@ def stamp_of(files: Sequence[File]) -> str:
 
 def require_same(stamp: str, files: Sequence[File], names: Sequence[str]) -> None:
     if stamp not in (_first_release_stamp(files), stamp_of(files)):
+        shown = ", ".join(map(shown_name, names[:5]))
         raise InputChanged(
-            f"The input has changed since this job began: {', '.join(names[:5])}. "
+            f"The input has changed since this job began: {shown}. "
             "Restore it to go on, or start afresh with another `out`."
         )
 
@@ -124,18 +129,20 @@ def open_file(file: File, scratch: Scratch | None = None) -> Iterator[IO[bytes]]
             raise (
                 BadInput(f"{damage} {_PIPE_AGAIN}") if damage.stage == _PIPES else damage
             ) from None
-    elif file.location in _piped:
-        _piped[file.location].seek(0)
-        yield _piped[file.location]
+    elif pipe := _in_this_process(file.location):
+        yield pipe
     else:
-        raise BadInput(f"What was piped in is no longer stored. {_PIPE_AGAIN}")
+        raise BadInput(f"{piped_words(file.location)} is no longer stored. {_PIPE_AGAIN}")
+
+
+def piped_words(location: str) -> str:
+    return "The input from memory" if location.startswith(IN_MEMORY) else "What was piped in"
 
 
 def store_pipes(locations: Iterable[str], scratch: Scratch) -> None:
     """Copy what this process read from pipes to where the workers can read it."""
     for location in (location for location in set(locations) if location.startswith(PIPE)):
-        if pipe := _piped.get(location):
-            pipe.seek(0)
+        if pipe := _in_this_process(location):
             spool(iter(partial(pipe.read, BLOCK_BYTES), b""), scratch, _pipe_folder(location))
         else:
             _migrate_pipe(location, scratch)
@@ -147,6 +154,14 @@ def require_pipes(locations: Iterable[str], scratch: Scratch) -> None:
         if location.startswith(PIPE):
             with open_file(File(STANDARD_INPUT, location, 0), scratch):
                 pass
+
+
+def _in_this_process(location: str) -> IO[bytes] | None:
+    if held := held_files.get(location):
+        return io.BytesIO(held.content)
+    if pipe := _piped.get(location):
+        pipe.seek(0)
+    return pipe
 
 
 def _first_release_stamp(files: Sequence[File]) -> str:
@@ -171,7 +186,7 @@ def _migrate_pipe(location: str, scratch: Scratch) -> None:
 
 def _files_at(name: str, location: str, inputs: Sequence[str]) -> Iterator[File]:
     if location.startswith(PIPE):
-        yield File(name, location, int(location.rpartition("-")[2]))
+        yield File(shown_name(name), location, int(location.rpartition("-")[2]))
         return
     if is_web(location):
         yield from _files_on_web(name, location)

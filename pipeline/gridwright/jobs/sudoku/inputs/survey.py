@@ -21,6 +21,7 @@ from gridwright.jobs.sudoku.inputs.files import (
     list_files,
     locate_input,
     open_file,
+    piped_words,
     require_same,
     stamp_of,
 )
@@ -66,8 +67,8 @@ def foresee(inputs: Inputs, datasets: Mapping[str, Expected], options: ReadOptio
 
 def can_be_read_again(inputs: Inputs) -> bool:
     """Whether the files are still there, and as the job saw them. If not, it logs why."""
-    if any(location.startswith(PIPE) for location in inputs.locations):
-        log.info("What was piped in cannot be read again.")
+    if piped := [location for location in inputs.locations if location.startswith(PIPE)]:
+        log.info(f"{piped_words(piped[0])} cannot be read again.")
         return False
     try:
         survey(inputs, None, ReadOptions())

@@ -1,0 +1,33 @@
+"""Functions that are a job, run in this process into a folder that lasts for the call."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import pyarrow as pa
+
+from gridwright.api.inputs import HeldInputs
+from gridwright.api.puzzles import as_table, sizes_of
+from gridwright.dataset.folder import Dataset
+from gridwright.jobs.registry import parse_job
+from gridwright.runtime.driver import InProcess
+from gridwright.runtime.run import run
+from gridwright.runtime.settings import Backend
+from gridwright.storage import Store
+
+
+@contextmanager
+def run_in_process(settings: Mapping[str, Any]) -> Iterator[Dataset]:
+    job = parse_job(settings)
+    with TemporaryDirectory(prefix="gridwright-") as folder:
+        run(job, store := Store.at(folder), Backend(cluster=InProcess()))
+        yield Dataset.at(store)
+
+
+def verdicts_on(puzzles: Any, settings: Mapping[str, Any]) -> pa.Table:
+    """A job refuses an empty input, so then a missing row shows which columns it would have."""
+    table, held = as_table(puzzles, sizes_of(settings.get("box"))), HeldInputs()
+    name = held.name(table if len(table) else table.take(pa.nulls(1, pa.int64())))
+    with run_in_process({**settings, "kind": "sudoku.check", "inputs": name}) as dataset:
+        return dataset.read().slice(0, len(table))

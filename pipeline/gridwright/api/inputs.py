@@ -1,0 +1,97 @@
+"""Arrays and frames in place of the files that a job reads.
+
+Each becomes a Parquet file in memory. Its bytes depend on the rows, and not on which library held
+them or in what chunks, so the same rows make the same job.
+"""
+
+import os
+from collections.abc import Mapping
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from gridwright.api.puzzles import as_table, sizes_of
+from gridwright.formats.puzzles.notation import Sizes, is_meant_as_puzzle
+from gridwright.formats.puzzles.rows import BATCH_ROWS
+from gridwright.jobs.registry import KINDS
+from gridwright.jobs.sudoku.inputs.memory import HeldFile, hold
+from gridwright.jobs.sudoku.inputs.settings import Inputs
+from gridwright.workflows.definition import file_settings
+from gridwright_solvers.errors import BadInput
+
+
+class HeldInputs:
+    """What it has put into settings can be read for as long as it lives."""
+
+    def __init__(self) -> None:
+        self._files: list[HeldFile] = []
+
+    def named(self, settings: Mapping[str, Any]) -> dict[str, Any]:
+        """A job's or a workflow's settings, with a name in place of each input in memory."""
+        named, kind, each = dict(settings), settings.get("kind"), settings.get("each")
+        if isinstance(steps := settings.get("steps"), Mapping):
+            named["steps"] = {
+                name: self.named(step) if isinstance(step, Mapping) else step
+                for name, step in steps.items()
+            }
+        for key in file_settings(kind) if isinstance(kind, str) and kind in KINDS else ():
+            sizes = sizes_of(settings.get("box"))
+            if key in settings:
+                named[key] = self._names(key, settings[key], sizes)
+            if isinstance(each, Mapping) and isinstance(each.get(key), list | tuple):
+                members = [self._names(key, member, sizes) for member in each[key]]
+                named["each"] = each = {**each, key: members}
+        return named
+
+    def name(self, table: pa.Table) -> str:
+        self._files.append(file := hold(_as_parquet(table)))
+        return file.name
+
+    def _names(self, key: str, given: Any, sizes: Sizes) -> Any:
+        items = given if isinstance(given, list | tuple) else [given]
+        if given is None or isinstance(given, Mapping | Inputs) or _are_names(items, sizes):
+            return given
+        if items is given and any(_is_frame(item) for item in items):
+            return [self._names(key, item, sizes) for item in items]
+        if not len(table := as_table(given, sizes, key)):
+            raise BadInput(f"There are no puzzles in `{key}`.")
+        return self.name(table)
+
+
+def _are_names(items: Any, sizes: Sizes) -> bool:
+    """A text is a puzzle if it reads as one, unless a file has that name."""
+    if not all(isinstance(item, str | os.PathLike) for item in items):
+        return False
+    puzzles = (item for item in items if isinstance(item, str) and is_meant_as_puzzle(item, sizes))
+    return all(map(os.path.lexists, puzzles))
+
+
+def _is_frame(item: Any) -> bool:
+    return hasattr(item, "columns")
+
+
+def _as_parquet(table: pa.Table) -> bytes:
+    fields = (field.with_type(_plain(field.type)).with_nullable(True) for field in table.schema)
+    schema, sink = pa.schema(fields), pa.BufferOutputStream()
+    try:
+        with pq.ParquetWriter(sink, schema, compression="zstd", use_dictionary=False) as writer:
+            for start in range(0, len(table), BATCH_ROWS):
+                columns = [pa.concat_arrays(c.chunks) for c in table.slice(start, BATCH_ROWS)]
+                writer.write_table(pa.table(columns, table.column_names).cast(schema))
+    except pa.ArrowException as error:
+        raise BadInput(f"A column cannot be stored: {error}. Leave it out of the frame.") from None
+    return bytes(sink.getvalue())
+
+
+def _plain(kind: pa.DataType) -> pa.DataType:
+    """The one type for values that pandas, Polars and Arrow each hold in their own way."""
+    if pa.types.is_dictionary(kind):
+        return _plain(kind.value_type)
+    if kind in (pa.large_string(), pa.string_view()):
+        return pa.string()
+    if pa.types.is_large_list(kind):
+        return pa.list_(_plain(kind.value_type))
+    if pa.types.is_struct(kind):
+        return pa.struct(field.with_type(_plain(field.type)) for field in kind)
+    return kind

@@ -1,0 +1,109 @@
+"""An array or a frame in place of a job's files."""
+
+import gc
+import shutil
+
+import pandas as pd
+import polars as pl
+import pyarrow as pa
+import pytest
+
+import gridwright
+from gridwright import BadInput, sudoku
+from gridwright.jobs.sudoku.inputs.memory import held_files
+from gridwright_solvers.sudoku.shapes import to_text
+
+CHECK = {"kind": "sudoku.check"}
+
+
+@pytest.fixture(scope="module")
+def columns():
+    puzzles, solutions = ([to_text(g) for g in grids] for grids in sudoku.generate(6, seed=1))
+    splits = ["train", "test"] * 3
+    return {"puzzle": puzzles, "solution": solutions, "split": splits, "note": list("abcdef")}
+
+
+def rows_of(folder):
+    return gridwright.open_dataset(folder).arrow().to_table()
+
+
+def test_every_holder_gives_the_rows_of_a_file(columns, tmp_path):
+    pd.DataFrame(columns).to_csv(file := tmp_path / "p.csv", index=False)
+    gridwright.run(CHECK, inputs=file, keep="note", out=tmp_path / "file")
+    expected = rows_of(tmp_path / "file").drop_columns(["source", "line"])
+    table, computed = pa.table(columns), []
+    chunked = pa.concat_tables([table[:2], table[2:]])
+    for frame in pd.DataFrame(columns), pl.DataFrame(columns), chunked, table.to_pylist():
+        done = gridwright.run(CHECK | {"inputs": frame}, keep="note", out=tmp_path / "out")
+        computed.append(done.parts_computed)
+    assert computed == [1, 0, 0, 0]
+    found = rows_of(tmp_path / "out")
+    assert found.select(expected.column_names).equals(expected)
+    assert found["source"].unique().to_pylist() == ["<memory>"]
+    assert gridwright.verify(tmp_path / "out").ok
+    with pytest.raises(BadInput, match="has changed since this job began: <memory>"):
+        gridwright.run(CHECK, inputs=table[1:], keep="note", out=tmp_path / "out")
+
+
+def test_nothing_is_held_afterwards(columns):
+    assert gridwright.estimate(CHECK, inputs=columns["puzzle"]).rows == 6
+    gc.collect()
+    assert not held_files
+
+
+def test_texts_are_puzzles_unless_they_name_files(columns, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    first, *others = columns["puzzle"]
+    assert gridwright.estimate(CHECK, inputs=["junk", first, None]).rows == 3
+    assert gridwright.estimate(CHECK, inputs=first).rows == 1
+    (tmp_path / first).write_text("\n".join(others))
+    assert gridwright.estimate(CHECK, inputs=[first]).rows == 5
+    assert gridwright.estimate(CHECK, inputs=[first, pa.table(columns)]).rows == 11
+    with pytest.raises(BadInput, match="no file or folder absent"):
+        gridwright.estimate(CHECK, inputs=["absent"])
+    with pytest.raises(BadInput, match="no puzzles in `inputs`"):
+        gridwright.estimate(CHECK, inputs=pa.table(columns)[:0])
+    with pytest.raises(BadInput, match="`inputs` cannot be"):
+        gridwright.estimate(CHECK, inputs={first})
+
+
+def test_a_lost_part_is_made_again_from_the_same_rows(columns, tmp_path):
+    job = CHECK | {"inputs": pa.table(columns), "out": tmp_path, "part_rows": 2}
+    gridwright.run(job)
+    before = rows_of(tmp_path)
+    (tmp_path / "data/part-00000001.parquet").unlink()
+    with pytest.raises(BadInput, match="from memory is no longer stored"):
+        gridwright.verify(tmp_path, repair=True)
+    assert gridwright.run(job).parts_computed == 1
+    assert rows_of(tmp_path).equals(before)
+
+
+def test_a_workflow_keeps_what_its_steps_read(columns, tmp_path):
+    frame, grids = pl.DataFrame(columns), sudoku.generate(2, seed=1)[0]
+    steps = {
+        "clean": {"kind": "sudoku.dedupe", "inputs": frame, "against": grids},
+        "more": {"kind": "sudoku.augment", "inputs": "@clean", "copies": 2, "seed": 1},
+        "sweep": CHECK | {"each": {"inputs": [frame, grids]}},
+    }
+    gridwright.run({"steps": steps}, out=tmp_path)
+    before = rows_of(tmp_path / "more")
+    assert before["split"].to_pylist() == ["train", "train", "test", "test"] * 2
+    assert gridwright.run({"steps": steps}, out=tmp_path).parts_computed == 0
+    for step in "clean", "more":
+        shutil.rmtree(tmp_path / step)
+    gc.collect()
+    gridwright.resume(tmp_path)
+    assert rows_of(tmp_path / "more").equals(before)
+    assert gridwright.verify(tmp_path).ok
+    steps["clean"]["against"] = grids[:1]
+    with pytest.raises(BadInput, match="stale"):
+        gridwright.run({"steps": steps}, out=tmp_path)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("is_workflow", [False, True])
+def test_submitted_work_needs_its_caller_no_more(columns, tmp_path, is_workflow):
+    job = CHECK | {"inputs": pd.DataFrame(columns)}
+    gridwright.submit({"steps": {"a": job}} if is_workflow else job, out=tmp_path, workers=1)
+    assert gridwright.wait(tmp_path).state == "complete"
+    assert rows_of(tmp_path / ("a" * is_workflow))["puzzle"].to_pylist() == columns["puzzle"]
