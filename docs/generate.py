@@ -1,13 +1,20 @@
-"""Writes the manual's tables of options, columns and export formats: python docs/generate.py
+"""Writes the manual's pages of options, columns, formats and Python names: python docs/generate.py
 
-Every word in those tables is declared in the code, so that is the place to change one.
+Every word in those pages is declared in the code, so that is the place to change one.
 """
 
+import dataclasses
 import importlib
+import inspect
+import re
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+import gridwright
+from gridwright.api import jobs, knight, sudoku
+from gridwright.api.datasets import OpenDataset
 from gridwright.cli.app import GROUPS, SUMMARIES, build
 from gridwright.cli.jobs import COMMON, Launch
 from gridwright.dataset.columns import DATA, Column, Table
@@ -19,8 +26,14 @@ from gridwright.jobs.sudoku.count.stages import BAND_CLASSES, CONJUGACY_CLASSES
 from gridwright.jobs.sudoku.hunt.harvest import CLIMBS, HUNTED
 from gridwright.jobs.sudoku.hunt.starts import STARTS
 from gridwright.jobs.sudoku.settings import LADDER
+from gridwright.runtime.request import Forecast
+from gridwright.runtime.run import Result
+from gridwright.runtime.status import Status
+from gridwright.runtime.verify import VerifyResult
 from gridwright.settings import Setting
+from gridwright.views.export.export import Exported
 from gridwright.views.export.formats import FORMATS
+from gridwright.workflows.run import WorkflowForecast, WorkflowResult
 
 REFERENCE = Path(__file__).with_name("reference")
 NOTICE = "<!-- Written by `python docs/generate.py` from the code. Do not edit. -->"
@@ -51,6 +64,21 @@ EXPORT_FORMATS = """\
 
 [`gridwright export`](reading.md#export) picks the format by the file's extension, unless `--format`
 names one.
+"""
+
+PYTHON = """\
+# Python names
+
+This page lists every public name, in the words that `help` shows.
+[From Python](../guides/from-python.md) has examples. All other modules, and `gridwright_solvers`,
+may change in any release.
+"""
+
+TOUR = """\
+## A tour
+
+These are the members of a `knight.Tour`. One that a classic search found also has `nodes` and
+`steps_back`, which tell what that cost.
 """
 
 
@@ -227,9 +255,80 @@ def export_formats() -> Iterator[str]:
     )
 
 
+# Python names
+
+RETURNED = (Result, WorkflowResult, Forecast, WorkflowForecast, Status, VerifyResult, Exported)
+"""The records that functions return, and that nobody needs to import."""
+
+
+def call_of(name: str, function: Any) -> str:
+    """The signature without its types. Settings that the docstring lists stand as `**settings`."""
+    words, doc = [], inspect.getdoc(function) or ""
+    for parameter in inspect.signature(function).parameters.values():
+        if f"\n{parameter.name}: " in doc:
+            parameter = inspect.Parameter("settings", parameter.VAR_KEYWORD)
+        if parameter.kind == parameter.KEYWORD_ONLY:
+            words.append("*")
+        if parameter.name != "self":
+            words.append(str(parameter.replace(annotation=parameter.empty)))
+    return f"{name}({', '.join(dict.fromkeys(words))})"
+
+
+def described(title: str, thing: Any) -> Iterator[str]:
+    """A docstring, with the settings that `keywords_of` has added to it as a table."""
+    if not (doc := inspect.getdoc(thing)):
+        raise LookupError(f"{title} is public, and needs a docstring.")
+    text, *pairs = re.split(r"\n(\w+): ", doc)
+    yield from (f"### `{title}`\n", f"{text.strip()}\n")
+    if settings := dict(zip(pairs[::2], pairs[1::2], strict=True)):
+        rows = []
+        for name, meaning in settings.items():
+            default = inspect.signature(thing).parameters[name].default
+            keyword = f"{name}={not default}" if isinstance(default, bool) else name
+            rows.append([code([keyword]), meaning])
+        yield table(["Setting", "Meaning"], rows)
+
+
+def members(prefix: str, owner: type) -> Iterator[str]:
+    for name, member in vars(owner).items():
+        if not name.startswith("_") and name != "facts":  # which is for a job's manifest
+            is_value = isinstance(member, property | cached_property)
+            title = f"{prefix}.{name}"
+            yield from described(title if is_value else call_of(title, member), member)
+
+
+def fields_of(record: type) -> str:
+    is_dataclass = dataclasses.is_dataclass(record)
+    fields = [f.name for f in dataclasses.fields(record)] if is_dataclass else record._fields
+    computed = [name for name, member in vars(record).items() if isinstance(member, property)]
+    return code(name for name in (*fields, *computed) if not name.startswith("_"))
+
+
+def names_in(prefix: str, module: Any, introduction: Any) -> Iterator[str]:
+    """Functions first, and then classes."""
+    yield from (f"## `{prefix}`\n", f"{inspect.getdoc(introduction)}\n")
+    for name in sorted(module.__all__, key=lambda name: (name[0].isupper(), name)):
+        thing, title = getattr(module, name), f"{prefix}.{name}"
+        if not inspect.ismodule(thing):
+            yield from described(title if inspect.isclass(thing) else call_of(title, thing), thing)
+
+
+def python_names() -> Iterator[str]:
+    yield PYTHON
+    yield from names_in("gridwright", gridwright, jobs)
+    yield from names_in("knight", knight, knight)
+    yield from names_in("sudoku", sudoku, sudoku)
+    yield from ("### `sudoku.LEVELS`\n", f"The levels in order: {code(sudoku.LEVELS)}.\n")
+    yield from (TOUR, *members("tour", knight.Tour))
+    yield from ("## A dataset\n", f"{OpenDataset.__doc__}\n", *members("dataset", OpenDataset))
+    rows = ([code([record.__name__]), fields_of(record)] for record in (*RETURNED, knight.Verdict))
+    yield from ("## What functions return\n", table(["Record", "Fields"], rows))
+
+
 def pages() -> dict[Path, str]:
     """The text of each generated page."""
     writers = {"options.md": options, "columns.md": columns, "export-formats.md": export_formats}
+    writers["python.md"] = python_names
     return {REFERENCE / name: "\n".join([NOTICE, "", *write()]) for name, write in writers.items()}
 
 

@@ -8,8 +8,9 @@ from typing import Any
 import pyarrow as pa
 
 from gridwright.api.inputs import HeldInputs
-from gridwright.api.puzzles import as_table, sizes_of
+from gridwright.api.puzzles import PUZZLE, as_table, sizes_of
 from gridwright.dataset.folder import Dataset
+from gridwright.formats.puzzles.columns import names_puzzles
 from gridwright.jobs.registry import parse_job
 from gridwright.runtime.driver import InProcess
 from gridwright.runtime.run import run
@@ -26,8 +27,14 @@ def run_in_process(settings: Mapping[str, Any]) -> Iterator[Dataset]:
 
 
 def verdicts_on(puzzles: Any, settings: Mapping[str, Any]) -> pa.Table:
-    """A job refuses an empty input, so then a missing row shows which columns it would have."""
     table, held = as_table(puzzles, sizes_of(settings.get("box"))), HeldInputs()
-    name = held.name(table if len(table) else table.take(pa.nulls(1, pa.int64())))
+    name = held.name(table if len(table) else _one_missing_puzzle(table.schema))
     with run_in_process({**settings, "kind": "sudoku.check", "inputs": name}) as dataset:
         return dataset.read().slice(0, len(table))
+
+
+def _one_missing_puzzle(schema: pa.Schema) -> pa.Table:
+    """A job refuses an empty input. This shows which columns its table would have."""
+    if not any(map(names_puzzles, schema.names)):
+        schema = schema.append(pa.field(PUZZLE, pa.string()))
+    return pa.table([pa.nulls(1, kind) for kind in schema.types], schema.names)

@@ -80,7 +80,7 @@ def _as_parquet(table: pa.Table) -> bytes:
                 columns = [pa.concat_arrays(c.chunks) for c in table.slice(start, BATCH_ROWS)]
                 writer.write_table(pa.table(columns, table.column_names).cast(schema))
     except pa.ArrowException as error:
-        raise BadInput(f"A column cannot be stored: {error}. Leave it out of the frame.") from None
+        raise BadInput(f"Leave out the column that Parquet cannot hold: {error}") from None
     return bytes(sink.getvalue())
 
 

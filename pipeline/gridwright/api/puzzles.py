@@ -18,7 +18,14 @@ from gridwright.api.arguments import wrong_type
 from gridwright.formats.puzzles import rows
 from gridwright.formats.puzzles.arrays import column_of
 from gridwright.formats.puzzles.columns import grid_texts, spelled
-from gridwright.formats.puzzles.notation import USUAL_SIZES, Sizes, is_cell, is_one_grid, is_puzzle
+from gridwright.formats.puzzles.notation import (
+    USUAL_SIZES,
+    Sizes,
+    is_cell,
+    is_one_grid,
+    is_puzzle,
+    parse_puzzle,
+)
 from gridwright.formats.puzzles.parquet import choose_arrays
 from gridwright.jobs.sudoku.settings import BoxSettings
 from gridwright_solvers.errors import BadInput
@@ -27,12 +34,15 @@ from gridwright_solvers.sudoku.shapes import (
     CLASSIC,
     Grids,
     Shape,
+    from_text,
     parse_shape,
     shape_of_cells,
 )
 
 PUZZLE = "puzzle"
 
+_LONGEST_CELL = 10**6
+"""A larger number is a whole puzzle that was read as a number."""
 _WANTED = "text or integers: an array, a list, a column or a frame"
 
 
@@ -58,6 +68,8 @@ def shaped_like(grids: Grids, given: Any) -> Grids:
 def as_puzzles(given: Any, shape: Shape | None = None, name: str = "puzzles") -> Grids:
     """Puzzles of one size as uint8 (n, cells). Raises BadInput that names the first bad row."""
     sizes = (shape.size,) if shape else USUAL_SIZES
+    if isinstance(given, str) and is_puzzle(given, sizes):  # Arrow is slow to start on anything
+        return from_text(parse_puzzle(given, sizes).text)[None]
     found = _unpacked(name, given, sizes)
     if isinstance(found, np.ndarray) and found.size and found.dtype.kind in "fb":
         raise BadInput(f"`{name}` are text or integers, with 0 for a blank, not {found.dtype}.")
@@ -71,6 +83,8 @@ def as_puzzles(given: Any, shape: Shape | None = None, name: str = "puzzles") ->
     try:
         chosen = choose_arrays(table.column_names, arrays, options)
     except BadInput as reason:
+        if _has_only_digits(table) and isqrt(table.num_columns) ** 2 == table.num_columns:
+            return _from_digits(_digits(table), shape)
         advice = str(reason).replace("Choose one with `column`", "Give only one of them")
         raise BadInput(f"`{name}`: {advice}") from None
     parsed = chosen._replace(solution=()).parse(lines, arrays.__getitem__, options)
@@ -113,11 +127,21 @@ def _unpacked(name: str, given: Any, sizes: Sizes) -> pa.Table | NDArray[Any]:
         if array.ndim > 1 or not any(isinstance(row, Mapping) for row in array[:1]):
             return _by_puzzle(array, sizes)
         found = _from_records(name, array)
-    if all(map(pa.types.is_integer, found.schema.types)) and found.num_columns in (1, len(found)):
-        cells = np.column_stack([column.fill_null(0) for column in found.columns]).squeeze()
-        if _is_one_puzzle(cells, sizes):
-            return cells[None]
-    return found
+    if _has_only_digits(found) and found.num_columns in (1, len(found)):
+        cells = _digits(found).squeeze()
+    elif found.num_columns == len(found) and len(found) in sizes:
+        cells = np.column_stack([np.fromiter(each.to_pylist(), object) for each in found.columns])
+    else:
+        return found
+    return cells[None] if _is_one_puzzle(cells, sizes) else found
+
+
+def _has_only_digits(table: pa.Table) -> bool:
+    return table.num_columns > 0 and all(map(pa.types.is_integer, table.schema.types))
+
+
+def _digits(table: pa.Table) -> NDArray[Any]:
+    return np.column_stack([column.fill_null(0) for column in table.columns])
 
 
 def _as_array(name: str, given: Any) -> NDArray[Any]:
@@ -153,7 +177,7 @@ def _by_puzzle(array: NDArray[Any], sizes: Sizes) -> NDArray[Any]:
 
 def _is_one_puzzle(array: NDArray[Any], sizes: Sizes) -> bool:
     if array.dtype.kind in "iuf":
-        is_line = array.ndim == 1 and array.size > 0 and not (array > array.size).any()
+        is_line = array.ndim == 1 and array.size > 0 and not (array > _LONGEST_CELL).any()
         return is_line or is_one_grid(array, sizes)
     are_cells = all(item is None or is_cell(str(item)) for item in array.flat)
     return is_one_grid(array, sizes) and are_cells

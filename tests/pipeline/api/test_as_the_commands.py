@@ -78,6 +78,8 @@ def test_check_keeps_every_row(made):
     puzzles = made[0].astype(int)
     puzzles[1, 0], puzzles[3, 5] = 10, 1000
     assert sudoku.check(puzzles)["status"].to_pylist() == ["unique", "malformed"] * 2 + ["unique"]
+    assert sudoku.check(["123456789" * 9])["status"].to_pylist() == ["none"]
+    assert sudoku.check(pd.DataFrame()).num_rows == 0
     assert sudoku.check([None, "", "# no"])["status"].to_pylist() == ["malformed"] * 3
 
 
@@ -100,7 +102,8 @@ def test_explain(made, capsys, flag):
 
 
 def test_explain_takes_pencil_marks(made):
-    marks = " ".join(str(digit or 123456789) for digit in made[0][0])
+    pairs = zip(made[0][0], made[1][0], strict=True)
+    marks = " ".join(str(clue) if clue else f"{min(digit, 8)}9" for clue, digit in pairs)
     assert sudoku.explain(marks)["solution"] == to_text(made[1][0])
 
 

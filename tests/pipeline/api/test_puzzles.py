@@ -67,6 +67,10 @@ def test_a_frame(holder):
     assert np.array_equal(as_puzzles(frame(cells)), grids)
     one = {str(col): grids[0, col::9] for col in range(9)}
     assert np.array_equal(as_puzzles(frame(one)), grids[:1])
+    one = {name: [str(digit or ".") for digit in col] for name, col in one.items()}
+    assert np.array_equal(as_puzzles(frame(one)), grids[:1])
+    for width in 16, 64:
+        assert as_puzzles(frame({str(cell): [0, 0] for cell in range(width)})).shape == (2, width)
     with pytest.raises(BadInput, match=r"several columns hold puzzles: a, b\. Give only one"):
         as_puzzles(frame({name: list(map(to_text, grids)) for name in "ab"}))
 

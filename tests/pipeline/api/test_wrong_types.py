@@ -7,7 +7,6 @@ import pytest
 
 import gridwright
 from gridwright import knight, sudoku
-from gridwright_solvers.sudoku.shapes import to_text
 
 JOB = {"kind": "knight.tour", "board": "8x8"}
 WRONG = [object(), {1: print}, [object()], 1j, b"\xff", 2.5, None]
@@ -16,15 +15,15 @@ RIGHT = {
     "board": "8x8",
     "n": 1,
     "puzzles": "." * 81,
-    "puzzle": to_text(sudoku.generate(1, seed=1)[0][0]),
-    "steps": [0],
-    "squares": ["a1"],
+    "puzzle": "53..7....6..195....98....6.8...6...34..8.3..17...2...6.6....28....419..5....8..79",
     "answers": "",
     "tour": [[0]],
     "query": "SELECT 1",
     "step": 0,
     "square": "a1",
 }
+COLUMN_NAMES = ("answer", "column", "keep", "partition_by")
+"""Any value names a column by its text, and the error is that there is no such column."""
 FUNCTIONS = [
     *(
         f"gridwright.{name}"
@@ -44,13 +43,14 @@ def folder(tmp_path_factory, run_job):
 
 
 @pytest.mark.parametrize("path", FUNCTIONS)
-def test_it_is_bad_input(path, folder):
+def test_it_is_bad_input(path, folder, tmp_path):
     owners = {"gridwright": gridwright, "knight": knight, "sudoku": sudoku}
     owners |= {"dataset": gridwright.open_dataset(folder), "tour": knight.tour("8x8")}
     owner, _, method = path.partition(".")
     function, misses = getattr(owners[owner], method), []
     parameters = dict(inspect.signature(function).parameters)
-    right = {key: value for key, value in (RIGHT | {"folder": folder}).items() if key in parameters}
+    places = {"folder": folder, "file": tmp_path / "tour.png"}
+    right = {key: value for key, value in (RIGHT | places).items() if key in parameters}
     defaults = {name: p.default for name, p in parameters.items() if p.kind != p.VAR_KEYWORD}
     if len(defaults) < len(parameters):
         defaults |= dict.fromkeys(["workers", "scheduler", "wait"])
@@ -60,7 +60,11 @@ def test_it_is_bad_input(path, folder):
     for name, default in defaults.items():
         for value in WRONG:
             is_unset = value is None and default is not inspect.Parameter.empty
-            if is_unset or (name in ("wait", "rating", "rate_to") and value == 2.5):
+            if (
+                is_unset
+                or name in COLUMN_NAMES
+                or (name in ("wait", "rating", "rate_to") and value == 2.5)
+            ):
                 continue
             try:
                 found = function(**right | {name: value})

@@ -92,7 +92,7 @@ def choose_columns(names: Sequence[str], sample: Sample, options: ReadOptions) -
     pool = [at for at, key in enumerate(keys) if key != options.answer]
     rules = tuple(at for at in pool if may_state_rules(keys[at]) and at != chosen)
     others = [at for at in pool if at not in rules]
-    for at in others:
+    for at in (at for at in others if not _PUZZLE_NAMES[0].fullmatch(keys[at])):
         require_no_map("".join(values[at][:1]), f"the column {keys[at]!r}")
     grids = [at for at in others if any(is_meant_as_puzzle(text, sizes) for text in values[at])]
     squares = _one_column_a_square(keys, values, chosen, sizes)
