@@ -15,6 +15,7 @@ from typing import Any, NamedTuple
 import gridwright
 from gridwright.api import jobs, knight, sudoku
 from gridwright.api.datasets import OpenDataset
+from gridwright.api.grading import Grades
 from gridwright.cli.app import GROUPS, SUMMARIES, build
 from gridwright.cli.jobs import COMMON, Launch
 from gridwright.dataset.columns import DATA, Column, Table
@@ -257,7 +258,16 @@ def export_formats() -> Iterator[str]:
 
 # Python names
 
-RETURNED = (Result, WorkflowResult, Forecast, WorkflowForecast, Status, VerifyResult, Exported)
+RETURNED = (
+    Result,
+    WorkflowResult,
+    Forecast,
+    WorkflowForecast,
+    Status,
+    VerifyResult,
+    Exported,
+    Grades,
+)
 """The records that functions return, and that nobody needs to import."""
 
 

@@ -5,6 +5,7 @@ workflow.json            its steps, with each sweep spelt out into members
 <step>/<member>/         the same, for a sweep
 log/                     its runs, as for a job
 log/steps/<step>.json    with which settings a step was begun, and how it ended
+log/inputs/              the rows that steps were given in memory, as Parquet files
 """
 
 from collections.abc import Iterable
