@@ -15,11 +15,11 @@ from gridwright_solvers.sudoku.solving import solve
 @benchmark("sizes")
 def sizes(bench: Bench) -> None:
     """Generating and solving 4×4 to 25×25."""
-    solve(generate_any_size(shape_of_size(4), 1, 0, 1).puzzles)
+    solve(generate_any_size(shape_of_size(4), 1, range(1)).puzzles)
     for size, count in {4: 10_000, 6: 3_000, 16: 20, 25: 1}.items():
         count *= 5 if bench.full else 1
         started = time.process_time()
-        puzzles, _, minimal = generate_any_size(shape_of_size(size), 1, 0, count)
+        puzzles, _, minimal = generate_any_size(shape_of_size(size), 1, range(count))
         made = time.process_time()
         assert (solve(puzzles).counts == 1).all()
         name, solved = f"{size}×{size}", time.process_time()

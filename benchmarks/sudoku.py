@@ -85,7 +85,7 @@ LANES = {
     "minimal": lambda puzzles: is_minimal(puzzles[sudoku.count_solutions(puzzles) == 1]),
 }
 EXACT_COVER = {
-    "generate": lambda count: generate_any_size(CLASSIC, 7, 0, count).puzzles > 0,
+    "generate": lambda count: generate_any_size(CLASSIC, 7, range(count)).puzzles > 0,
     "count": lambda puzzles: _cover_count(puzzles).counts,
     "minimal": _cover_minimal,
 }

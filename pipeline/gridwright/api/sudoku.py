@@ -33,7 +33,6 @@ from gridwright_solvers.sudoku.equivalence import canonical as minlex
 from gridwright_solvers.sudoku.equivalence.disguise import disguise
 from gridwright_solvers.sudoku.limits import LARGEST_LIMIT, MAX_ID, require_classic
 from gridwright_solvers.sudoku.nine import solve as nine
-from gridwright_solvers.sudoku.orders.notation import as_order
 from gridwright_solvers.sudoku.rating import ladder, techniques
 from gridwright_solvers.sudoku.shapes import CLASSIC, Grids, shape_of_cells, to_text
 
@@ -69,7 +68,7 @@ def generate(
     n = _within("n", n, 0, _MOST_CELLS // asked.size**2, " Larger corpora are made by a job.")
     first = _within("first", first, 0, MAX_ID - n)
     seed = secrets.randbits(63) if asked.seed is None else asked.seed
-    made = make(asked.size, as_order(**asked.given()), seed, first + np.arange(n))
+    made = make(asked.order, seed, first + np.arange(n))
     return shown(made.puzzles), shown(made.solutions)
 
 

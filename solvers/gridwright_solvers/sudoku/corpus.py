@@ -8,10 +8,11 @@ from numpy.typing import NDArray
 from gridwright_solvers.errors import JobFailed
 from gridwright_solvers.sudoku import solving
 from gridwright_solvers.sudoku.any_size.generate import generate_any_size
-from gridwright_solvers.sudoku.nine.generate import Numbers, generate
+from gridwright_solvers.sudoku.nine.generate import Numbers, confirm, generate
 from gridwright_solvers.sudoku.nine.minimal import is_minimal
 from gridwright_solvers.sudoku.orders.fill import Sample, fill
 from gridwright_solvers.sudoku.orders.order import Order
+from gridwright_solvers.sudoku.orders.stripping import needs_every_orbit
 from gridwright_solvers.sudoku.orders.symmetries import orbits_of
 from gridwright_solvers.sudoku.shapes import Grids, shape_of_size
 
@@ -31,29 +32,35 @@ class CorpusRows(NamedTuple):
             column[places] = values
 
 
-def make(
-    size: int, order: Order, seed: int, ids: Numbers, sampled: Sample | None = None
-) -> CorpusRows:
-    """The rows with these ids, which must be consecutive unless the size is 9."""
-    first = int(ids[0]) if len(ids) else 0
-    if size != 9:
-        return _make_other_size(size, seed, first, len(ids))
-    if order == Order() and (np.diff(ids) == 1).all():
-        puzzles, solutions = generate(seed, first, len(ids))
+def make(order: Order, seed: int, ids: Numbers, sampled: Sample | None = None) -> CorpusRows:
+    """The rows with these ids, each solved once more from its clues alone."""
+    if order.size != 9:
+        return _make_other_size(order, seed, ids, sampled)
+    if order.is_plain and (np.diff(ids) == 1).all():
+        puzzles, solutions = generate(seed, int(ids[0]) if len(ids) else 0, len(ids))
     else:
         puzzles, solutions = fill(order, seed, ids, sampled)
+        confirm(puzzles, solutions)
     orbits = orbits_of(order.symmetry)
     lean = is_minimal(puzzles, orbits) if order.tops_up else np.ones(len(ids), np.bool_)
     return CorpusRows(puzzles, solutions, is_minimal(puzzles) if order.symmetry else lean, lean)
 
 
-def _make_other_size(size: int, seed: int, first: int, count: int) -> CorpusRows:
-    rows = generate_any_size(shape_of_size(size), seed, first, count)
-    found = solving.solve(rows.puzzles)
-    wrong = found.decided & ((found.counts != 1) | (found.first != rows.solutions).any(axis=1))
+def _make_other_size(order: Order, seed: int, ids: Numbers, sampled: Sample | None) -> CorpusRows:
+    shape = shape_of_size(order.size)
+    if order.is_plain:
+        puzzles, solutions, minimal = generate_any_size(shape, seed, ids)
+    else:
+        puzzles, solutions = fill(order, seed, ids, sampled)
+        minimal = needs_every_orbit(puzzles, solutions, shape)
+    found = solving.solve(puzzles)
+    wrong = found.decided & ((found.counts != 1) | (found.first != solutions).any(axis=1))
     if wrong.any():
         raise JobFailed(
-            f"Row {first + wrong.argmax()} of seed {seed} does not have its grid as its only "
+            f"Row {ids[wrong.argmax()]} of seed {seed} does not have its grid as its only "
             "solution. This is a fault in Gridwright or in the machine; please report it."
         )
-    return CorpusRows(*rows, rows.minimal)
+    lean = minimal
+    if order.symmetry:
+        lean = minimal | needs_every_orbit(puzzles, solutions, shape, order.symmetry)
+    return CorpusRows(puzzles, solutions, minimal, lean)

@@ -13,7 +13,7 @@ from tests.oracles.any_size import peers, solutions
 
 @pytest.fixture(params=[Shape(2, 2), Shape(3, 2), CLASSIC], ids=str)
 def case(request):
-    (grid,), (order,) = draw_grids(request.param, 1, 0, 1)
+    (grid,), (order,) = draw_grids(request.param, 1, range(1))
     return grid * (order < 0.42 * len(grid)), request.param
 
 

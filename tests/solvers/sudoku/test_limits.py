@@ -6,7 +6,7 @@ import pytest
 from gridwright_solvers.errors import BadInput
 from gridwright_solvers.sudoku.limits import require_classic
 from gridwright_solvers.sudoku.orders.order import SYMMETRIES
-from gridwright_solvers.sudoku.orders.symmetries import IMAGES
+from gridwright_solvers.sudoku.orders.symmetries import MOVES
 
 
 def test_only_9x9_is_classic():
@@ -16,7 +16,7 @@ def test_only_9x9_is_classic():
 
 
 def test_every_symmetry_that_may_be_ordered_has_its_map():
-    assert tuple(IMAGES) == SYMMETRIES
+    assert tuple(MOVES) == SYMMETRIES
 
 
 def test_limits_and_orders_load_without_numpy():

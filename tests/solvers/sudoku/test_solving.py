@@ -28,7 +28,7 @@ EITHER = pytest.mark.parametrize("budget", [COVER_ALONE, SAT_ALONE], ids=["cover
 
 def thinned(shape, seed, share, count=1):
     """Full grids of which about a share of the cells is left."""
-    grids, order = draw_grids(shape, seed, 0, count)
+    grids, order = draw_grids(shape, seed, range(count))
     return grids * (order < share * shape.cells), grids
 
 
@@ -82,7 +82,7 @@ def test_exact_cover_is_a_second_opinion_on_the_lane_kernel():
 
 
 def test_exact_cover_strips_9x9_puzzles_as_the_lane_kernel_does():
-    grids, _ = draw_grids(CLASSIC, 2, 0, 100)
+    grids, _ = draw_grids(CLASSIC, 2, range(100))
     trials = cover_search.Trials.row_by_row(grids, grids, one_spare_is_enough=False)
     cover_search.try_clues(trials, CLASSIC, 10**8)
     assert np.array_equal(trials.puzzles, minimise(grids, grids).puzzles)
@@ -107,7 +107,7 @@ def test_exact_cover_on_published_9x9_counts(reference_data):
 @EITHER
 @pytest.mark.parametrize("shape", [Shape(2, 2), Shape(3, 2)])
 def test_stripping_matches_the_oracle(shape, budget):
-    grids, _ = draw_grids(shape, 3, 0, 3)
+    grids, _ = draw_grids(shape, 3, range(3))
     expected = grids.copy()
     for puzzle in expected:
         for cell, digit in enumerate(puzzle.copy()):
@@ -126,7 +126,7 @@ def test_stripping_matches_the_oracle(shape, budget):
 
 def test_a_spent_budget_is_undecided_and_never_a_verdict():
     shape = Shape(4, 4)
-    puzzles, grids, _ = generate_any_size(shape, 1, 0, 1)
+    puzzles, grids, _ = generate_any_size(shape, 1, range(1))
     assert not solve(puzzles * 0, shape, budget=NOTHING).decided[0]
     verdict = minimality(puzzles, grids, shape, NOTHING)
     assert (verdict.minimal[0], verdict.decided[0]) == (False, False)

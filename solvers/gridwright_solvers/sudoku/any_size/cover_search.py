@@ -40,7 +40,7 @@ class Trials(NamedTuple):
 
     puzzles: Grids  # (n, cells): a clue that is proven spare is removed, in place
     solutions: Grids
-    order: NDArray[np.int32]  # (n, cells): the cells in the order of their trials
+    order: NDArray[np.int32]  # (n, any): cells in the order of their trials
     doubtful: NDArray[np.bool_]  # (n, cells): the clues that are still to be settled
     one_spare_is_enough: bool  # the first spare clue settles its puzzle
 
@@ -68,12 +68,17 @@ def count(puzzles: Grids, shape: Shape, limit: int, budget: int) -> Solutions:
     return found
 
 
-def try_clues(trials: Trials, shape: Shape, budget: int) -> None:
-    """Give each doubtful clue a trial of `budget` steps. One that outlasts it stays doubtful."""
+def try_clues(trials: Trials, shape: Shape, budget: int) -> int:
+    """Give each doubtful clue a trial of `budget` steps, and return how many they took in all.
+
+    A clue whose trial outlasts the budget stays doubtful.
+    """
     search = exact_cover.new_search(cover_matrix(shape))
-    turn = 0
+    turn = steps = 0
     while turn < trials.order.size:
-        turn = _try_some(search, trials, budget, turn)
+        turn, taken = _try_some(search, trials, budget, turn)
+        steps += taken
+    return steps
 
 
 @kernel
@@ -107,8 +112,8 @@ def _count_some(
 
 
 @kernel
-def _try_some(search: CoverSearch, trials: Trials, budget: int, turn: int) -> int:
-    """Turns run through every row's `order`. Returns the next turn."""
+def _try_some(search: CoverSearch, trials: Trials, budget: int, turn: int) -> tuple[int, int]:
+    """Turns run through every row's `order`. Returns the next turn, and the steps taken."""
     cells, allowance = trials.order.shape[1], STEPS_PER_CALL
     while turn < trials.order.size and allowance > 0:
         row, place = divmod(turn, cells)
@@ -127,7 +132,7 @@ def _try_some(search: CoverSearch, trials: Trials, budget: int, turn: int) -> in
             trials.puzzles[row, cell] = 0
             if trials.one_spare_is_enough:
                 trials.doubtful[row].fill(False)
-    return turn
+    return turn, STEPS_PER_CALL - allowance
 
 
 @routine

@@ -7,7 +7,7 @@ inverse, so the walk tends to the uniform distribution on the grids that it can 
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from gridwright_solvers.accelerate.jit import inline, kernel
 from gridwright_solvers.accelerate.streams import Stream, below, new_stream, shuffle, start_stream
@@ -26,24 +26,29 @@ class _RandomWalk(NamedTuple):
     stream: Stream
 
 
-def draw_grids(shape: Shape, seed: int, first: int, count: int) -> tuple[Grids, NDArray[np.int32]]:
-    """The full grids of `count` ids from `first` on, and for each a random order of its cells."""
+def draw_grids(
+    shape: Shape, seed: int, ids: ArrayLike, attempts: ArrayLike = 0
+) -> tuple[Grids, NDArray[np.int32]]:
+    """A full grid for each id, and a random order of its cells. Each attempt has its own stream."""
+    keys = np.stack(np.broadcast_arrays(ids, _PURPOSE + (np.asarray(attempts) << 16)), axis=1)
+    keys, count = np.ascontiguousarray(keys, np.int64), len(keys)
     grids = np.tile(shifted_grid(shape), (count, 1))
     order = np.tile(np.arange(shape.cells, dtype=np.int32), (count, 1))
     chain = np.empty(2 * shape.size, np.int32)
     walk = _RandomWalk(shape, units(shape), units_of_cells(shape), chain, new_stream())
     rows = max(1, _CELLS_PER_CALL // shape.cells)
     for at in range(0, count, rows):
-        _randomise(walk, grids[at : at + rows], order[at : at + rows], seed, first + at)
+        _randomise(walk, grids[at : at + rows], order[at : at + rows], seed, keys[at : at + rows])
     return grids, order
 
 
 @kernel
 def _randomise(
-    walk: _RandomWalk, grids: Grids, order: NDArray[np.int32], seed: int, first: int
+    walk: _RandomWalk, grids: Grids, order: NDArray[np.int32], seed: int, keys: NDArray[np.int64]
 ) -> None:
+    """`keys` has each stream's id and purpose."""
     for row in range(len(grids)):
-        start_stream(walk.stream, seed, first + row, _PURPOSE)
+        start_stream(walk.stream, seed, keys[row, 0], keys[row, 1])
         for _ in range(_ROUNDS_PER_CELL * grids.shape[1]):
             _swap_digits(walk, grids[row])
             for axis in range(2):

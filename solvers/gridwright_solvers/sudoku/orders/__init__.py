@@ -1,1 +1,1 @@
-"""9×9 puzzles made to order: by clue count, symmetry, rating and technique."""
+"""Puzzles made to order: by clue count, symmetry and level, and at 9×9 by rating and technique."""

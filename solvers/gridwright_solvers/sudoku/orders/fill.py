@@ -3,7 +3,7 @@
 Attempts are numbered, and each is a function of (order, seed, id, number). So they can be made in
 batches of any shape, even ahead of need, and the rows come out the same.
 
-Effort is counted in plain puzzles' worth of work, never in seconds.
+Effort is counted in plain 9×9 puzzles' worth of work, never in seconds.
 """
 
 import logging
@@ -15,11 +15,13 @@ from numpy.typing import NDArray
 
 from gridwright_solvers.errors import BadInput, Undecided
 from gridwright_solvers.sudoku.nine.boards import batches
-from gridwright_solvers.sudoku.nine.generate import Draws, Numbers, Puzzles, confirm, draw
+from gridwright_solvers.sudoku.nine.generate import Draws, Numbers, Puzzles, draw
 from gridwright_solvers.sudoku.nine.minimal import Cells, minimise
 from gridwright_solvers.sudoku.nine.solve import solve
+from gridwright_solvers.sudoku.orders import stripping
 from gridwright_solvers.sudoku.orders.descent import descend
 from gridwright_solvers.sudoku.orders.order import TOP_RATING, Order
+from gridwright_solvers.sudoku.orders.stripping import Attempts
 from gridwright_solvers.sudoku.orders.symmetries import orbits_of
 from gridwright_solvers.sudoku.rating.ladder import rate
 from gridwright_solvers.sudoku.rating.techniques import FIRST_TOP
@@ -31,10 +33,13 @@ SAMPLE_EFFORT = 600_000
 ROW_EFFORT = 100 * SAMPLE_EFFORT
 
 _SAMPLE_SEED = 0  # whether an order is refused must not hang on the user's seed
-_ENOUGH_HITS, _TOO_FEW_HITS = 20, 1
+_ENOUGH_HITS, _TOO_FEW_HITS, _FEWEST_ATTEMPTS = 20, 1, 4
 _ROUND_EFFORT = 50_000
 _QUIET_EFFORT = 100_000  # between two lines of progress
 _STEP_EFFORT = 15
+
+_LOWEST_IN_REACH = {16: 82, 25: 260}
+"""Several standard deviations below the clues of random minimal puzzles, so not worth a sample."""
 
 
 class Sample(NamedTuple):
@@ -43,28 +48,21 @@ class Sample(NamedTuple):
     effort: int
 
 
-class _Attempts(NamedTuple):
-    puzzles: Grids
-    hits: NDArray[np.bool_]
-    effort: int
-
-
 def fill(order: Order, seed: int, ids: Numbers, sampled: Sample | None = None) -> Puzzles:
-    """One puzzle for each id, solved once more from its clues alone.
+    """One puzzle for each id, with its solution.
 
     `sampled` is the order's `sample`, where another process has taken it already.
     """
     sampled = sampled or sample(order)
-    puzzles = np.empty((len(ids), 81), np.uint8)
+    made = np.empty((2, len(ids), order.size**2), np.uint8)
     for rows in batches(len(ids)):
-        puzzles[rows] = _first_hits(order, seed, ids[rows], sampled)
-    solutions = solve(puzzles, limit=1).first
-    confirm(puzzles, solutions)
-    return Puzzles(puzzles, solutions)
+        made[:, rows] = _first_hits(order, seed, ids[rows], sampled)
+    return Puzzles(*made)
 
 
 def _first_hits(order: Order, seed: int, ids: Numbers, sampled: Sample) -> Grids:
-    puzzles = np.empty((len(ids), 81), np.uint8)
+    """The puzzles, stacked on their solutions."""
+    found = np.empty((2, len(ids), order.size**2), np.uint8)
     waiting, tried = np.arange(len(ids)), 0
     attempts, hits, effort = sampled
     at_once = max(1, _ROUND_EFFORT * attempts // effort)
@@ -80,9 +78,10 @@ def _first_hits(order: Order, seed: int, ids: Numbers, sampled: Sample) -> Grids
         made = _attempt(order, seed, np.repeat(ids[waiting], each), numbers)
         met = made.hits.reshape(-1, each)
         done = met.any(axis=1)
-        puzzles[waiting[done]] = made.puzzles.reshape(-1, each, 81)[done, met[done].argmax(axis=1)]
+        first = each * np.flatnonzero(done) + met[done].argmax(axis=1)
+        found[:, waiting[done]] = made.puzzles[first], made.solutions[first]
         waiting, tried = waiting[~done], tried + each
-    return puzzles
+    return found
 
 
 @cache
@@ -95,12 +94,22 @@ def sample(order: Order) -> Sample:
             f"Puzzles with {order} are too rare to order: hardly any random puzzle needs more "
             f"than dynamic chains.{_pointer_to_hunt(order)}"
         )
+    if order.clues and order.clues[1] < (lowest := _LOWEST_IN_REACH.get(order.size, 0)):
+        raise BadInput(
+            f"Puzzles with {order} are too rare to order: random {order.size}×{order.size} puzzles "
+            f"keep well over {lowest} clues. Raise `clues`."
+        )
     attempts = hits = effort = told = 0
-    while hits < _ENOUGH_HITS and effort < SAMPLE_EFFORT:
+    while not _is_enough(order, Sample(attempts, hits, effort)):
         if effort >= told + _QUIET_EFFORT:
-            told, share = effort, max(effort / SAMPLE_EFFORT, hits / _ENOUGH_HITS)
+            told, share = (
+                effort,
+                max(min(effort / SAMPLE_EFFORT, attempts / _FEWEST_ATTEMPTS), hits / _ENOUGH_HITS),
+            )
             log.info(f"Sampling for {order}: {share:.0%} done, {hits} in {attempts:,} attempts.")
-        size = max(1, min(attempts, _ROUND_EFFORT * attempts // effort)) if attempts else 32
+        size = 32 if order.size <= 9 else 1
+        if attempts:
+            size = max(1, min(attempts, _ROUND_EFFORT * attempts // effort))
         ids = np.arange(attempts, attempts + size)
         made = _attempt(order, _SAMPLE_SEED, ids, np.zeros_like(ids))
         attempts, hits, effort = attempts + size, hits + int(made.hits.sum()), effort + made.effort
@@ -113,6 +122,14 @@ def sample(order: Order) -> Sample:
     return Sample(attempts, hits, effort)
 
 
+def _is_enough(order: Order, taken: Sample) -> bool:
+    """One attempt at a large size may cost as much as a whole sample of 9×9 puzzles."""
+    if order.size != 9 and taken.hits > _TOO_FEW_HITS and taken.effort >= _ROUND_EFFORT:
+        return True
+    is_spent = taken.effort >= SAMPLE_EFFORT and taken.attempts >= _FEWEST_ATTEMPTS
+    return is_spent or taken.hits >= _ENOUGH_HITS
+
+
 def _pointer_to_hunt(order: Order) -> str:
     if order.ratings is None:
         return ""
@@ -121,7 +138,9 @@ def _pointer_to_hunt(order: Order) -> str:
     return f" For a rare rating, search instead: gridwright sudoku hunt N --rating {wanted}"
 
 
-def _attempt(order: Order, seed: int, ids: Numbers, numbers: Numbers) -> _Attempts:
+def _attempt(order: Order, seed: int, ids: Numbers, numbers: Numbers) -> Attempts:
+    if order.size != 9:
+        return stripping.attempt(order, seed, ids, numbers)
     orbits = orbits_of(order.symmetry)
     fewest, most = order.clues or (0, 81)
     draws = draw(seed, ids, numbers, orbits)
@@ -131,6 +150,7 @@ def _attempt(order: Order, seed: int, ids: Numbers, numbers: Numbers) -> _Attemp
     elif order.tops_up:
         targets = fewest + (draws.streams % np.uint64(most - fewest + 1)).astype(np.int64)
         _top_up(puzzles, draws, orbits, targets)
+    solutions = solve(puzzles, limit=1).first if order.descends else draws.grids
     clues = np.count_nonzero(puzzles, axis=1)
     hits = (fewest <= clues) & (clues <= most)
     if order.ratings and hits.any():
@@ -141,7 +161,7 @@ def _attempt(order: Order, seed: int, ids: Numbers, numbers: Numbers) -> _Attemp
             fits if order.technique is None else fits & (rated.technique == order.technique)
         )
         effort += _rating_effort(np.minimum(rated.rating, highest))
-    return _Attempts(puzzles, hits, effort)
+    return Attempts(puzzles, solutions, hits, effort)
 
 
 def _top_up(puzzles: Grids, draws: Draws, orbits: Cells, targets: Numbers) -> None:

@@ -8,10 +8,13 @@ from typing import Any, TypeVar
 
 from gridwright_solvers.errors import BadInput
 from gridwright_solvers.numerals import whole_number
+from gridwright_solvers.sudoku.limits import GENERATED_SIZES
 from gridwright_solvers.sudoku.orders.order import SYMMETRIES, TOP_RATING, Order
 from gridwright_solvers.sudoku.rating.techniques import LEVELS, technique_named
 
 Number = TypeVar("Number", int, float)
+
+_MOST_CLUES = max(GENERATED_SIZES) ** 2
 
 
 def as_order(
@@ -20,20 +23,31 @@ def as_order(
     level: Any = None,
     rating: Any = None,
     technique: Any = None,
+    size: int = 9,
 ) -> Order:
     return Order(
-        None if clues is None else clue_range(clues),
+        None if clues is None else clues_of_size(clue_range(clues), size),
         None if symmetry is None else symmetry_name(symmetry),
         None if level is None else level_name(level),
         None if rating is None else rating_range(rating),
         None if technique is None else technique_named(str(technique)),
+        size=size,
     )
 
 
 def clue_range(value: Any) -> tuple[int, int]:
-    return _range(
-        value, whole_number, 0, 81, "a range of clues from 0 to 81, such as 24, 22:26 or :21"
-    )
+    """An open range ends at the cells of the largest size, until `clues_of_size` knows better."""
+    return _range(value, whole_number, 0, _MOST_CLUES, "a range of clues, such as 24, 22:26 or :21")
+
+
+def clues_of_size(clues: tuple[int, int], size: int) -> tuple[int, int]:
+    fewest, most = clues[0], size**2 if clues[1] == _MOST_CLUES else clues[1]
+    if max(fewest, most) > size**2:
+        raise BadInput(
+            f"A {size}×{size} puzzle has at most {size**2} clues, not {max(fewest, most)}. "
+            "Lower `clues`, or choose another `size`."
+        )
+    return fewest, most
 
 
 def rating_range(value: Any) -> tuple[float, float]:

@@ -98,7 +98,7 @@ def test_a_mix_is_interleaved_and_extends_when_every_count_doubles(tmp_path):
 
 def test_equivalent_rows_are_counted_across_parts_and_buckets(tmp_path, monkeypatch):
     make = generate.corpus.make
-    monkeypatch.setattr(generate.corpus, "make", lambda *given: make(*given[:3], given[3] % 7))
+    monkeypatch.setattr(generate.corpus, "make", lambda *given: make(*given[:2], given[2] % 7))
     monkeypatch.setattr("gridwright.jobs.sudoku.forms.BUCKET_ROWS", 8)
     result = write(tmp_path, count=20, clues="20:21", part_rows=6)
     assert result.totals["equivalent"] == 13
@@ -114,7 +114,12 @@ def test_equivalent_rows_are_counted_across_parts_and_buckets(tmp_path, monkeypa
         ({"level": "evil"}, BadInput, "easy, medium"),
         ({"size": 5}, BadInput, "sizes 4, 6, 9, 16, 25"),
         ({"size": 16, "rate": True}, BadInput, "9×9 puzzles only"),
-        ({"size": 6, "clues": 10}, BadInput, "9×9 puzzles only"),
+        ({"size": 6, "rating": 2.3}, BadInput, "9×9 puzzles only"),
+        ({"size": 6, "mix": [{"technique": "x-wing"}]}, BadInput, "9×9 puzzles only"),
+        ({"size": 6, "level": "hard"}, BadInput, "singles define: easy and medium"),
+        ({"size": 6, "clues": "30:40"}, BadInput, "at most 36 clues, not 40"),
+        ({"mix": [{"clues": "82:"}]}, BadInput, "at most 81 clues, not 82"),
+        ({"size": 25, "clues": ":200"}, BadInput, "too rare"),
         ({"mix": [{"levle": "easy"}]}, BadInput, "levle"),
         ({"mix": "easy"}, BadInput, "mix"),
     ],

@@ -15,7 +15,7 @@ SAT_ALONE = Budget(steps=0, propagations=10**9)
 
 @pytest.mark.parametrize("shape", [Shape(2, 2), Shape(2, 3)])
 def test_small_puzzles_are_unique_and_minimal(shape):
-    for puzzle, solution, minimal in zip(*generate_any_size(shape, 7, 0, 15), strict=True):
+    for puzzle, solution, minimal in zip(*generate_any_size(shape, 7, range(15)), strict=True):
         assert minimal
         assert list(solutions(puzzle, *shape)) == [tuple(solution)]
         for cell in np.flatnonzero(puzzle):
@@ -25,7 +25,7 @@ def test_small_puzzles_are_unique_and_minimal(shape):
 
 @pytest.mark.slow
 def test_the_sat_solver_confirms_a_16x16():
-    puzzles, grids, minimal = generate_any_size(Shape(4, 4), 7, 0, 1)
+    puzzles, grids, minimal = generate_any_size(Shape(4, 4), 7, range(1))
     found = solve(puzzles, budget=SAT_ALONE)
     assert (found.counts[0], minimal[0]) == (1, True)
     assert np.array_equal(found.first, grids)
@@ -34,7 +34,7 @@ def test_the_sat_solver_confirms_a_16x16():
 
 def test_a_clue_kept_for_want_of_budget_is_owned_up_to(monkeypatch):
     monkeypatch.setattr("gridwright_solvers.sudoku.any_size.generate._STEPS_PER_CLUE", (10_000,))
-    puzzles, _, minimal = generate_any_size(Shape(5, 5), 7, 0, 1)
+    puzzles, _, minimal = generate_any_size(Shape(5, 5), 7, range(1))
     assert not minimal[0]
     assert solve(puzzles, budget=SAT_ALONE).counts[0] == 1
 
@@ -42,9 +42,12 @@ def test_a_clue_kept_for_want_of_budget_is_owned_up_to(monkeypatch):
 @pytest.mark.parametrize(("size", "count"), [(4, 1100), (6, 20), (16, 3)])
 def test_a_row_is_a_function_of_seed_and_id(size, count):
     shape = shape_of_size(size)
-    whole, last = generate_any_size(shape, 7, 0, count), generate_any_size(shape, 7, count - 1, 1)
+    whole, last = (
+        generate_any_size(shape, 7, range(count)),
+        generate_any_size(shape, 7, [count - 1]),
+    )
     assert all(np.array_equal(a[-1:], b) for a, b in zip(whole, last, strict=True))
-    assert (generate_any_size(shape, 8, 0, 2).puzzles != whole.puzzles[:2]).any(axis=1).all()
+    assert (generate_any_size(shape, 8, range(2)).puzzles != whole.puzzles[:2]).any(axis=1).all()
 
 
 @pytest.mark.parametrize(
@@ -57,19 +60,21 @@ def test_a_row_is_a_function_of_seed_and_id(size, count):
     ],
 )
 def test_stored_corpora_can_be_made_again(size, digest):
-    puzzles, grids, _ = generate_any_size(shape_of_size(size), 7, 0, 1)
+    puzzles, grids, _ = generate_any_size(shape_of_size(size), 7, range(1))
     assert hashlib.sha256(puzzles.tobytes()).hexdigest()[:12] == digest
     assert np.array_equal(solve(puzzles).first, grids)
 
 
 @pytest.mark.parametrize("shape", [Shape(3, 2), Shape(3, 3), Shape(3, 4), Shape(5, 5)])
 def test_drawn_grids_obey_the_rules(shape):
-    for grid, order in zip(*draw_grids(shape, 1, 0, 3), strict=True):
+    for grid, order in zip(*draw_grids(shape, 1, range(3)), strict=True):
         assert solves(grid, grid, *shape)
         assert sorted(order) == list(range(shape.cells))
 
 
 def test_all_4x4_grids_are_about_as_likely():
-    _, counts = np.unique(draw_grids(Shape(2, 2), 1, 0, 288 * 30)[0], axis=0, return_counts=True)
+    _, counts = np.unique(
+        draw_grids(Shape(2, 2), 1, range(288 * 30))[0], axis=0, return_counts=True
+    )
     assert len(counts) == 288
     assert ((counts - 30) ** 2 / 30).sum() < 380  # chi-squared: 287 on average, 24 either way

@@ -13,7 +13,7 @@ from gridwright_solvers.sudoku.shapes import CLASSIC, from_text, shifted_grid, t
 from tests.oracles.any_size import solves
 from tests.oracles.minlex import minlex
 
-GRIDS, ORDERS = draw_grids(CLASSIC, 1, 0, 200)
+GRIDS, ORDERS = draw_grids(CLASSIC, 1, range(200))
 CELLS, IDS = np.arange(81), np.arange(200)
 SHIFTED = shifted_grid(CLASSIC)
 

@@ -1,7 +1,7 @@
 import pytest
 
 from gridwright_solvers.errors import BadInput
-from gridwright_solvers.sudoku.orders.notation import as_order, clue_range, rating_range
+from gridwright_solvers.sudoku.orders.notation import as_order, rating_range
 from gridwright_solvers.sudoku.orders.order import Order
 from gridwright_solvers.sudoku.rating.techniques import Technique
 
@@ -11,13 +11,13 @@ from gridwright_solvers.sudoku.rating.techniques import Technique
     [("22:26", (22, 26)), (":21", (0, 21)), ("30:", (30, 81)), (24, (24, 24)), ([1, 2], (1, 2))],
 )
 def test_clue_ranges(written, ends):
-    assert clue_range(written) == ends
+    assert as_order(clues=written).clues == ends
 
 
 @pytest.mark.parametrize("written", ["", ":", "a:b", "1:2:3", "22-26", 82, -1, "26:22", 2.5, True])
 def test_malformed_clue_ranges(written):
     with pytest.raises(BadInput):
-        clue_range(written)
+        as_order(clues=written)
 
 
 def test_rating_ranges():

@@ -32,7 +32,8 @@ class Conditions(Settings):
     """An order as settings, each stored in one spelling."""
 
     level: Annotated[str, BeforeValidator(notation.level_name)] | None = option(
-        "L", f"Only puzzles of this level: {', '.join(LEVELS)}."
+        "L",
+        f"Only puzzles of this level: {', '.join(LEVELS)}. The last three need 9×9.",
     )
     rating: Annotated[tuple[float, float], BeforeValidator(notation.rating_range)] | None = option(
         "A:B",
@@ -51,6 +52,14 @@ class Conditions(Settings):
 
     def given(self) -> dict[str, Any]:
         return self.model_dump(include=set(Conditions.model_fields), exclude_none=True)
+
+    def for_size(self, size: int) -> Self:
+        """With an open range of clues closed. Refuses what only a rating could tell."""
+        for name in ("rating", "technique"):
+            if getattr(self, name):
+                require_classic(size, f"`{name}`")
+        clues = self.clues and notation.clues_of_size(self.clues, size)
+        return self.model_copy(update={"clues": clues})
 
 
 class MixEntry(Conditions):
@@ -80,10 +89,14 @@ class PuzzleChoice(Conditions):
 
     @model_validator(mode="after")
     def _suits_the_size(self) -> Self:
-        for name in ("mix", "rate", "rate_to", "explain", "canonical", *Conditions.model_fields):
+        for name in ("rate", "rate_to", "explain"):
             if getattr(self, name, None):
                 require_classic(self.size, f"`{name}`")
-        return self
+        return self.for_size(self.size)
+
+    @property
+    def order(self) -> Order:
+        return notation.as_order(**self.given(), size=self.size)
 
 
 class RatedChoice(RatingSettings, PuzzleChoice):
@@ -115,6 +128,12 @@ class GenerateSettings(RatedChoice, JobSettings):
         return settings
 
     @model_validator(mode="after")
+    def _all_suits_the_size(self) -> Self:
+        if self.canonical:
+            require_classic(self.size, "`canonical`")
+        return self.model_copy(update={"mix": tuple(e.for_size(self.size) for e in self.mix)})
+
+    @model_validator(mode="after")
     def _ratings_show_the_orders(self) -> Self:
         for order in self.orders if self.rate_to else []:
             lowest, highest = order.ratings or (0, 0)
@@ -134,7 +153,9 @@ class GenerateSettings(RatedChoice, JobSettings):
     def orders(self) -> list[Order]:
         """One for each entry of the mix. An entry's conditions replace the job's of that name."""
         shares = self.mix or [MixEntry()]
-        orders = (notation.as_order(**self.given() | share.given()) for share in shares)
+        orders = (
+            notation.as_order(**self.given() | share.given(), size=self.size) for share in shares
+        )
         return [order._replace(top=self.scale.top if order.ratings else None) for order in orders]
 
     @property

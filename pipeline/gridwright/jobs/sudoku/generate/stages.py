@@ -45,12 +45,14 @@ from gridwright.jobs.sudoku.generate.settings import GenerateSettings
 from gridwright.jobs.sudoku.ratings import Checkpoint, explained_lines, rating_arrays
 from gridwright.jobs.sudoku.settings import LADDER, Scale
 from gridwright_solvers.sudoku import corpus
+from gridwright_solvers.sudoku.any_size.singles import by_singles
 from gridwright_solvers.sudoku.equivalence.canonical import canonical
 from gridwright_solvers.sudoku.equivalence.packed_forms import placed_forms
 from gridwright_solvers.sudoku.orders.fill import Sample, sample
 from gridwright_solvers.sudoku.orders.mix import deal
-from gridwright_solvers.sudoku.orders.order import Order
+from gridwright_solvers.sudoku.orders.order import LEVELS_BY_SINGLES, Order
 from gridwright_solvers.sudoku.rating.techniques import LEVELS
+from gridwright_solvers.sudoku.shapes import shape_of_size
 
 MINIMAL_UNDER_SYMMETRY = Column(
     "minimal_under_symmetry", pa.bool_(), "Whether no clue can go along with its symmetric partners"
@@ -136,6 +138,8 @@ class GenerateJob(GenerateSettings, Job):
         if levels := totals.get("levels"):
             found = (f"{levels[level]:,} {level}" for level in LEVELS if level in levels)
             lines.append(f"Levels: {', '.join(found)}.")
+        if beyond := self.has_levels and self.count - sum((levels or {}).values()):
+            lines.append(f"{beyond:,} beyond singles, and so without a level.")
         if self.rate_to:
             lines.append(f"Above {self.rate_to}, ratings and levels are lower bounds.")
         if spare := self.count - totals["minimal"]:
@@ -164,9 +168,15 @@ class GenerateJob(GenerateSettings, Job):
             columns.append(MINIMAL_UNDER_SYMMETRY)
         if self.rate:
             columns += rating_columns(self.explain, self.scale.has_measures)
+        elif self.has_levels:
+            columns.append(LEVEL)
         if self.canonical:
             columns.append(CANONICAL)
         return Table(DATA, tuple(columns))
+
+    @property
+    def has_levels(self) -> bool:
+        return self.rate or any(order.level for order in self.orders)
 
     @property
     def _descends(self) -> bool:
@@ -175,7 +185,7 @@ class GenerateJob(GenerateSettings, Job):
     @property
     def _samples(self) -> Samples:
         """Sent with each part, since a rare order takes seconds to sample."""
-        return {order: sample(order) for order in self.orders if order != Order()}
+        return {order: sample(order) for order in self.orders if not order.is_plain}
 
     @property
     def _seconds(self) -> float:
@@ -189,7 +199,7 @@ class GenerateJob(GenerateSettings, Job):
     def _seconds_to_make(self, order: Order) -> float:
         seconds = _SECONDS_BY_SIZE[self.size]
         if sampled := self._samples.get(order):
-            seconds *= 1 + sampled.effort / sampled.hits
+            seconds = _SECONDS_BY_SIZE[9] * (1 + sampled.effort / sampled.hits)
         if self.rate:
             seconds += _RATING_SECONDS.get(order.level or "", _ANY_RATING_SECONDS)
         return seconds + _STEPS_SECONDS * self.explain
@@ -203,9 +213,11 @@ class GenerateJob(GenerateSettings, Job):
             columns = self._columns(ids, samples, self.table.schema.names, part.checkpoint)
             part.write(columns)
             clues += tally(columns[CLUES.name])
-            levels += tally(columns[LEVEL.name]) if self.rate else Counter()
+            levels += tally(columns[LEVEL.name].drop_null()) if self.has_levels else Counter()
             minimal += int(columns[MINIMAL.name].sum())
-        return {"clues": clues, "minimal": minimal} | ({"levels": levels} if self.rate else {})
+        return {"clues": clues, "minimal": minimal} | (
+            {"levels": levels} if self.has_levels else {}
+        )
 
     def _lazy_columns(self, samples: Samples, span: range, wanted: Collection[str]) -> Rows:
         ids = np.arange(span.start, span.stop)
@@ -221,7 +233,7 @@ class GenerateJob(GenerateSettings, Job):
         assert self.seed is not None
         made = corpus.CorpusRows.blank(len(ids), self.size)
         for order, rows in self.dealt(ids):
-            made.put(rows, corpus.make(self.size, order, self.seed, ids[rows], samples.get(order)))
+            made.put(rows, corpus.make(order, self.seed, ids[rows], samples.get(order)))
         columns = {
             ID.name: ids,
             PUZZLE.name: to_texts(made.puzzles),
@@ -230,7 +242,10 @@ class GenerateJob(GenerateSettings, Job):
             MINIMAL.name: made.minimal,
             MINIMAL_UNDER_SYMMETRY.name: made.minimal_under_symmetry,
         }
-        if any(column.name in wanted for column in rating_columns(steps=True)):
+        if LEVEL.name in wanted and not self.rate:
+            levels = by_singles(made.puzzles, shape_of_size(self.size)).levels
+            columns[LEVEL.name] = pa.array([*LEVELS_BY_SINGLES, None]).take(levels)
+        elif any(column.name in wanted for column in rating_columns(steps=True)):
             columns |= rating_arrays(
                 made.puzzles, True, STEPS.name in wanted, self.scale, checkpoint
             )

@@ -21,6 +21,7 @@ from gridwright.jobs.sudoku.columns import (
     RATING,
     SOLUTION,
     TECHNIQUE,
+    differs,
     tally,
 )
 from gridwright.jobs.sudoku.generate.stages import MINIMAL_UNDER_SYMMETRY, GenerateJob
@@ -29,8 +30,9 @@ from gridwright_solvers.sudoku import solving
 from gridwright_solvers.sudoku.equivalence.canonical import canonical
 from gridwright_solvers.sudoku.nine.generate import draw
 from gridwright_solvers.sudoku.nine.minimal import is_minimal
+from gridwright_solvers.sudoku.orders.check import levels_by_singles
 from gridwright_solvers.sudoku.orders.order import Order
-from gridwright_solvers.sudoku.orders.symmetries import IMAGES, orbits_of
+from gridwright_solvers.sudoku.orders.symmetries import images_under, orbits_of
 from gridwright_solvers.sudoku.reasons import solves
 from gridwright_solvers.sudoku.shapes import Grids, shape_of_size
 
@@ -40,14 +42,16 @@ Flags = NDArray[np.bool_]
 class _StoredRows(NamedTuple):
     table: pa.Table
     ids: NDArray[np.int64]  # what they should be, going by where the rows lie
+    size: int
 
     def only(self, chosen: Flags | NDArray[np.intp]) -> "_StoredRows":
         places = np.arange(len(self.ids))[chosen]
-        unchanged = len(places) == len(self.ids)
-        return self if unchanged else _StoredRows(self.table.take(places), self.ids[places])
+        if len(places) == len(self.ids):
+            return self
+        return _StoredRows(self.table.take(places), self.ids[places], self.size)
 
-    def grids(self, name: str, size: int = 9) -> Grids:
-        return to_grids(self.table[name], size)
+    def grids(self, name: str) -> Grids:
+        return to_grids(self.table[name], self.size)
 
     def differs(self, name: str, expected: object) -> Flags:
         return ~to_mask(pc.equal(self.table[name], pa.array(expected)))
@@ -75,7 +79,7 @@ def verify_part(
 
 def row_totals(job: GenerateJob, table: str, rows: pa.RecordBatch) -> Summary:
     minimal = rows[MINIMAL.name].true_count if MINIMAL in job.table.columns else len(rows)
-    levels = {"levels": tally(rows[LEVEL.name])} if job.rate else {}
+    levels = {"levels": tally(rows[LEVEL.name].drop_null())} if job.has_levels else {}
     return {"rows": len(rows), "clues": tally(rows[CLUES.name]), "minimal": minimal} | levels
 
 
@@ -87,14 +91,14 @@ def row_faults(
     job: GenerateJob, table: pa.Table, first: int, checkpoint: Checkpoint = lambda: None
 ) -> Iterator[str]:
     """What is wrong with rows that should have the ids from `first` on."""
-    rows, size = _StoredRows(table, first + np.arange(len(table))), job.size
+    rows, size = _StoredRows(table, first + np.arange(len(table)), job.size), job.size
     yield from rows.faults(rows.differs(ID.name, rows.ids), "its id is not its row's number")
     for name, lowest in ((PUZZLE.name, 0), (SOLUTION.name, 1)):
         legible = _is_legible(rows.table[name], size, lowest)
         yield from rows.faults(~legible, f"its {name} is not a {size}×{size} grid")
         rows = rows.only(legible)
 
-    puzzles, solutions = rows.grids(PUZZLE.name, size), rows.grids(SOLUTION.name, size)
+    puzzles, solutions = rows.grids(PUZZLE.name), rows.grids(SOLUTION.name)
     miscounted = rows.differs(CLUES.name, np.count_nonzero(puzzles, axis=1))
     yield from rows.faults(miscounted, "its number of clues is wrong")
     solved = solves(solutions, puzzles, shape_of_size(size))
@@ -108,9 +112,9 @@ def row_faults(
     rows = rows.only(solved & found.decided & (found.counts == 1))
     yield from _derived_faults(job, rows, checkpoint)
     for order, places in job.dealt(rows.ids):
-        yield from _minimality_faults(job, order, rows.only(places))
-        if size == 9:
-            yield from _order_faults(job, order, rows.only(places))
+        minimality_faults = _minimality_faults if size == 9 else _claimed_minimality_faults
+        yield from minimality_faults(order, rows.only(places))
+        yield from _order_faults(job, order, rows.only(places))
 
 
 def _is_legible(texts: pa.ChunkedArray, size: int, lowest: int) -> Flags:
@@ -128,26 +132,43 @@ def _derived_faults(job: GenerateJob, rows: _StoredRows, checkpoint: Checkpoint)
         puzzles = rows.grids(PUZZLE.name)
         for row, message in rating_faults(rows.table, puzzles, True, job.scale, checkpoint):
             yield rows.fault(row, message)
+    elif job.has_levels:
+        puzzles, solutions = rows.grids(PUZZLE.name), rows.grids(SOLUTION.name)
+        levels = pa.array(
+            levels_by_singles(puzzles, solutions, shape_of_size(job.size)), LEVEL.type
+        )
+        yield from rows.faults(differs(rows.table[LEVEL.name], levels), "level is wrong")
     if job.canonical:
         forms = to_texts(canonical(rows.grids(PUZZLE.name)).forms)
         yield from rows.faults(rows.differs(CANONICAL.name, forms), "its canonical form is wrong")
 
 
-def _minimality_faults(job: GenerateJob, order: Order, rows: _StoredRows) -> Iterator[str]:
-    names = rows.table.column_names
-    if job.size != 9:  # there, false only says that the proof was too long
-        rows = rows.only(to_mask(rows.table[MINIMAL.name]))
-    puzzles, solutions = (rows.grids(column.name, job.size) for column in (PUZZLE, SOLUTION))
-    minimal, decided = solving.minimality(puzzles, solutions)
-    yield from rows.faults(~decided, "the budget ran out before it was proven minimal")
+def _minimality_faults(order: Order, rows: _StoredRows) -> Iterator[str]:
+    """At 9×9 minimality is always decided, so false is a claim too."""
+    minimal = is_minimal(puzzles := rows.grids(PUZZLE.name))
     under_symmetry = is_minimal(puzzles, orbits_of(order.symmetry)) if order.symmetry else minimal
     if not order.tops_up:
-        yield from rows.faults(decided & ~under_symmetry, "it has a clue to spare")
+        yield from rows.faults(~under_symmetry, "it has a clue to spare")
     for column, truth in ((MINIMAL, minimal), (MINIMAL_UNDER_SYMMETRY, under_symmetry)):
-        if column.name in names:
-            yield from rows.faults(
-                decided & rows.differs(column.name, truth), f"{column.name} is wrong"
-            )
+        if column.name in rows.table.column_names:
+            yield from rows.faults(rows.differs(column.name, truth), f"{column.name} is wrong")
+
+
+def _claimed_minimality_faults(order: Order, rows: _StoredRows) -> Iterator[str]:
+    """At other sizes, false may only say that the proof was too long."""
+    is_claimed = to_mask(rows.table[MINIMAL.name])
+    claimed = rows.only(is_claimed)
+    minimal, decided = solving.minimality(claimed.grids(PUZZLE.name), claimed.grids(SOLUTION.name))
+    yield from claimed.faults(~decided, "the budget ran out before it was proven minimal")
+    yield from claimed.faults(decided & ~minimal, "it has a clue to spare")
+    if MINIMAL_UNDER_SYMMETRY.name in rows.table.column_names:
+        lean = rows.only(to_mask(rows.table[MINIMAL_UNDER_SYMMETRY.name]) & ~is_claimed)
+        puzzles, orbits = lean.grids(PUZZLE.name), orbits_of(order.symmetry, order.size)
+        unproven = np.zeros(len(puzzles), np.bool_)
+        for first in np.unique(orbits):
+            given = puzzles[:, first] > 0
+            unproven[given] |= solving.solve(puzzles[given] * (orbits != first)).counts < 2
+        yield from lean.faults(unproven, f"{MINIMAL_UNDER_SYMMETRY.name} is wrong")
 
 
 def _order_faults(job: GenerateJob, order: Order, rows: _StoredRows) -> Iterator[str]:
@@ -156,9 +177,11 @@ def _order_faults(job: GenerateJob, order: Order, rows: _StoredRows) -> Iterator
     if order.clues:
         met &= _within(given.sum(axis=1), *order.clues)
     if order.symmetry:
-        met &= (given == given[:, IMAGES[order.symmetry]]).all(axis=1)
+        met &= (given == given[:, images_under(order.symmetry, order.size)]).all(axis=1)
     if order.ratings:  # the stored ratings are checked against fresh ones
         met &= _within(rows.table[RATING.name].to_numpy(), *order.ratings)
+    elif order.level:
+        met &= to_mask(pc.equal(rows.table[LEVEL.name], order.level))
     if order.technique is not None:
         met &= to_mask(pc.equal(rows.table[TECHNIQUE.name], order.technique.label))
     yield from rows.faults(~met, f"it does not meet the order for {order}")
