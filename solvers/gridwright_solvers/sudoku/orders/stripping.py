@@ -13,7 +13,7 @@ from gridwright_solvers.accelerate.streams import mix
 from gridwright_solvers.sudoku.any_size.cover_search import Trials, try_clues
 from gridwright_solvers.sudoku.any_size.generate import STEPS_PER_CLUE
 from gridwright_solvers.sudoku.any_size.random_grids import draw_grids
-from gridwright_solvers.sudoku.any_size.singles import by_singles
+from gridwright_solvers.sudoku.any_size.singles import MEDIUM, by_singles
 from gridwright_solvers.sudoku.nine.generate import Numbers
 from gridwright_solvers.sudoku.orders.order import LEVELS_BY_SINGLES, Order
 from gridwright_solvers.sudoku.orders.symmetries import images_under, orbits_of
@@ -23,8 +23,10 @@ Flags = NDArray[np.bool_]
 Orbits = NDArray[np.int32]
 """(..., 1, 2 or 4): the cells of an orbit. A short one repeats them."""
 
-# The work that is worth one plain 9×9 puzzle: steps of exact cover, and cells that singles look at.
-_STEPS, _LOOKS = 5000, 1000
+# What takes as long as one plain 9×9 puzzle.
+_STEPS = 4000  # of exact cover
+_LOOKS = 600  # of singles
+_DRAWN_CELLS = 6
 
 
 class Attempts(NamedTuple):
@@ -32,6 +34,13 @@ class Attempts(NamedTuple):
     solutions: Grids
     hits: Flags
     effort: int
+
+
+class _Work(NamedTuple):
+    puzzles: Grids  # changed in place
+    solutions: Grids
+    orbits: Orbits  # (n, turns, ...): each puzzle's own order
+    shape: Shape
 
 
 class _Removal(NamedTuple):
@@ -46,31 +55,19 @@ def attempt(order: Order, seed: int, ids: Numbers, numbers: Numbers) -> Attempts
     shape = shape_of_size(order.size)
     fewest, most = order.clues or (0, shape.cells)
     solutions, turns = draw_grids(shape, seed, ids, numbers)
-    targets = _targets(order, seed, ids, numbers)
     is_first = orbits_of(order.symmetry, shape.size)[turns] == turns
     orbits = _orbits(order.symmetry, shape)[turns[is_first].reshape(len(ids), -1)]
-    puzzles, doubtful = solutions.copy(), np.ones(orbits.shape[:2], np.bool_)
-    effort = len(ids) * shape.cells / 8  # of drawing the grids
-    for budget in STEPS_PER_CLUE:
-        for turn in np.flatnonzero(doubtful.any(axis=0)):
-            rows = np.flatnonzero(doubtful[:, turn] & (_clues(puzzles) > targets))
-            rows = rows[_clues(_without(puzzles[rows], orbits[rows, turn])) >= fewest]
-            doubtful[:, turn] = False
-            if len(rows):
-                tried = puzzles[rows], orbits[rows, turn], shape
-                removal = (
-                    _try_singles(*tried, order.level)
-                    if order.level
-                    else _try_cover(*tried, solutions[rows], budget)
-                )
-                spare = rows[removal.spare]
-                puzzles[spare] = _without(puzzles[spare], orbits[spare, turn])
-                doubtful[rows, turn] = ~removal.decided
-                effort += removal.effort
-    hits = _clues(puzzles) <= most
+    work = _Work(solutions.copy(), solutions, orbits, shape)
+    targets, effort = _targets(order, seed, ids, numbers), len(ids) * shape.cells / _DRAWN_CELLS
+    if order.level == "medium":  # few puzzles need a naked single until all that can go has gone
+        effort += _strip(work, order.level, np.zeros_like(targets), 0)
+        effort += _top_up_medium(work, targets, most)
+    else:
+        effort += _strip(work, order.level, targets, fewest)
+    hits = (fewest <= _clues(work.puzzles)) & (_clues(work.puzzles) <= most)
     if order.level:
-        hits &= by_singles(puzzles, shape).levels == LEVELS_BY_SINGLES.index(order.level)
-    return Attempts(puzzles, solutions, hits, int(effort))
+        hits &= by_singles(work.puzzles, shape).levels == LEVELS_BY_SINGLES.index(order.level)
+    return Attempts(work.puzzles, solutions, hits, int(effort))
 
 
 def needs_every_orbit(
@@ -93,6 +90,46 @@ def _targets(order: Order, seed: int, ids: Numbers, numbers: Numbers) -> Numbers
     for key in ids, numbers:
         words = np.asarray(mix(words)) ^ key.astype(np.uint64)
     return fewest + np.asarray(mix(words) % np.uint64(most - fewest + 1), np.int64)
+
+
+def _strip(work: _Work, level: str | None, targets: Numbers, fewest: int) -> float:
+    """Take spare orbits away until each puzzle is down to its target. Returns the effort."""
+    puzzles, solutions, orbits, shape = work
+    doubtful, effort = np.ones(orbits.shape[:2], np.bool_), 0.0
+    for budget in STEPS_PER_CLUE:
+        for turn in np.flatnonzero(doubtful.any(axis=0)):
+            rows = np.flatnonzero(doubtful[:, turn] & (_clues(puzzles) > targets))
+            rows = rows[_clues(_without(puzzles[rows], orbits[rows, turn])) >= fewest]
+            doubtful[:, turn] = False
+            if not len(rows):
+                continue
+            if level:
+                removal = _try_singles(puzzles[rows], orbits[rows, turn], shape, level)
+            else:
+                removal = _try_cover(
+                    puzzles[rows], orbits[rows, turn], shape, solutions[rows], budget
+                )
+            spare = rows[removal.spare]
+            puzzles[spare] = _without(puzzles[spare], orbits[spare, turn])
+            doubtful[rows, turn] = ~removal.decided
+            effort += removal.effort
+    return effort
+
+
+def _top_up_medium(work: _Work, targets: Numbers, most: int) -> float:
+    """Put back, the last removed first, the orbits that leave a medium puzzle medium."""
+    puzzles, solutions, orbits, shape = work
+    rows, effort = np.flatnonzero(by_singles(puzzles, shape).levels == MEDIUM), 0.0
+    for turn in reversed(range(orbits.shape[1])):
+        if not len(rows := rows[_clues(puzzles[rows]) < targets[rows]]):
+            break
+        others = _without(solutions[rows], orbits[rows, turn])
+        fuller = np.where(others > 0, puzzles[rows], solutions[rows])
+        found = by_singles(fuller, shape)
+        fits = (found.levels == MEDIUM) & (_clues(fuller) <= most)
+        puzzles[rows[fits]] = fuller[fits]
+        effort += (found.looks.sum() + fuller.size) / _LOOKS
+    return effort
 
 
 def _try_singles(puzzles: Grids, orbits: Orbits, shape: Shape, level: str) -> _Removal:
