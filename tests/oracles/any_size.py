@@ -1,5 +1,6 @@
 """Sudoku of any shape and Latin squares, by plain backtracking on lists."""
 
+from collections import defaultdict
 from functools import cache
 
 
@@ -46,3 +47,29 @@ def solves(grid, puzzle, box_rows, box_cols):
     houses = [*square, *square.T, *boxes.reshape(size, size)]
     complete = all(sorted(house) == list(range(1, size + 1)) for house in houses)
     return complete and all(clue in (0, digit) for clue, digit in zip(puzzle, grid, strict=True))
+
+
+def level_by_singles(puzzle, box_rows, box_cols):
+    """`easy` if hidden singles solve it, `medium` if naked ones are needed too, or else None."""
+    grid, sees = [int(digit) for digit in puzzle], peers(box_rows, box_cols)
+    size, level = box_rows * box_cols, "easy"
+    while 0 in grid:
+        options = [
+            (cell, digit)
+            for cell in range(size * size)
+            if not grid[cell]
+            for digit in set(range(1, size + 1)) - {grid[peer] for peer in sees[cell]}
+        ]
+        places, digits = defaultdict(list), defaultdict(list)
+        for cell, digit in options:
+            row, col = divmod(cell, size)
+            digits[cell].append((cell, digit))
+            for house in ("row", row), ("col", col), (row // box_rows, col // box_cols):
+                places[house, digit].append((cell, digit))
+        hidden, naked = ([o[0] for o in by.values() if len(o) == 1] for by in (places, digits))
+        if not (hidden or naked):
+            return None
+        level = level if hidden else "medium"
+        cell, digit = (hidden or naked)[0]
+        grid[cell] = digit
+    return level

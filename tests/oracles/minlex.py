@@ -1,27 +1,32 @@
-"""The minlex form by trying all 3,359,232 ways to move the cells."""
+"""The minlex form by trying all ways to move the cells, of which 9×9 has 3,359,232."""
 
 from itertools import permutations, product
 
 import numpy as np
 
-THREE = list(permutations(range(3)))
-LINE_ORDERS = np.array(
-    [
-        [3 * band + line for band, lines in zip(bands, within, strict=True) for line in lines]
-        for bands in THREE
-        for within in product(THREE, repeat=3)
-    ],
-    np.uint8,
-)
+
+def line_orders(bands, thickness):
+    orders = [
+        [
+            thickness * band + line
+            for band, lines in zip(outer, within, strict=True)
+            for line in lines
+        ]
+        for outer in permutations(range(bands))
+        for within in product(permutations(range(thickness)), repeat=bands)
+    ]
+    return np.array(orders, np.uint8)
 
 
-def minlex(puzzle):
+def minlex(puzzle, box_rows=3, box_cols=3):
     """The least form, and how many moves give it."""
-    both = np.stack([puzzle.reshape(9, 9), puzzle.reshape(9, 9).T])
-    side, rows, cols = np.indices((2, 1296, 1296), np.int16).reshape(3, -1)
+    size, sides = box_rows * box_cols, 2 if box_rows == box_cols else 1
+    down, across = line_orders(box_cols, box_rows), line_orders(box_rows, box_cols)
+    both = np.stack([puzzle.reshape(size, size), puzzle.reshape(size, size).T])
+    side, rows, cols = np.indices((sides, len(down), len(across)), np.int16).reshape(3, -1)
     names, form = np.zeros((len(side), 10), np.uint8), []
-    for row, col in product(range(9), repeat=2):
-        digit = both[side, LINE_ORDERS[rows, row], LINE_ORDERS[cols, col]]
+    for row, col in product(range(size), repeat=2):
+        digit = both[side, down[rows, row], across[cols, col]]
         move = np.arange(len(side))
         name = names[move, digit]
         name[(digit > 0) & (name == 0)] = max(form, default=0) + 1

@@ -155,8 +155,8 @@ def count_solutions(puzzles: Any, limit: int = 2, *, box: str | None = None) -> 
 
 @guessable
 def canonical(puzzles: Any) -> Grids:
-    """The minlex form of each 9×9 puzzle or grid. Equivalent ones, and only those, share a form."""
-    return minlex.canonical(_as_classic(puzzles, "The canonical form")).forms
+    """The minlex form of each 4×4, 6×6 or 9×9 puzzle or grid. Only equivalent ones share a form."""
+    return minlex.canonical(as_puzzles(puzzles)).forms
 
 
 @guessable

@@ -50,6 +50,7 @@ def _tiny_jobs(first: str) -> Iterator[dict[str, Any]]:
     yield corpus | {"explain": True, "symmetry": "half-turn"}
     yield corpus | {"clues": ":21"}
     yield from (corpus | {"size": size} for size in (4, 6, 16))
+    yield corpus | {"size": 4, "level": "easy", "canonical": True}
     yield {"kind": "sudoku.hunt", "count": 1, "rating": "9:", "per_family": 1, "seed": 1}
     yield {"kind": "sudoku.check", "inputs": first, "minimise": True}
     yield {"kind": "sudoku.dedupe", "inputs": first}

@@ -21,8 +21,8 @@ KINDS = {
     "sudoku.generate": "Generate puzzles with one solution: minimal, or made to order.",
     "sudoku.hunt": "Search for puzzles in a range of ratings, up to the very hardest.",
     "sudoku.check": "Give a verdict on every puzzle in files, folders or datasets.",
-    "sudoku.dedupe": "Keep the first of each set of equivalent 9×9 puzzles.",
-    "sudoku.augment": "Write K random equivalents of each 9×9 puzzle, in its split.",
+    "sudoku.dedupe": "Keep the first of each set of equivalent puzzles.",
+    "sudoku.augment": "Write K random equivalents of each puzzle, in its split.",
     "sudoku.count": "Count the full grids of a size exactly.",
     "sudoku.search": "List every unique puzzle of K clues in a grid, or prove that there is none.",
 }

@@ -7,6 +7,9 @@ GENERATED_SIZES = (4, 6, 9, 16, 25)
 LISTABLE_SIZES = (4, 6)
 """The sizes whose essentially different grids can all be listed."""
 
+CANONICAL_SIZES = (4, 6, 9)
+"""The sizes that have canonical forms and disguises."""
+
 LARGEST_LIMIT = 10**12
 """The most solutions of one puzzle that may be counted."""
 
@@ -20,3 +23,9 @@ def require_classic(size: int, what: str) -> None:
     """Refuse `what` for puzzles of any size but 9×9."""
     if size != 9:
         raise BadInput(f"{what} is for 9×9 puzzles only, not {size}×{size}.")
+
+
+def require_canonical(size: int, what: str) -> None:
+    """Refuse `what` for puzzles of a size that has no canonical form."""
+    if size not in CANONICAL_SIZES:
+        raise BadInput(f"{what} is for 4×4, 6×6 and 9×9 puzzles only, not {size}×{size}.")

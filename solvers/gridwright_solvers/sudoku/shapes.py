@@ -6,6 +6,7 @@ imports Numba, so that quick commands can use it.
 
 import re
 from functools import cache
+from itertools import permutations, product
 from math import isqrt
 from typing import NamedTuple
 
@@ -97,6 +98,21 @@ def units(shape: Shape) -> NDArray[np.int32]:
     """(3 × size, size): the cells of every row, then every column, then every box."""
     cells = np.argsort(units_of_cells(shape).ravel(), kind="stable") // 3
     return _frozen(cells.astype(np.int32).reshape(-1, shape.size))
+
+
+def line_orders(chutes: int, lines: int) -> NDArray[np.int64]:
+    """Every order of so many bands (or stacks) of so many lines each. The first moves nothing."""
+    return np.array(
+        [
+            [
+                chute * lines + line
+                for chute, order in zip(outer, inner, strict=True)
+                for line in order
+            ]
+            for outer in permutations(range(chutes))
+            for inner in product(permutations(range(lines)), repeat=chutes)
+        ]
+    )
 
 
 def shifted_grid(shape: Shape) -> Grids:

@@ -147,5 +147,6 @@ def numbers_of(rows: pa.Table | pa.RecordBatch, name: str) -> NDArray[np.int64]:
     return np.asarray(rows[name].fill_null(-1))
 
 
-def is_grid_text(texts: pa.Array | pa.ChunkedArray) -> NDArray[np.bool_]:
-    return to_mask(pc.match_substring_regex(texts, "^[.1-9]{81}$"))
+def is_grid_text(texts: pa.Array | pa.ChunkedArray, size: int = 9) -> NDArray[np.bool_]:
+    """Which texts are grids in our notation, for a size up to 9."""
+    return to_mask(pc.match_substring_regex(texts, f"^[.1-{size}]{{{size * size}}}$"))

@@ -7,13 +7,13 @@ the small groups of lines, which are found by conjugating every element.
 
 from collections.abc import Iterator
 from functools import cache
-from itertools import combinations_with_replacement, permutations, product
+from itertools import combinations_with_replacement, product
 from typing import NamedTuple
 
 import numpy as np
 
 from gridwright_solvers.sudoku.counting.orbits import Indices, orbit_leaders, positions, row_keys
-from gridwright_solvers.sudoku.shapes import Shape
+from gridwright_solvers.sudoku.shapes import Shape, line_orders
 
 Order = tuple[int, ...]
 """Where each row goes, or each column."""
@@ -77,21 +77,6 @@ def generators(shape: Shape) -> Iterator[Symmetry]:
     yield from commuting_generators(shape, Symmetry(unmoved, unmoved))
     if _can_transpose(shape):
         yield Symmetry(unmoved, unmoved, True)
-
-
-def line_orders(chutes: int, lines: int) -> Indices:
-    """Every order of so many bands (or stacks) of so many lines each. The first moves nothing."""
-    return np.array(
-        [
-            [
-                chute * lines + line
-                for chute, order in zip(outer, inner, strict=True)
-                for line in order
-            ]
-            for outer in permutations(range(chutes))
-            for inner in product(permutations(range(lines)), repeat=chutes)
-        ]
-    )
 
 
 def _can_transpose(shape: Shape) -> bool:

@@ -1,1 +1,1 @@
-"""Equivalent 9×9 puzzles: their canonical form, duplicates among them, and random disguises."""
+"""Equivalent puzzles up to 9×9: their canonical form, duplicates, and random disguises."""

@@ -1,4 +1,4 @@
-"""Random equivalents of 9×9 puzzles: each of the 9! × 3,359,232 symmetries is as likely."""
+"""Random equivalents of puzzles. Every symmetry is as likely: at 9×9 there are 9! × 3,359,232."""
 
 from typing import NamedTuple
 
@@ -7,26 +7,33 @@ from numpy.typing import NDArray
 
 from gridwright_solvers.accelerate.jit import inline, kernel
 from gridwright_solvers.accelerate.streams import Stream, below, new_stream, shuffle, start_stream
-from gridwright_solvers.sudoku.shapes import CLASSIC, Grids, as_batch
+from gridwright_solvers.sudoku.limits import require_canonical
+from gridwright_solvers.sudoku.shapes import Grids, Shape, as_batch, shape_of_cells
 
 _PURPOSE = 0xD156
 _ROWS_PER_CALL = 1 << 20
 
 
 class _Symmetry(NamedTuple):
-    rows: NDArray[np.uint8]  # (9,): where each row comes from
+    rows: NDArray[np.uint8]  # (size,): where each row comes from
     cols: NDArray[np.uint8]
-    digits: NDArray[np.uint8]  # (10,): what each digit becomes; a blank stays blank
-    bands: NDArray[np.uint8]  # (3,): scratch
+    digits: NDArray[np.uint8]  # (size + 1,): what each digit becomes; a blank stays blank
+    bands: NDArray[np.uint8]  # scratch, with room for each band
+    stacks: NDArray[np.uint8]
     stream: Stream
 
 
-def disguise(grids: Grids, seed: int, ids: NDArray[np.int64], undo: bool = False) -> Grids:
+def disguise(
+    grids: Grids, seed: int, ids: NDArray[np.int64], undo: bool = False, shape: Shape | None = None
+) -> Grids:
     """Each grid under the symmetry of (seed, its id), which is the same whatever the grid holds."""
-    grids, ids = as_batch(grids, CLASSIC), np.array(ids, np.int64).reshape(len(grids))
+    shape = shape or shape_of_cells(grids.shape[-1])
+    require_canonical(shape.size, "Disguising")
+    grids, ids = as_batch(grids, shape), np.array(ids, np.int64).reshape(len(grids))
     moved = np.empty_like(grids)
-    rows, cols, digits, bands = (np.empty(length, np.uint8) for length in (9, 9, 10, 3))
-    symmetry = _Symmetry(rows, cols, digits, bands, new_stream())
+    lengths = shape.size, shape.size, shape.size + 1, shape.box_cols, shape.box_rows
+    rows, cols, digits, bands, stacks = (np.empty(length, np.uint8) for length in lengths)
+    symmetry = _Symmetry(rows, cols, digits, bands, stacks, new_stream())
     for at in range(0, len(grids), _ROWS_PER_CALL):
         batch = slice(at, at + _ROWS_PER_CALL)
         _disguise(grids[batch], moved[batch], seed, ids[batch], undo, symmetry)
@@ -37,28 +44,29 @@ def disguise(grids: Grids, seed: int, ids: NDArray[np.int64], undo: bool = False
 def _disguise(
     grids: Grids, moved: Grids, seed: int, ids: NDArray[np.int64], undo: bool, symmetry: _Symmetry
 ) -> None:
-    rows, cols, digits, bands, stream = symmetry
+    rows, cols, digits, bands, stacks, stream = symmetry
+    size, can_transpose = len(rows), len(bands) == len(stacks)
     for k in range(len(grids)):
         start_stream(stream, seed, ids[k], _PURPOSE)
         _draw_lines(stream, rows, bands)
-        _draw_lines(stream, cols, bands)
+        _draw_lines(stream, cols, stacks)
         _count_from(0, digits)
         shuffle(stream, digits[1:])
-        down, across = (1, 9) if below(stream, 2) else (9, 1)
+        down, across = (1, size) if can_transpose and below(stream, 2) else (size, 1)
         if undo:
             _invert(digits)
-        for row in range(9):
-            for col in range(9):
-                here, there = 9 * row + col, rows[row] * down + cols[col] * across
+        for row in range(size):
+            for col in range(size):
+                here, there = size * row + col, rows[row] * down + cols[col] * across
                 moved[k, there if undo else here] = digits[grids[k, here if undo else there]]
 
 
 @inline
 def _invert(digits: NDArray[np.uint8]) -> None:
     inverse = 0
-    for digit in range(10):
+    for digit in range(len(digits)):
         inverse |= digit << 4 * digits[digit]
-    for digit in range(10):
+    for digit in range(len(digits)):
         digits[digit] = inverse >> 4 * digit & 15
 
 
@@ -66,9 +74,10 @@ def _invert(digits: NDArray[np.uint8]) -> None:
 def _draw_lines(stream: Stream, lines: NDArray[np.uint8], bands: NDArray[np.uint8]) -> None:
     _count_from(0, bands)
     shuffle(stream, bands)
-    for place in range(3):
-        band = lines[3 * place : 3 * place + 3]
-        _count_from(3 * bands[place], band)
+    thickness = len(lines) // len(bands)
+    for place in range(len(bands)):
+        band = lines[thickness * place : thickness * (place + 1)]
+        _count_from(thickness * bands[place], band)
         shuffle(stream, band)
 
 

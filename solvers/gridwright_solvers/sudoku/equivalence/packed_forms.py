@@ -14,7 +14,7 @@ from gridwright_solvers.accelerate.streams import mix
 from gridwright_solvers.sudoku.shapes import Grids
 
 PLACED_FORM = np.dtype([("form", "V41"), ("place", "<i8")])
-"""A form, two cells to a byte, and the place in some sequence at which it was seen."""
+"""A form, two cells to a byte and padded with zeros, and the place at which it was seen."""
 
 PlacedForms = NDArray[np.void]
 
@@ -52,9 +52,10 @@ def _share_of(hashes: NDArray[np.uint64], shares: Sequence[float]) -> NDArray[np
 
 
 def _packed(forms: Grids) -> NDArray[np.void]:
-    packed = forms[:, 0::2] << 4
-    packed[:, :40] |= forms[:, 1::2]
-    return np.ascontiguousarray(packed).view("V41").ravel()
+    packed, cells = np.zeros((len(forms), 41), np.uint8), forms.shape[1]
+    packed[:, : (cells + 1) // 2] = forms[:, 0::2] << 4
+    packed[:, : cells // 2] |= forms[:, 1::2]
+    return packed.view("V41").ravel()
 
 
 def _hashes(packed: NDArray[np.void], seed: int) -> NDArray[np.uint64]:

@@ -38,8 +38,10 @@ _ROUND_EFFORT = 50_000
 _QUIET_EFFORT = 100_000  # between two lines of progress
 _STEP_EFFORT = 15
 
-_LOWEST_IN_REACH = {16: 82, 25: 260}
-"""Several standard deviations below the clues of random minimal puzzles, so not worth a sample."""
+_OUT_OF_REACH = {16: 80, 25: 245}
+"""Far fewer clues than any attempt is left with, so not worth a sample."""
+_PLAIN_EFFORT = {16: 3_500, 25: 600_000}
+"""Of an attempt that goes on until no clue can go. Where each is a hit, that needs no sample."""
 
 
 class Sample(NamedTuple):
@@ -94,11 +96,13 @@ def sample(order: Order) -> Sample:
             f"Puzzles with {order} are too rare to order: hardly any random puzzle needs more "
             f"than dynamic chains.{_pointer_to_hunt(order)}"
         )
-    if order.clues and order.clues[1] < (lowest := _LOWEST_IN_REACH.get(order.size, 0)):
+    if order.clues and order.clues[1] <= (lowest := _OUT_OF_REACH.get(order.size, 0)):
         raise BadInput(
             f"Puzzles with {order} are too rare to order: random {order.size}×{order.size} puzzles "
             f"keep well over {lowest} clues. Raise `clues`."
         )
+    if order.size in _PLAIN_EFFORT and not (order.clues or order.level):
+        return Sample(1, 1, _PLAIN_EFFORT[order.size])
     attempts = hits = effort = told = 0
     while not _is_enough(order, Sample(attempts, hits, effort)):
         if effort >= told + _QUIET_EFFORT:

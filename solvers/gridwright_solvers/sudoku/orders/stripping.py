@@ -24,8 +24,8 @@ Orbits = NDArray[np.int32]
 """(..., 1, 2 or 4): the cells of an orbit. A short one repeats them."""
 
 # What takes as long as one plain 9×9 puzzle.
-_STEPS = 4000  # of exact cover
-_LOOKS = 600  # of singles
+_STEPS = 2000  # of exact cover
+_LOOKS = 350  # of singles
 _DRAWN_CELLS = 6
 
 

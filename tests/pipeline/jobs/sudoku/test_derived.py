@@ -318,6 +318,6 @@ def test_the_commands_on_the_terminal(files, cli):
     assert "new.txt:8: " in ended.err
     assert "Overlap: " in ended.err
     assert cli("sudoku", "augment", seen, "-k", 2, "--json").json["rows"] == 80
-    files.out.write_text(BAD_LINES[100])
+    files.out.write_text("." * 256)
     ended = cli("sudoku", "dedupe", files.out)
     assert (ended.code, "9×9 puzzles only" in ended.err) == (2, True)

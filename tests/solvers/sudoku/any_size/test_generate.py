@@ -33,7 +33,7 @@ def test_the_sat_solver_confirms_a_16x16():
 
 
 def test_a_clue_kept_for_want_of_budget_is_owned_up_to(monkeypatch):
-    monkeypatch.setattr("gridwright_solvers.sudoku.any_size.generate._STEPS_PER_CLUE", (10_000,))
+    monkeypatch.setattr("gridwright_solvers.sudoku.any_size.generate.STEPS_PER_CLUE", (10_000,))
     puzzles, _, minimal = generate_any_size(Shape(5, 5), 7, range(1))
     assert not minimal[0]
     assert solve(puzzles, budget=SAT_ALONE).counts[0] == 1

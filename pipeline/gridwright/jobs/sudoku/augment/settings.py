@@ -4,14 +4,13 @@ from typing import Annotated, ClassVar
 
 from pydantic import Field
 
-from gridwright.jobs.contents import PuzzleRows
-from gridwright.jobs.sudoku.inputs.settings import InputSettings
+from gridwright.jobs.sudoku.derived.settings import DerivedSettings
 from gridwright.settings import Positive, Whole, option, switch
 
 MOST_COPIES = 100_000
 
 
-class AugmentSettings(InputSettings):
+class AugmentSettings(DerivedSettings):
     kind: ClassVar[str] = "sudoku.augment"
 
     copies: Annotated[Positive, Field(le=MOST_COPIES)] = option(
@@ -30,7 +29,3 @@ class AugmentSettings(InputSettings):
     def forms(self) -> int:
         """The rows that a disguised puzzle gives."""
         return self.copies + self.keep_originals
-
-    @property
-    def contents(self) -> PuzzleRows:
-        return PuzzleRows(ordered_by="id")

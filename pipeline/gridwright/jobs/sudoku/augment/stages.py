@@ -162,7 +162,7 @@ class AugmentJob(AugmentSettings, DerivedJob):
         if self.split is not None:
             lines.append(f"Not in {self.split}, and so written once: {totals[UNDISGUISED]:,}.")
         if totals[UNUSABLE]:
-            lines.append(f"Dropped as malformed or not 9×9: {totals[UNUSABLE]:,}.")
+            lines.append(self.unusable_line(totals[UNUSABLE]))
         return lines
 
     @property
@@ -202,7 +202,7 @@ class AugmentJob(AugmentSettings, DerivedJob):
         ways = {column.name: column.under_symmetry for column in self.carried.values()}
         ways |= {PUZZLE.name: "grid", UNCHECKED_SOLUTION.name: "grid"}
         return {
-            name: moved(values, ways.get(name, "same"), self.seed, ids, stays, undo)
+            name: moved(values, ways.get(name, "same"), self.shape, self.seed, ids, stays, undo)
             for name, values in columns.items()
         }
 
@@ -214,16 +214,18 @@ class AugmentJob(AugmentSettings, DerivedJob):
     def _count_splits(self, parsed: Parsed, part: Part) -> Summary:
         counts = Counter[str]()
         for rows in self._read(parsed, part):
-            counts += tally(self._splits_of(rows.filter(is_usable(rows))).drop_null())
+            counts += tally(
+                self._splits_of(rows.filter(is_usable(rows, self.shape.size))).drop_null()
+            )
         return {"splits": dict(counts)}
 
     def _write_forms(self, parsed: Parsed, part: Part) -> None:
         for originals in self._read(parsed, part):
-            originals = originals.filter(is_usable(originals))
+            originals = originals.filter(is_usable(originals, self.shape.size))
             chosen = self.is_chosen(originals)
             which, ids = self.forms_of(numbers_of(originals, "id"), chosen)
-            rows, puzzles = originals.take(which), puzzles_of(originals)
-            forms = canonical(puzzles).forms[which]
+            rows, puzzles = originals.take(which), puzzles_of(originals, self.shape.size)
+            forms = canonical(puzzles, self.shape).forms[which]
             columns = self.columns_of(rows, puzzles[which], forms) | {
                 ID.name: ids,
                 ORIGIN.name: rows["id"],
@@ -235,12 +237,12 @@ class AugmentJob(AugmentSettings, DerivedJob):
 
     def _write_dropped(self, parsed: Parsed, part: Part) -> None:
         for rows in self._read(parsed, part):
-            rows = rows.filter(~is_usable(rows))
+            rows = rows.filter(~is_usable(rows, self.shape.size))
             part.write(
                 {name: rows[name] for name in (SOURCE.name, LINE.name, PUZZLE.name)}
                 | {
                     ORIGIN.name: rows["id"],
                     REASON.name: pa.repeat(UNUSABLE, len(rows)),
-                    UNUSABLE_ERROR.name: errors_of(rows),
+                    UNUSABLE_ERROR.name: errors_of(rows, self.shape.size),
                 }
             )

@@ -38,8 +38,8 @@ def verify_part(
     job: AugmentJob, table: str, part: Part, rows: Iterator[pa.RecordBatch]
 ) -> Iterator[str]:
     if table == DROPPED:
-        if any(is_grid_text(batch[PUZZLE.name]).any() for batch in rows):
-            yield "a 9×9 puzzle was dropped"
+        if any(is_grid_text(batch[PUZZLE.name], job.shape.size).any() for batch in rows):
+            yield "a usable puzzle was dropped"
         return
     stored = pa.Table.from_batches(rows, job.table.schema.remove_metadata())
     eldest = _eldest(stored)

@@ -24,6 +24,7 @@ from gridwright_solvers.sudoku.equivalence.packed_forms import (
     first_places,
     placed_forms,
 )
+from gridwright_solvers.sudoku.shapes import Shape
 
 AGAINST = -(2**62)
 """The place of row 0 of `--against`. The place of an input row is its id."""
@@ -41,14 +42,16 @@ class FormSource(NamedTuple):
     origin: int  # the place of its row 0
     part_rows: int
     forms: Exchange
+    shape: Shape
 
     @classmethod
-    def of(cls, parsed: Parsed, origin: int, part_rows: int, all_forms: int) -> "FormSource":
+    def of(
+        cls, parsed: Parsed, origin: int, part_rows: int, all_forms: int, shape: Shape
+    ) -> "FormSource":
         name = "forms-against" if origin == AGAINST else "forms"
         senders = count_parts(parsed.count, part_rows)
-        return cls(
-            name, parsed, origin, part_rows, form_exchange(f"{name}/buckets", senders, all_forms)
-        )
+        forms = form_exchange(f"{name}/buckets", senders, all_forms)
+        return cls(name, parsed, origin, part_rows, forms, shape)
 
     @property
     def parts(self) -> int:
@@ -64,8 +67,8 @@ class FormSource(NamedTuple):
         batches = [np.empty(0, PLACED_FORM)]
         for rows in self.parsed.read(part.dataset, part.span):
             part.checkpoint()
-            rows = rows.filter(is_usable(rows))
-            forms = canonical(puzzles_of(rows)).forms
+            rows = rows.filter(is_usable(rows, self.shape.size))
+            forms = canonical(puzzles_of(rows, self.shape.size), self.shape).forms
             batches.append(placed_forms(forms, self.origin + numbers_of(rows, "id")))
         seen = np.concatenate(batches)
         first = first_places(seen)

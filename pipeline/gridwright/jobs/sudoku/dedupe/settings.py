@@ -7,8 +7,8 @@ from pydantic import AfterValidator, BeforeValidator, model_validator
 
 from gridwright.formats.puzzles.names import FormatName
 from gridwright.formats.text import EncodingName
-from gridwright.jobs.contents import PuzzleRows
-from gridwright.jobs.sudoku.inputs.settings import ColumnName, InputSettings, NamedInputs
+from gridwright.jobs.sudoku.derived.settings import DerivedSettings
+from gridwright.jobs.sudoku.inputs.settings import ColumnName, NamedInputs
 from gridwright.settings import Whole, option
 from gridwright_solvers.errors import BadInput
 
@@ -44,7 +44,7 @@ Split = Annotated[
 ]
 
 
-class DedupeSettings(InputSettings):
+class DedupeSettings(DerivedSettings):
     kind: ClassVar[str] = "sudoku.dedupe"
 
     against: NamedInputs | None = option(
@@ -73,7 +73,3 @@ class DedupeSettings(InputSettings):
             if getattr(self, f"against_{name}") and not self.against:
                 raise BadInput(f"`against_{name}` needs `against`. For the inputs, use `{name}`.")
         return self
-
-    @property
-    def contents(self) -> PuzzleRows:
-        return PuzzleRows(ordered_by="id")

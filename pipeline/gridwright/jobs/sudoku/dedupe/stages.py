@@ -46,7 +46,7 @@ from gridwright.jobs.sudoku.inputs.carried import namesakes
 from gridwright.jobs.sudoku.inputs.compare import InputComparison, require_same_count
 from gridwright.jobs.sudoku.inputs.stages import input_stages
 from gridwright.jobs.sudoku.inputs.summary import reading_lines
-from gridwright.jobs.sudoku.inputs.survey import foresee
+from gridwright.jobs.sudoku.inputs.survey import foresee, survey
 from gridwright_solvers.errors import BadInput, respell
 from gridwright_solvers.sudoku.equivalence.canonical import canonical
 from gridwright_solvers.sudoku.equivalence.packed_forms import split_of, split_of_names
@@ -101,9 +101,9 @@ class DedupeJob(DedupeSettings, DerivedJob):
         if self.against is None:
             return job
         try:
-            against = self.surveyed(
-                self.against, stored.against if stored else None, self.against_options
-            )
+            against = survey(self.against, stored.against if stored else None, self.against_options)
+            if not (stored or self.against.stamp):
+                job.require_shape(against, self.against_options)
         except BadInput as reason:  # the readers know of the inputs' settings only
             twins = {name: f"`against_{name}`" for name in READING}
             raise type(reason)(respell(str(reason), twins)) from None
@@ -134,9 +134,9 @@ class DedupeJob(DedupeSettings, DerivedJob):
             require_same_count(self.against, other, dataset)
             totals |= {f"against_{key}": files for key, files in told.items()}
         forms = parsed.count + (other.count if other else 0)
-        inputs, against = FormSource.of(parsed, 0, self.part_rows, forms), None
+        inputs, against = FormSource.of(parsed, 0, self.part_rows, forms, self.shape), None
         if other:
-            against = FormSource.of(other, AGAINST, AGAINST_PART_ROWS, forms)
+            against = FormSource.of(other, AGAINST, AGAINST_PART_ROWS, forms, self.shape)
         first_seen, parts = FirstSeen(inputs, against), inputs.parts
         found = yield [
             *(source.stage() for source in first_seen.sources),
@@ -166,9 +166,12 @@ class DedupeJob(DedupeSettings, DerivedJob):
                 f"equivalent to one of the {totals['against']:,} of --against."
             )
         if totals[UNUSABLE]:
-            lines.append(f"Dropped as malformed or not 9×9: {totals[UNUSABLE]:,}.")
+            lines.append(self.unusable_line(totals[UNUSABLE]))
         if ignored := totals.get("against_unusable"):
-            lines.append(f"Malformed or not 9×9 in --against, and so not compared: {ignored:,}.")
+            size = self.shape.size
+            lines.append(
+                f"Malformed or not {size}×{size} in --against, and so not compared: {ignored:,}."
+            )
         if self.split:
             shares = (f"{totals['splits'][name]:,} {name}" for name, _ in self.split)
             lines.append(f"Splits: {', '.join(shares)}.")
@@ -195,8 +198,8 @@ class DedupeJob(DedupeSettings, DerivedJob):
         splits: Counter[str] = Counter()
         for rows, first in _judged_rows(first_seen, part):
             rows = rows.filter(first == numbers_of(rows, ID.name))
-            puzzles = puzzles_of(rows)
-            forms, automorphisms = canonical(puzzles)
+            puzzles = puzzles_of(rows, self.shape.size)
+            forms, automorphisms = canonical(puzzles, self.shape)
             columns = self.columns_of(rows, puzzles, forms) | {
                 ID.name: rows[ID.name],
                 UNCHECKED_SOLUTION.name: rows["given_solution"],
@@ -211,20 +214,21 @@ class DedupeJob(DedupeSettings, DerivedJob):
 
 def _write_dropped(first_seen: FirstSeen, part: Part) -> Summary:
     reasons, counts = (DUPLICATE, OVERLAP, UNUSABLE), np.zeros(3, np.int64)
+    shape = first_seen.inputs.shape
     for rows, first in _judged_rows(first_seen, part):
         is_dropped = first != numbers_of(rows, ID.name)
         rows, first = rows.filter(is_dropped), first[is_dropped]
         unusable = first == NOWHERE
         reason = np.select([unusable, first < 0], [2, 1], 0)
         counts += np.bincount(reason, minlength=3)
-        forms = to_texts(canonical(puzzles_of(rows.filter(~unusable))).forms)
+        forms = to_texts(canonical(puzzles_of(rows.filter(~unusable), shape.size), shape).forms)
         part.write(
             {name: rows[name] for name in (ID.name, SOURCE.name, LINE.name, PUZZLE.name)}
             | {
                 CANONICAL.name: spread(forms, ~unusable),
                 REASON.name: pa.array(reasons).take(reason),
                 EQUIVALENT_ID.name: pa.array(first - AGAINST * (first < 0), mask=unusable),
-                UNUSABLE_ERROR.name: errors_of(rows),
+                UNUSABLE_ERROR.name: errors_of(rows, shape.size),
             }
         )
     return dict(zip(reasons, counts.tolist(), strict=True))

@@ -74,9 +74,9 @@ def _kept_faults(job: DedupeJob, part: Part, rows: Iterable[pa.RecordBatch]) -> 
         part.checkpoint()
         yield from form_faults(job, batch)
         if job.split:
-            batch = batch.filter(is_grid_text(batch[CANONICAL.name]))
+            batch = batch.filter(is_grid_text(batch[CANONICAL.name], job.shape.size))
             columns = dict(zip(batch.column_names, batch.columns, strict=True))
-            splits = job.splits_of(puzzles_of(batch, CANONICAL), columns)
+            splits = job.splits_of(puzzles_of(batch, job.shape.size, CANONICAL), columns)
             is_right = to_mask(pc.equal(batch[SPLIT.name], splits))
             yield from faults_where(batch, ~is_right, "it is in the wrong split")
 
@@ -87,7 +87,7 @@ def _dropped_faults(job: DedupeJob, part: Part, rows: Iterable[pa.RecordBatch]) 
         duplicate, overlap, unusable = (_is(batch, r) for r in (DUPLICATE, OVERLAP, UNUSABLE))
         first, own = numbers_of(batch, EQUIVALENT_ID.name), numbers_of(batch, "id")
         is_just = (first >= 0) & (overlap | duplicate & (first < own))
-        is_just |= unusable & ~is_grid_text(batch["puzzle"])
+        is_just |= unusable & ~is_grid_text(batch["puzzle"], job.shape.size)
         yield from faults_where(batch, ~is_just, "it was dropped for no good reason")
         yield from form_faults(job, batch.filter(duplicate | overlap))
 
@@ -101,7 +101,7 @@ def _equivalence_faults(job: DedupeJob, dataset: Dataset) -> VerifyStages:
     kept, claims = (
         form_exchange(f"verify-ids/{name}", parts, forms) for name in ("kept", "claims")
     )
-    send = partial(_send_stored, kept, claims)
+    send = partial(_send_stored, job.shape.size, kept, claims)
     sent = yield Stage.of_rows("verify-ids", None, totals["puzzles"], part_rows, send)
     if sent.get("unreadable"):
         return []  # those parts are reported already, and without them any claim would seem false
@@ -110,7 +110,7 @@ def _equivalence_faults(job: DedupeJob, dataset: Dataset) -> VerifyStages:
         log.info("Without the files of `against`, the overlap is not checked.")
     elif against:
         parsed, _ = yield from input_stages(against, "against", job.against_options)
-        source = FormSource.of(parsed, AGAINST, AGAINST_PART_ROWS, forms)
+        source = FormSource.of(parsed, AGAINST, AGAINST_PART_ROWS, forms, job.shape)
         right = {"against": parsed.count, "against_unusable": (yield source.stage())["unusable"]}
         wrong = (key for key in right if totals.get(key) != right[key])
         faults = [Fault.of_total(key, totals.get(key), right[key]) for key in wrong]
@@ -119,16 +119,18 @@ def _equivalence_faults(job: DedupeJob, dataset: Dataset) -> VerifyStages:
     return [*faults, *id_faults(sent["incomplete"]), *map(Fault, compared["faults"])]
 
 
-def _send_stored(kept: Exchange, claims: Exchange, part: Part) -> Summary:
+def _send_stored(size: int, kept: Exchange, claims: Exchange, part: Part) -> Summary:
     """Send each kept form with its id, and each dropped one with where it claims to be first."""
     rows = stored_columns(part, DATA, [ID, CANONICAL])
     dropped = stored_columns(part, DROPPED, [ID, CANONICAL, REASON, EQUIVALENT_ID])
     if rows is None or dropped is None:
         return {"unreadable": 1}
     ids = numbers_of(rows, "id")
-    send_forms(kept, part, _placed(rows, ids))
+    send_forms(kept, part, _placed(rows, size, ids))
     places = numbers_of(dropped, EQUIVALENT_ID.name) + AGAINST * _is(dropped, OVERLAP)
-    send_forms(claims, part, np.unique(_placed(dropped, places).view("V49")).view(PLACED_FORM))
+    send_forms(
+        claims, part, np.unique(_placed(dropped, size, places).view("V49")).view(PLACED_FORM)
+    )
     every_id = np.sort(np.concatenate([ids, numbers_of(dropped, "id")]))
     is_whole = np.array_equal(every_id, np.arange(part.span.start, part.span.stop))
     return {"incomplete": [] if is_whole and (np.diff(ids) > 0).all() else [part.number]}
@@ -151,9 +153,9 @@ def _compare(others: Exchange | None, kept: Exchange, claims: Exchange, part: Pa
     return {"faults": faults}
 
 
-def _placed(rows: pa.Table, places: NDArray[np.int64]) -> PlacedForms:
-    has_form = is_grid_text(rows[CANONICAL.name])
-    return placed_forms(puzzles_of(rows.filter(has_form), CANONICAL), places[has_form])
+def _placed(rows: pa.Table, size: int, places: NDArray[np.int64]) -> PlacedForms:
+    has_form = is_grid_text(rows[CANONICAL.name], size)
+    return placed_forms(puzzles_of(rows.filter(has_form), size, CANONICAL), places[has_form])
 
 
 def _is(rows: pa.Table | pa.RecordBatch, reason: str) -> NDArray[np.bool_]:

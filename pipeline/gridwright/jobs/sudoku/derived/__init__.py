@@ -1,1 +1,1 @@
-"""What `dedupe` and `augment` share: each derives a dataset from 9×9 puzzles of its input."""
+"""What `dedupe` and `augment` share: each derives a dataset from puzzles of one size."""

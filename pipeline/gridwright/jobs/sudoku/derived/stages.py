@@ -1,8 +1,10 @@
-"""What the jobs share that make a dataset out of other people's 9×9 puzzles.
+"""What the jobs share that make a dataset out of other people's puzzles of one size.
 
 Each input row is accounted for: it gives rows of `data/`, or a row of `dropped/` with the reason.
 """
 
+import logging
+from collections.abc import Iterable
 from typing import Self
 
 import numpy as np
@@ -15,10 +17,17 @@ from gridwright.dataset.folder import Dataset
 from gridwright.formats.puzzles.rows import ReadOptions, to_grids, to_texts
 from gridwright.jobs.base import Answer, Summary
 from gridwright.jobs.sudoku.columns import CANONICAL, CLUES, MEASURES, PUZZLE, SPLIT, rating_columns
+from gridwright.jobs.sudoku.derived.settings import DerivedSettings
 from gridwright.jobs.sudoku.inputs.job import ROWS_WITH_STEPS, InputJob
+from gridwright.jobs.sudoku.inputs.sample import sample_puzzles
 from gridwright.jobs.sudoku.inputs.settings import Inputs
-from gridwright.jobs.sudoku.inputs.survey import require_classic_inputs, survey
-from gridwright_solvers.sudoku.shapes import CLASSIC, Grids
+from gridwright.jobs.sudoku.inputs.survey import survey
+from gridwright_solvers.errors import BadInput
+from gridwright_solvers.sudoku import solving
+from gridwright_solvers.sudoku.limits import CANONICAL_SIZES, require_canonical
+from gridwright_solvers.sudoku.shapes import Grids, Shape
+
+log = logging.getLogger("gridwright")
 
 DROPPED = "dropped"
 UNUSABLE = "unusable"
@@ -33,7 +42,7 @@ REASON = Column("reason", pa.string(), "Why the row was dropped", repetitive=Tru
 UNUSABLE_ERROR = Column("error", pa.string(), "What is wrong with an unusable row", nullable=True)
 
 
-class DerivedJob(InputJob):
+class DerivedJob(DerivedSettings, InputJob):
     @property
     def unasked(self) -> list[str]:
         """Ratings too, and the split unless the job makes a new one."""
@@ -46,15 +55,43 @@ class DerivedJob(InputJob):
         return ROWS_WITH_STEPS if self.carries_steps else 250_000
 
     def resolved(self, stored: Self | None) -> Self:
-        inputs = self.surveyed(self.inputs, stored.inputs if stored else None, self.reading)
+        inputs = survey(self.inputs, stored.inputs if stored else None, self.reading)
         job = self.model_copy(update={"inputs": inputs})
+        if not (stored or self.inputs.stamp):
+            job._require_one_size()
+            job.require_shape(inputs, self.reading)
         job.kept()  # refuses a column that is not there
         return job
 
-    def surveyed(self, inputs: Inputs, stored: Inputs | None, options: ReadOptions) -> Inputs:
-        inputs = survey(inputs, stored, options)
-        require_classic_inputs(inputs, f"{inputs.names[0]}: `{self.kind.replace('.', ' ')}`")
-        return inputs
+    def _require_one_size(self) -> None:
+        served = [size for size in self.inputs.sizes if size in CANONICAL_SIZES]
+        if self.inputs.sizes and not served:
+            require_canonical(self.inputs.sizes[0], f"{self.inputs.names[0]}: {self.command}")
+        if len(served) > 1 and not (self.size or self.box):
+            mixed = f"The input has {_sizes(served)} puzzles, and {self.command} takes one size."
+            if 9 not in served:
+                raise BadInput(f"{mixed} Choose it with `size`.")
+            log.info(f"{mixed} It takes 9×9, unless `size` names another.")
+
+    def require_shape(self, inputs: Inputs, options: ReadOptions) -> None:
+        """Other sizes may be mixed in, but not be all there is. Nor may boxes lie the other way."""
+        name, shape = inputs.names[0], self.shape
+        if inputs.sizes and shape.size not in inputs.sizes:
+            raise BadInput(
+                f"{name} has {_sizes(inputs.sizes)} puzzles, and this job is for "
+                f"{_sizes([shape.size])}."
+            )
+        if (turned := Shape(shape.box_cols, shape.box_rows)) != shape and not self.box:
+            sample = sample_puzzles(inputs, options, shape.size)
+            ours, theirs = (solving.solve(sample, s, 1).counts.sum() for s in (shape, turned))
+            if theirs > ours:
+                raise BadInput(
+                    f"{name} seems to hold puzzles of {turned}: more have a solution that way. "
+                    "Say which boxes are meant, with `box` 3x2 or 2x3."
+                )
+
+    def unusable_line(self, rows: int) -> str:
+        return f"Dropped as malformed or not {_sizes([self.shape.size])}: {rows:,}."
 
     def answer_from(self, dataset: Dataset, totals: Summary) -> Answer:
         rows, dropped = dataset.records(), dataset.records(DROPPED)
@@ -85,15 +122,21 @@ class DerivedJob(InputJob):
         }
 
 
-def is_usable(rows: pa.Table) -> NDArray[np.bool_]:
-    return np.asarray(rows["size"].to_numpy() == CLASSIC.size)
+def is_usable(rows: pa.Table, size: int = 9) -> NDArray[np.bool_]:
+    return np.asarray(rows["size"].to_numpy() == size)
 
 
-def puzzles_of(rows: pa.Table | pa.RecordBatch, column: Column = PUZZLE) -> Grids:
-    return to_grids(rows[column.name], CLASSIC.size)
+def puzzles_of(rows: pa.Table | pa.RecordBatch, size: int = 9, column: Column = PUZZLE) -> Grids:
+    return to_grids(rows[column.name], size)
 
 
-def errors_of(rows: pa.Table) -> pa.Array:
+def errors_of(rows: pa.Table, size: int = 9) -> pa.Array:
     """Why each parsed row is unusable, or null."""
-    other_size = pc.if_else(is_usable(rows), pa.scalar(None, pa.string()), "it is not 9×9")
+    other_size = pc.if_else(
+        is_usable(rows, size), pa.scalar(None, pa.string()), f"it is not {_sizes([size])}"
+    )
     return pc.coalesce(rows["error"], other_size)
+
+
+def _sizes(sizes: Iterable[int]) -> str:
+    return " and ".join(f"{size}×{size}" for size in sizes)

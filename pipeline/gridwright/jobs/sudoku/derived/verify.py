@@ -21,12 +21,17 @@ from gridwright_solvers.sudoku.equivalence.disguise import disguise
 
 def form_faults(job: DerivedJob, rows: pa.RecordBatch) -> Iterator[str]:
     """Check what follows from the puzzle. Under a disguise, the search takes another way there."""
-    is_sound = is_grid_text(rows[PUZZLE.name]) & is_grid_text(rows[CANONICAL.name])
-    yield from faults_where(rows, ~is_sound, "the puzzle or its canonical form is not 9×9")
+    shape, size = job.shape, job.shape.size
+    is_sound = is_grid_text(rows[PUZZLE.name], size) & is_grid_text(rows[CANONICAL.name], size)
+    yield from faults_where(
+        rows, ~is_sound, f"the puzzle or its canonical form is not {size}×{size}"
+    )
     rows = rows.filter(is_sound)
-    puzzles = puzzles_of(rows)
-    forms, automorphisms = canonical(disguise(puzzles, 0, numbers_of(rows, "id")))
-    is_wrong = (forms != puzzles_of(rows, CANONICAL)).any(axis=1)
+    puzzles = puzzles_of(rows, size)
+    forms, automorphisms = canonical(
+        disguise(puzzles, 0, numbers_of(rows, "id"), shape=shape), shape
+    )
+    is_wrong = (forms != puzzles_of(rows, size, CANONICAL)).any(axis=1)
     yield from faults_where(rows, is_wrong, "the canonical form is not the puzzle's")
     counts = {CLUES: np.count_nonzero(puzzles, axis=1), AUTOMORPHISMS: automorphisms}
     for column, right in counts.items():

@@ -11,7 +11,12 @@ from gridwright.jobs.sudoku.settings import RatingSettings
 from gridwright.settings import Positive, Settings, Whole, argument, option, switch
 from gridwright_solvers.errors import BadInput
 from gridwright_solvers.numerals import whole_number
-from gridwright_solvers.sudoku.limits import GENERATED_SIZES, LONGEST_ROUND, require_classic
+from gridwright_solvers.sudoku.limits import (
+    GENERATED_SIZES,
+    LONGEST_ROUND,
+    require_canonical,
+    require_classic,
+)
 from gridwright_solvers.sudoku.orders import notation
 from gridwright_solvers.sudoku.orders.order import SYMMETRIES, TOP_RATING, Order
 from gridwright_solvers.sudoku.rating.techniques import LEVELS, technique_named
@@ -130,7 +135,7 @@ class GenerateSettings(RatedChoice, JobSettings):
     @model_validator(mode="after")
     def _all_suits_the_size(self) -> Self:
         if self.canonical:
-            require_classic(self.size, "`canonical`")
+            require_canonical(self.size, "`canonical`")
         return self.model_copy(update={"mix": tuple(e.for_size(self.size) for e in self.mix)})
 
     @model_validator(mode="after")

@@ -12,7 +12,7 @@ from gridwright.jobs.sudoku.inputs.files import File, list_files, open_file
 from gridwright.jobs.sudoku.inputs.opening import open_reader
 from gridwright.jobs.sudoku.inputs.settings import Inputs
 from gridwright.jobs.sudoku.inputs.survey import FEW_PUZZLES, unpacked_start
-from gridwright_solvers.sudoku.shapes import CLASSIC, Grids
+from gridwright_solvers.sudoku.shapes import Grids
 
 Item = TypeVar("Item")
 
@@ -20,15 +20,15 @@ _PUZZLES, _PLACES = 100, 16
 _SHARE_BYTES = 1 << 16
 
 
-def sample_puzzles(inputs: Inputs, options: ReadOptions) -> Grids:
-    """Up to a hundred of the 9×9 puzzles of surveyed inputs, the same each time."""
+def sample_puzzles(inputs: Inputs, options: ReadOptions, size: int = 9) -> Grids:
+    """Up to a hundred puzzles of one size from surveyed inputs, the same each time."""
     files = _evenly(list_files(inputs.names, inputs.locations), _PLACES)
-    found = (grids for file in files for grids in _read(file, options, _PLACES // len(files)))
-    puzzles = np.concatenate([np.empty((0, CLASSIC.cells), np.uint8), *found])
+    found = (grids for file in files for grids in _read(file, options, _PLACES // len(files), size))
+    puzzles = np.concatenate([np.empty((0, size * size), np.uint8), *found])
     return puzzles[_evenly(range(len(puzzles)), _PUZZLES)]
 
 
-def _read(file: File, options: ReadOptions, places: int) -> Iterator[Grids]:
+def _read(file: File, options: ReadOptions, places: int, size: int) -> Iterator[Grids]:
     """Stretches of a file. One that cannot be entered just anywhere gives only its start."""
     with open_file(file) as whole:
         stream, _ = unpacked_start(whole, file, options.encoding)
@@ -39,8 +39,8 @@ def _read(file: File, options: ReadOptions, places: int) -> Iterator[Grids]:
         for number in _evenly(range(shares), places):
             rows = 0
             for table in tabulate(reader.read(Share(number, shares)).rows, options):
-                classic = table["puzzle"].filter(pc.equal(table["size"], CLASSIC.size))
-                yield to_grids(classic, CLASSIC.size)
+                sized = table["puzzle"].filter(pc.equal(table["size"], size))
+                yield to_grids(sized, size)
                 if (rows := rows + len(table)) >= FEW_PUZZLES:
                     break
 

@@ -12,6 +12,7 @@ from gridwright.formats.puzzles.rows import to_grids
 from gridwright.views.draw.puzzle_picture import DrawnPuzzle
 from gridwright.views.export.selection import Selection
 from gridwright_solvers.errors import BadInput
+from gridwright_solvers.sudoku.orders.order import LEVELS_BY_SINGLES
 from gridwright_solvers.sudoku.rating.techniques import LEVELS
 from gridwright_solvers.sudoku.shapes import CLASSIC, Grids, Shape
 
@@ -31,7 +32,7 @@ class Chapter(NamedTuple):
     heading: str
     shape: Shape
     level: str
-    """Empty where puzzles cannot be rated."""
+    """Empty for puzzles that have no rating and that singles do not solve."""
     entries: list[BookEntry]
 
 
@@ -45,7 +46,8 @@ def chapters_of(selection: Selection) -> list[Chapter]:
         rising = np.argsort(efforts, kind="stable")
         for level in (name for name in (*LEVELS, "") if name in levels):
             size = f"{shape.size} × {shape.size}" if sizes[1:] else ""
-            heading = f"{size} {level.capitalize()}".strip() or "Puzzles"
+            name = level.capitalize() or ("Harder" if any(levels) else "")
+            heading = f"{size} {name}".strip() or "Puzzles"
             rows = rising[levels[rising] == level]
             if wanted and wanted > len(rows):
                 log.warning(f"The chapter {heading} has only {len(rows):,} of {wanted:,} puzzles.")
@@ -86,14 +88,26 @@ def _by_size(selection: Selection) -> Iterator[tuple[Shape, Grids, Grids]]:
 
 
 def _difficulty(puzzles: Grids, shape: Shape) -> tuple[NDArray[np.str_], NDArray[np.float64]]:
-    """Each puzzle's level and effort. Where there is no rating, its blanks stand for the effort.
+    """Each puzzle's level and effort.
 
     Rated here, so that every book has levels, and none takes an input's word for them.
     """
     if shape != CLASSIC:
-        return np.full(len(puzzles), ""), (puzzles == 0).sum(axis=1, dtype=np.float64)
+        return _difficulty_by_singles(puzzles, shape)
     from gridwright.jobs.sudoku.ratings import levels_of  # loads Numba
     from gridwright_solvers.sudoku.rating.ladder import rate
 
     ratings = rate(puzzles)
     return np.array(levels_of(ratings.rating).to_pylist()), ratings.effort
+
+
+def _difficulty_by_singles(
+    puzzles: Grids, shape: Shape
+) -> tuple[NDArray[np.str_], NDArray[np.float64]]:
+    """Where singles stall, the cells that they leave stand for the effort."""
+    from gridwright_solvers.sudoku.any_size.singles import WIDEST, by_singles  # loads Numba
+
+    if shape.size > WIDEST:
+        return np.full(len(puzzles), ""), (puzzles == 0).sum(axis=1, dtype=np.float64)
+    levels, looks, left = by_singles(puzzles, shape)
+    return np.array([*LEVELS_BY_SINGLES, ""])[levels], np.where(left, left, looks).astype(float)

@@ -1,0 +1,130 @@
+"""Generate, dedupe and augment at other sizes than 9×9."""
+
+import pyarrow.parquet as pq
+import pytest
+
+import gridwright
+from gridwright import sudoku
+from gridwright.jobs.sudoku.generate.verify import row_faults
+from gridwright_solvers.errors import BadInput
+from gridwright_solvers.sudoku.shapes import from_text, to_text
+from tests.oracles.any_size import level_by_singles, solves
+from tests.oracles.minlex import minlex
+from tests.pipeline.jobs.running import run_here
+from tests.pipeline.jobs.sudoku.test_derived import rows, tamper
+from tests.pipeline.jobs.sudoku.test_generate import altered, job, with_spare_clue
+
+MIX = [
+    {"level": "easy", "clues": "16:", "symmetry": "mirror", "count": 4},
+    {"level": "medium", "count": 2},
+    {"count": 60},
+]
+
+
+def lines(size, count=8, seed=1, **wishes):
+    return list(map(to_text, sudoku.generate(count, seed=seed, size=size, **wishes)[0]))
+
+
+def saved(path, lines):
+    path.write_text("\n".join(lines))
+    return str(path)
+
+
+def test_a_mix_has_levels_and_is_the_same_stored_lazy_or_plain(tmp_path, run_job, verify_dataset):
+    settings = {"kind": "sudoku.generate", "size": 6, "seed": 1, "mix": MIX}
+    totals = run_job(settings | {"part_rows": 25}, tmp_path).totals
+    stored, plain = rows(tmp_path), lines(6, 66)
+    levels = [level_by_singles(from_text(row["puzzle"]), 2, 3) for row in stored]
+    assert [row["level"] for row in stored] == levels
+    assert totals["levels"] == {name: levels.count(name) for name in ("easy", "medium")}
+    assert None in levels
+    assert sum(row["puzzle"] == plain[row["id"]] for row in stored) >= 60
+    frame = gridwright.lazy(settings)[["puzzle", "level"]].compute(scheduler="synchronous")
+    assert frame["puzzle"].tolist() == [row["puzzle"] for row in stored]
+    assert frame["level"].fillna("").tolist() == [level or "" for level in levels]
+    assert verify_dataset(tmp_path).faults == []
+
+
+@pytest.mark.parametrize(
+    ("settings", "change", "message"),
+    [
+        ({"level": "easy"}, lambda row: {"level": "medium"}, "level is wrong"),
+        ({"level": "medium"}, lambda row: {"puzzle": row["solution"]}, "level is wrong"),
+        ({"level": "easy"}, lambda row: {"level": None}, "order for level easy"),
+        ({"clues": 14}, with_spare_clue, "order for 14 clues"),
+        ({"clues": 20}, lambda row: {"minimal": True}, "clue to spare"),
+        ({"symmetry": "mirror"}, with_spare_clue, "order for mirror"),
+        (
+            {"symmetry": "mirror", "clues": 24},
+            lambda row: {"minimal_under_symmetry": True},
+            "minimal_under_symmetry is wrong",
+        ),
+    ],
+)
+def test_verify_names_a_broken_promise(settings, change, message):
+    recipe = job(count=4, size=6, **settings).resolved(None)
+    with run_here(recipe) as dataset:
+        table = dataset.read()
+    assert list(row_faults(recipe, table, 0)) == []
+    found = list(row_faults(recipe, altered(table, change(table.to_pylist()[3])), 0))
+    assert any(message in fault for fault in found)
+
+
+@pytest.mark.parametrize(("size", "box"), [(4, (2, 2)), (6, (2, 3))])
+def test_dedupe_undoes_augment(size, box, tmp_path, run_job, verify_dataset):
+    corpus, forms, clean = (tmp_path / name for name in ("corpus", "forms", "clean"))
+    run_job({"kind": "sudoku.generate", "count": 20, "seed": 1, "size": size}, corpus)
+    run_job({"kind": "sudoku.augment", "inputs": str(corpus), "copies": 3, "seed": 1}, forms)
+    kinds = [to_text(minlex(from_text(row["puzzle"]), *box)[0]) for row in rows(corpus)]
+    for row in rows(forms):
+        assert solves(from_text(row["solution"]), from_text(row["puzzle"]), *box)
+        assert row["canonical"] == kinds[row["origin"]]
+    seen = {"against": saved(tmp_path / "seen.txt", lines(size, 3)), "split": "a=0.5,b=0.5"}
+    run_job({"kind": "sudoku.dedupe", "inputs": str(forms), "part_rows": 25} | seen, clean)
+    new = [kind for kind in dict.fromkeys(kinds) if kind not in kinds[:3]]
+    assert [row["canonical"] for row in rows(clean)] == new
+    assert {row["split"] for row in rows(clean)} == {"a", "b"}
+    assert verify_dataset(forms).faults == verify_dataset(clean).faults == []
+    tamper(clean, "data", lambda changed: changed[0].update(canonical=new[0]))
+    assert "not the puzzle's" in " ".join(verify_dataset(clean).faults)
+
+
+@pytest.mark.parametrize(("asked", "cells"), [({}, 81), ({"size": 6}, 36), ({"size": 4}, 16)])
+def test_a_job_takes_one_of_mixed_sizes(asked, cells, tmp_path, run_job, verify_dataset):
+    inputs = saved(tmp_path / "mixed.txt", [*lines(4, 1), *lines(6, 1), *lines(9, 1)])
+    run_job({"kind": "sudoku.dedupe", "inputs": inputs} | asked, out := tmp_path / "out")
+    assert [len(row["puzzle"]) for row in rows(out)] == [cells]
+    assert [row["reason"] for row in rows(out, "dropped")] == ["unusable"] * 2
+    assert verify_dataset(out).faults == []
+
+
+def test_upright_boxes_must_be_named_and_are_then_kept(tmp_path, run_job, verify_dataset):
+    turned = [to_text(from_text(line).reshape(6, 6).T) for line in lines(6)]
+    settings = {"kind": "sudoku.augment", "inputs": saved(tmp_path / "t.txt", turned), "copies": 2}
+    with pytest.raises(BadInput, match="6×6 with 3×2 boxes"):
+        run_job(settings, out := tmp_path / "out")
+    run_job(settings | {"box": "3x2"}, out)
+    run_job({"kind": "sudoku.check", "inputs": str(out), "box": "3x2"}, tmp_path / "checked")
+    assert set(pq.read_table(tmp_path / "checked/data")["status"].to_pylist()) == {"unique"}
+    assert verify_dataset(out).faults == []
+
+
+@pytest.mark.parametrize(
+    ("sizes", "asked", "reason"),
+    [
+        ([16], {}, "`sudoku dedupe` is for 4×4, 6×6 and 9×9 puzzles only, not 16×16"),
+        ([4], {"size": 16}, "not 16×16"),
+        ([4], {"box": "2x4"}, "not 8×8"),
+        ([6], {"box": "3x2", "size": 4}, "does not make `size` 4"),
+        ([4, 6], {}, "Choose it with `size`"),
+        ([4], {"size": 6}, "has 4×4 puzzles, and this job is for 6×6"),
+        ([6], {"against": 9}, "has 9×9 puzzles, and this job is for 6×6"),
+    ],
+)
+def test_a_size_that_is_not_served_is_refused(sizes, asked, reason, tmp_path, run_job):
+    if "against" in asked:
+        asked = {"against": saved(tmp_path / "seen.txt", lines(9))}
+    inputs = saved(tmp_path / "in.txt", ["." * size**2 for size in sizes])
+    with pytest.raises(BadInput, match=reason):
+        run_job({"kind": "sudoku.dedupe", "inputs": inputs} | asked, tmp_path / "out")
+    assert not (tmp_path / "out").exists()
