@@ -44,7 +44,7 @@ def test_lazy_rows_are_those_of_the_job(job, run_job, tmp_path):
 
 def test_only_what_is_asked_for_is_computed(monkeypatch):
     make, made = stages.corpus.make, []
-    monkeypatch.setattr(stages.corpus, "make", lambda *a: made.append(len(a[3])) or make(*a))
+    monkeypatch.setattr(stages.corpus, "make", lambda *a: made.append(len(a[2])) or make(*a))
     monkeypatch.setattr(stages, "rating_arrays", lambda *_, **__: pytest.fail("rated"))
     corpus = gridwright.lazy(CORPUS, count="1e9", rate=True)
     assert corpus.id.loc[10**8 : 10**8 + 2].sum().compute() == 3 * 10**8 + 3

@@ -71,7 +71,7 @@ def _mark(marks: _Marks, grid: Grids) -> int:
     for unit in range(len(marks.held)):
         held = 0
         for place in range(marks.units.shape[1]):
-            held |= 1 << np.int64(grid[marks.units[unit, place]])
+            held |= 1 << grid[marks.units[unit, place]]
         marks.held[unit] = held
     for cell in range(len(grid)):
         seen = 0

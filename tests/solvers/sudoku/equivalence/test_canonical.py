@@ -93,6 +93,6 @@ def test_published_forms(reference_data, name, column):
 
 def test_edge_batches():
     assert canonical(np.zeros((0, 81), np.uint8)).forms.shape == (0, 81)
-    for batch in (np.full((1, 81), 10), np.zeros((1, 16))):
+    for batch in (np.full((1, 81), 10), np.zeros((1, 256))):
         with pytest.raises(BadInput):
             canonical(batch)

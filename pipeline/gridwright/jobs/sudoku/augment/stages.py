@@ -180,7 +180,7 @@ class AugmentJob(AugmentSettings, DerivedJob):
         return pc.coalesce(*(rows[prefix + name].cast(pa.string()) for name in names))
 
     def is_original(self, ids: NDArray[np.int64], chosen: NDArray[np.bool_]) -> NDArray[np.bool_]:
-        return ~chosen | (self.keep_originals & (ids % self.forms == 0))
+        return np.asarray(~chosen | (self.keep_originals & (ids % self.forms == 0)))
 
     def forms_of(
         self, origins: NDArray[np.int64], chosen: NDArray[np.bool_]

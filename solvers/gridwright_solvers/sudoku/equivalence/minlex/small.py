@@ -32,7 +32,7 @@ def least_small_forms(
         for move in range(len(moves)):
             names, named, is_less, is_more = 0, 0, False, False  # four bits for each digit's name
             for cell in range(len(grid)):
-                shift = 4 * np.int64(grid[moves[move, cell]])
+                shift = 4 * grid[moves[move, cell]]
                 if shift and not names >> shift & 15:
                     named += 1
                     names |= named << shift
