@@ -110,7 +110,7 @@ def from_text(text: str, mark: str | None, sides: tuple[int, ...] | None) -> Hol
 
 
 def _hole_mark(marks: Counter[str], mark: str | None, has_gaps: bool) -> str:
-    if mark in marks or mark == "blank":
+    if mark and (mark in marks or mark == "blank"):
         return BLANK if mark == "blank" else mark
     others = marks.keys() - {"."}
     if mark is None and "." in marks and len(others) <= 1 and others <= CROSSES:

@@ -76,10 +76,10 @@ class Prover:
         moves = np.diff(graph.offsets[: graph.squares + 1])
         for colour in graph.colours[graph.squares :]:
             moves -= graph.colours[: graph.squares] != colour
-        dead = np.flatnonzero(moves == 1)
+        dead = np.flatnonzero(moves == 1).astype(np.int32)
         if self.is_closed and len(dead):
             self._refuse(f"The square {self._name(dead[0])} has one move, and a loop needs two.")
-        dead = np.setdiff1d(dead, self.ends)
+        dead = dead[~np.isin(dead, self.ends)]
         if len(dead) > (free := 2 - len(self.ends)):
             room = ("both ends are given", "only one end is free", "a tour has two ends")[free]
             self._refuse(
