@@ -7,7 +7,9 @@ from contextlib import suppress
 from itertools import chain, islice, tee
 from typing import NamedTuple
 
-MOST_LINES_IN_A_ROW = 100
+from gridwright_solvers.errors import BadInput
+
+MOST_LINES_IN_A_ROW, LONGEST_FIELD = 100, 1 << 20
 _PUZZLE_AS_A_FIELD = re.compile(r"(?m)[,;\t|][\d._*xX-]{81}(?![^,;\t|\n])|^[\d._*xX-]{81}[,;\t|]")
 
 
@@ -33,3 +35,25 @@ def each_record(lines: Iterable[str], delimiter: str, first_line: int = 1) -> It
                     fields = record
                     list(islice(source, reader.line_num - 1))
         yield Fields(number, fields)
+
+
+def each_strict_record(
+    lines: Iterable[str], delimiter: str, first_line: int = 1
+) -> Iterator[Fields]:
+    """A header, and rows no wider than it. Quoted fields may hold any text, of many lines."""
+    csv.field_size_limit(max(csv.field_size_limit(), LONGEST_FIELD))
+    reader = csv.reader(
+        (line + "\n" for line in lines), delimiter=delimiter, skipinitialspace=True, strict=True
+    )
+    number, width = first_line, 0
+    try:
+        for fields in reader:
+            if any(fields[(width := width or len(fields)) :]):
+                raise csv.Error("it has more fields than the header")
+            yield Fields(number, fields or [""])
+            number = first_line + reader.line_num
+    except csv.Error as error:
+        raise BadInput(
+            f"the row at line {number} is not sound CSV ({error}). Put quotes round its text, and "
+            "double those within it, or use JSON Lines."
+        ) from None

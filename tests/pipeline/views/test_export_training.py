@@ -100,7 +100,9 @@ def test_extreme_warns_of_what_its_readers_assume(cli, made, name, words):
 
 def test_hugging_face_rows_can_be_stacked(cli, made, explained):
     assert not cli("export", made("augmented"), "rated").err
-    assert "steps. For one, add --flat" in cli("export", explained, "nested").err
+    assert (
+        "steps. To write plain values instead, add --flat" in cli("export", explained, "nested").err
+    )
     assert "DataLoader" not in cli("export", explained, "flat", "--flat").err
     for folder in "rated", "flat":
         rows = pq.read_table(f"{folder}/train.parquet").to_pylist()

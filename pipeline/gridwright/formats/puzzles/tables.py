@@ -13,7 +13,7 @@ import numpy as np
 import pyarrow as pa
 from pyarrow import csv
 
-from gridwright.formats.fields import Fields, each_record
+from gridwright.formats.fields import Fields, each_record, each_strict_record
 from gridwright.formats.puzzles import rows
 from gridwright.formats.puzzles.columns import Columns, choose_columns, names_puzzles
 from gridwright.formats.puzzles.lines import is_remark
@@ -137,6 +137,8 @@ def _keys(fields: Sequence[str]) -> list[str]:
 
 def csv_reader(stream: IO[bytes], head: Sequence[str], options: ReadOptions) -> Reader | None:
     """None unless the text is a table. With no header, it is safer to search each line."""
+    if options.answer and (reader := _answer_reader(stream, head, options)):
+        return reader
     text = "\n".join(head)
     delimiters = sorted((mark for mark in ",;\t|" if mark in text), key=text.count, reverse=True)
     for delimiter in [*delimiters, *" " * (" " in text), *"," * bool(options.format)]:
@@ -150,6 +152,31 @@ def csv_reader(stream: IO[bytes], head: Sequence[str], options: ReadOptions) -> 
             types = dict.fromkeys(table.columns.others, pa.string())
             return Reader("csv", read, types, table.columns.name, splits)
     return None
+
+
+def _answer_reader(stream: IO[bytes], head: Sequence[str], options: ReadOptions) -> Reader | None:
+    """A table whose header names the answers. Their text may look like anything, even like rows."""
+    headers = (
+        (number, delimiter)
+        for number, line in enumerate(head[:SAMPLE_ROWS])
+        for delimiter in ",;\t"
+        if delimiter in line and options.answer in _keys(line.split(delimiter))
+    )
+    if not (header := next(headers, None)):
+        return None
+
+    skip, delimiter = header
+
+    def records() -> Iterator[Fields]:
+        return each_strict_record(islice(each_line(stream), skip, None), delimiter, skip + 1)
+
+    if not (table := find_table(list(islice(records(), SAMPLE_ROWS)), options, True)):
+        return None
+
+    def read(share: Share) -> Reading:
+        return Reading(table.read((r for r in records() if r.line >= table.first_line), options))
+
+    return Reader("csv", read, dict.fromkeys(table.columns.others, pa.string()), table.columns.name)
 
 
 def _is_delimited(records: Sequence[Fields], delimiter: str) -> bool:

@@ -56,6 +56,6 @@ def mention_uneven(selection: Selection) -> None:
     counts = zip(names, selection.total(f"[{nulls}]"), strict=True)
     if uneven := [n for n, count in counts if count or (n == STEPS.name and has_steps(selection))]:
         log.warning(
-            f"A default DataLoader cannot stack the nulls or the lists in {', '.join(uneven)}. "
-            "For one, add `flat`."
+            f"Nulls or uneven lists stop torch's default DataLoader, in: {', '.join(uneven)}. "
+            "To write plain values instead, add `flat`."
         )

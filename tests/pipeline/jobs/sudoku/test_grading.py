@@ -76,6 +76,19 @@ def test_strict_fails_on_a_wrong_answer_and_an_ungraded_column_is_named(grading,
     assert (ended.code, "prediction, level, split" in ended.err) == (2, True)
 
 
+def test_csv_holds_answers_of_any_length_and_shape(tmp_path, cli):
+    musing = f"{WRONG}, is that it?\n" + "Hmm; let me see, again.\n\n" * 6000
+    answers = [musing + drawn(RIGHT), "", musing]
+    frame = pd.DataFrame({"prompt": drawn(PUZZLE), "puzzle": PUZZLE, "output": answers})
+    frame.to_csv(file := tmp_path / "answers.csv")
+    found = cli("sudoku", "check", file, "--answer", "output", "--json").json
+    assert [row["right_cells"] for row in found["verdicts"]] == [81, 0, 80]
+    for unsound in '"It is', f"Well, {RIGHT}":
+        file.write_text(f"puzzle,output\n{PUZZLE},{RIGHT}\n{PUZZLE},{unsound}\n{PUZZLE},{RIGHT}\n")
+        ended = cli("sudoku", "check", file, "--answer", "output")
+        assert (ended.code, "line 3 is not sound CSV" in ended.err) == (2, True)
+
+
 def test_any_solution_is_right_and_a_puzzle_without_one_is_not_graded(tmp_path, cli):
     pairs = [("." * 81, RIGHT), ("1..4..1..1..4..1", "1324241331424231"), ("55" + "." * 79, RIGHT)]
     lines = (json.dumps({"puzzle": p, "output": a}) for p, a in [*pairs, ("123", RIGHT)])
