@@ -183,7 +183,7 @@ def _own_tour(location: str, hints: Hints, asked: TourHints) -> tuple[list[str],
         and manifest.complete
     ):
         raise BadInput(
-            f"{reader.store.root} does not hold all the squares of a tour. "
+            f"{reader.store.root} does not hold one whole tour as squares. "
             "`gridwright verify` checks any dataset, and `gridwright resume` finishes one."
         )
     names = [part_name(DATA, number) for number in range(manifest.tables[DATA].parts)]

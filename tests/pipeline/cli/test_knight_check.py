@@ -121,6 +121,7 @@ def test_what_cannot_be_read_is_bad_input(judge, cli, tmp_path, monkeypatch):
         "no rows": judge(table[:0].to_parquet()),
         "neither text nor Parquet": judge(b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR"),
         "Save it as CSV": judge(b"PK\x03\x04"),
+        "is a NumPy file": judge(b"\x93NUMPY\x01\x00"),
         "numbered 5x5 board, not 8x8": judge(OPEN, "--board", "8x8"),
         "No such file": cli("knight", "check", tmp_path / "missing"),
         "no Parquet files": cli("knight", "check", tmp_path),

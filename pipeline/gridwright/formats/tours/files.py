@@ -25,6 +25,8 @@ def read_tour(stream: IO[bytes], name: str, hints: Hints) -> ReadTour:
         return read_parts([lambda: nullcontext(stream)], name, hints)
     if kind in ("zip", "xls"):
         raise BadInput(f"{name} is a workbook or a zip archive. Save it as CSV, or unpack it.")
+    if kind == "npy":
+        raise BadInput(f"{name} is a NumPy file. In Python, give the array to knight.check.")
     encoding = encoding_of(stream, name, hints.encoding)
     text = read_text(stream, name, MOST_BYTES, encoding)
     with _blaming(name):
