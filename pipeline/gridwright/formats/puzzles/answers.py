@@ -21,6 +21,7 @@ _MARKUP = re.compile(
 )
 _FLOAT = re.compile(r"(?<=[ ,\[])(\d\d?)\.0*(?=[ ,\]]|\n +\d)")
 _BETWEEN_CELLS = r"""[\s,;|/&\[\](){}"'`*+\-\u2500-\u257f]++"""
+_SPACED_DIGITS = re.compile(r"[0-9]( [0-9])+")
 _ALPHANUMERIC = re.compile(r"[^\W_]")
 
 
@@ -30,6 +31,8 @@ def find_answer(text: str, puzzle: str, size: int) -> str | None:
     It is the last full grid, or else the last with blanks. Grids that keep most of the clues come
     before all others, since those are examples, or lists of the answer's columns or boxes.
     """
+    if size <= 9 and _SPACED_DIGITS.fullmatch(text):  # as from an array, and far quicker so
+        text = text[::2]
     if len(text) < 4 * size * size:
         with suppress(Malformed):
             return parse_puzzle(text, (size,)).text
@@ -78,7 +81,7 @@ def _grids(text: str, size: int, blanks: str) -> Iterator[str]:
 def _patterns(size: int, blanks: str) -> tuple[re.Pattern[str], re.Pattern[str]]:
     """Of a word that is made of cells, and of a run of such words."""
     symbols = f"0-9{ascii_uppercase[:size] if size > 9 else ''}{blanks}"
-    word = rf"(?<![^\W_])(?<![{symbols}])[{symbols}]++(?![^\W_])"
+    word = rf"(?<![A-Za-z{symbols}])[{symbols}]++(?![A-Za-z])"  # Chinese has no spaces round it
     return re.compile(word), re.compile(rf"{word}(?:{_BETWEEN_CELLS}{word})*+")
 
 

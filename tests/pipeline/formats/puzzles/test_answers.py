@@ -38,6 +38,7 @@ def numbered(grid):
 LAYOUTS = {
     "line": lambda grid: grid,
     "sentence": lambda grid: f"The solution of puzzle 3 (9x9) is {grid}.",
+    "chinese": lambda grid: f"答案是{grid}。",
     "bold": lambda grid: f"**Answer:** `{grid}`",
     "rows": drawn,
     "fenced": lambda grid: f"Here are all 81 cells:\n```text\n{drawn(grid)}\n```\n1. Done.",

@@ -51,7 +51,7 @@ _LIKE_ANSWERS = re.compile(
     r"(\w+_)?(pred|prediction|predicted|response|completion|output|generation|answer)s?(_\w+)?"
 )
 _PART_SECONDS, _LONG_WAIT_SECONDS = 3, 60
-_ROW_BYTES = 170
+_ROW_BYTES, _ANSWERS_A_SECOND = 170, 1500
 _PUZZLES_A_SECOND = {4: 20_000, 6: 5_000, 9: 50_000, 16: 30}
 """With the test for spare clues. Larger puzzles take seconds each."""
 
@@ -209,6 +209,8 @@ class CheckJob(CheckSettings, InputJob):
         rate = next((rate for most, rate in _PUZZLES_A_SECOND.items() if size <= most), 0.3)
         if size == CLASSIC.size and not (self.minimal or self.minimise):
             rate *= 3
+        if self.is_grading:
+            rate = min(rate, _ANSWERS_A_SECOND)
         if self.rates:
             seconds = self.rating_seconds or usual_seconds(self.scale.ceiling)
             rate = min(rate, 1 / (with_steps(seconds) if self.explain else seconds))
