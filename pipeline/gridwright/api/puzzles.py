@@ -43,6 +43,7 @@ PUZZLE = "puzzle"
 
 _LONGEST_CELL = 10**6
 """A larger number is a whole puzzle that was read as a number."""
+_READABLE = (Number, Sequence, Mapping, np.ndarray, type(None))
 _WANTED = "text or integers: an array, a list, a column or a frame"
 
 
@@ -150,7 +151,7 @@ def _as_array(name: str, given: Any) -> NDArray[Any]:
     if isinstance(given, bytes) or not (isinstance(given, Sequence) or hasattr(given, "__array__")):
         raise wrong_type(name, given, _WANTED)
     if isinstance(given, np.ma.MaskedArray):
-        given = np.where(given.mask, 0 if given.dtype.kind in "iu" else None, given.data)
+        given = given.filled(0 if given.dtype.kind in "iuf" else "")
     if hasattr(given, "iloc") and given.hasnans:
         given = given.to_numpy(object, na_value=None)
     # NumPy would make every text as wide as the longest, and turn what is missing into "nan".
@@ -161,8 +162,7 @@ def _as_array(name: str, given: Any) -> NDArray[Any]:
         array = np.fromiter(given, object)
     if array.dtype == object and all(type(item) is int and 0 <= item < 256 for item in array.flat):
         return array.astype(np.uint8)
-    readable = str | bytes | Number | Sequence | Mapping | np.ndarray | None
-    is_readable = any(isinstance(item, readable) for item in array.flat) or not array.size
+    is_readable = any(isinstance(item, _READABLE) for item in array.flat) or not array.size
     if array.dtype.kind not in "iufbSU" and not (array.dtype.kind in "OT" and is_readable):
         raise wrong_type(name, given, _WANTED)
     return array

@@ -31,10 +31,15 @@ from gridwright_solvers.sudoku import solving
 from gridwright_solvers.sudoku.corpus import make
 from gridwright_solvers.sudoku.equivalence import canonical as minlex
 from gridwright_solvers.sudoku.equivalence.disguise import disguise
-from gridwright_solvers.sudoku.limits import LARGEST_LIMIT, MAX_ID, require_classic
+from gridwright_solvers.sudoku.limits import (
+    LARGEST_LIMIT,
+    MAX_ID,
+    require_canonical,
+    require_classic,
+)
 from gridwright_solvers.sudoku.nine import solve as nine
 from gridwright_solvers.sudoku.rating import ladder, techniques
-from gridwright_solvers.sudoku.shapes import CLASSIC, Grids, shape_of_cells, to_text
+from gridwright_solvers.sudoku.shapes import CLASSIC, Grids, Shape, shape_of_cells, to_text
 
 __all__ = [
     "augment",
@@ -52,7 +57,7 @@ __all__ = [
 LEVELS = tuple(techniques.LEVELS)
 """From easy to extreme."""
 
-_MOST_CELLS = 2**31
+_MOST_CELLS, _SAMPLED = 2**31, 100
 
 
 @keywords_of(PuzzleChoice)
@@ -117,7 +122,12 @@ def explain(puzzle: Any, rate_to: float | None = None, *, hint: bool = False) ->
 
 @guessable
 def augment(
-    puzzles: Any, seed: int | None = None, copies: int = 1, *, keep_originals: bool = False
+    puzzles: Any,
+    seed: int | None = None,
+    copies: int = 1,
+    *,
+    keep_originals: bool = False,
+    box: str | None = None,
 ) -> Grids:
     """`copies` random disguises of each puzzle in turn: the column `puzzle` of `sudoku augment`.
 
@@ -125,14 +135,15 @@ def augment(
     seed fit their puzzles. Without a seed, a fresh one is drawn. With `keep_originals`, each puzzle
     comes before its disguises.
     """
-    batch, keep = as_puzzles(puzzles), as_switch("keep_originals", keep_originals)
+    batch, shape = _with_shape(puzzles, box, "Disguising")
+    keep = as_switch("keep_originals", keep_originals)
     most = min(MOST_COPIES, max(1, _MOST_CELLS // max(batch.size, 1)))
     forms = _within("copies", copies, 1, most, " More are made by a job.") + keep
     seed = secrets.randbits(63) if seed is None else _within("seed", seed, 0, MAX_ID)
-    grids = disguise(batch.repeat(forms, axis=0), seed, np.arange(len(batch) * forms))
+    grids = disguise(batch.repeat(forms, axis=0), seed, np.arange(len(batch) * forms), shape=shape)
     if keep:
         grids[::forms] = batch
-    return shaped_like(shown(grids), puzzles)
+    return shaped_like(grids if box else shown(grids), puzzles)
 
 
 @guessable
@@ -154,9 +165,9 @@ def count_solutions(puzzles: Any, limit: int = 2, *, box: str | None = None) -> 
 
 
 @guessable
-def canonical(puzzles: Any) -> Grids:
+def canonical(puzzles: Any, *, box: str | None = None) -> Grids:
     """The minlex form of each 4×4, 6×6 or 9×9 puzzle or grid. Only equivalent ones share a form."""
-    return minlex.canonical(as_puzzles(puzzles)).forms
+    return minlex.canonical(*_with_shape(puzzles, box, "The canonical form")).forms
 
 
 @guessable
@@ -190,6 +201,18 @@ def _require_decided(undecided: NDArray[np.int64]) -> None:
             f"The search of puzzle {undecided[0]} ran out of budget. "
             "`sudoku.check` marks such a puzzle and goes on."
         )
+
+
+def _with_shape(puzzles: Any, box: str | None, what: str) -> tuple[Grids, Shape]:
+    """For work with symmetries, which takes the sizes and the care that `sudoku dedupe` does."""
+    batch = as_puzzles(puzzles, given := shape_of_box(box))
+    shape = given or shape_of_cells(batch.shape[1])
+    require_canonical(shape.size, what)
+    if shape.box_rows != shape.box_cols and not given:
+        from gridwright.jobs.sudoku.derived.stages import refuse_turned_boxes
+
+        refuse_turned_boxes("`puzzles`", batch[:_SAMPLED], shape)
+    return batch, shape
 
 
 def _one_puzzle(puzzle: Any) -> GivenPuzzle:

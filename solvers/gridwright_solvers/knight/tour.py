@@ -179,10 +179,11 @@ class Tour(Sequence[Square]):
     def _squares_at(self, steps: "Numbers") -> "Squares":
         """For a tour that fits in memory, as any does that has no plan."""
         start, last = (steps.min(), steps.max()) if len(steps) else (0, -1)
-        return self._squares(int(start), int(last) + 1, "C")[steps - start]
+        return self._squares(int(start), int(last) + 1, "C").take(steps - start, axis=0)
 
     def _steps_at(self, squares: "Squares") -> "Numbers":
-        return self._steps[tuple(squares.T)]
+        steps: Numbers = self._steps[tuple(squares.T)]
+        return steps
 
     @cached_property
     def _steps(self) -> "Squares":

@@ -123,7 +123,7 @@ def test_explain_refuses(puzzle, error, message):
 
 
 @pytest.mark.parametrize("keep", [False, True])
-@pytest.mark.parametrize("size", [9])
+@pytest.mark.parametrize("size", [4, 6, 9])
 def test_augment_gives_the_jobs_puzzles(tmp_path, size, keep):
     puzzles, solutions = sudoku.generate(5, seed=7, size=size)
     options = {"seed": 3, "copies": 2, "keep_originals": keep}
@@ -132,6 +132,14 @@ def test_augment_gives_the_jobs_puzzles(tmp_path, size, keep):
     assert list(map(to_text, sudoku.augment(puzzles, **options))) == stored
     assert np.array_equal(sudoku.augment(solutions, **options), sudoku.solve(stored)[0])
     assert sudoku.augment(puzzles.reshape(5, size, size), copies=3).shape == (15, size, size)
+
+
+def test_boxes_that_lie_the_other_way_must_be_named():
+    grids = sudoku.generate(5, seed=1, size=6)[1].reshape(5, 6, 6).transpose(0, 2, 1)
+    for function in sudoku.augment, sudoku.canonical:
+        with pytest.raises(BadInput, match="Say which boxes"):
+            function(grids)
+        assert sudoku.count_solutions(function(grids, box="3x2"), box="3x2").all()
 
 
 def test_count():

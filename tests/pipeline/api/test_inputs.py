@@ -102,8 +102,12 @@ def test_a_workflow_keeps_what_its_steps_read(columns, tmp_path):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("is_workflow", [False, True])
-def test_submitted_work_needs_its_caller_no_more(columns, tmp_path, is_workflow):
+@pytest.mark.parametrize("is_on_a_cluster", [False, True])
+def test_submitted_work_needs_its_caller_no_more(
+    columns, tmp_path, request, is_workflow, is_on_a_cluster
+):
     job = CHECK | {"inputs": pd.DataFrame(columns)}
-    gridwright.submit({"steps": {"a": job}} if is_workflow else job, out=tmp_path, workers=1)
+    client = request.getfixturevalue("client") if is_on_a_cluster else None
+    gridwright.submit({"steps": {"a": job}} if is_workflow else job, out=tmp_path, client=client)
     assert gridwright.wait(tmp_path).state == "complete"
     assert rows_of(tmp_path / ("a" * is_workflow))["puzzle"].to_pylist() == columns["puzzle"]

@@ -81,14 +81,8 @@ class DerivedJob(DerivedSettings, InputJob):
                 f"{name} has {_sizes(inputs.sizes)} puzzles, and this job is for "
                 f"{_sizes([shape.size])}."
             )
-        if (turned := Shape(shape.box_cols, shape.box_rows)) != shape and not self.box:
-            sample = sample_puzzles(inputs, options, shape.size)
-            ours, theirs = (solving.solve(sample, s, 1).counts.sum() for s in (shape, turned))
-            if theirs > ours:
-                raise BadInput(
-                    f"{name} seems to hold puzzles of {turned}: more have a solution that way. "
-                    "Say which boxes are meant, with `box` 3x2 or 2x3."
-                )
+        if shape.box_rows != shape.box_cols and not self.box:
+            refuse_turned_boxes(name, sample_puzzles(inputs, options, shape.size), shape)
 
     def unusable_line(self, rows: int) -> str:
         return f"Dropped as malformed or not {_sizes([self.shape.size])}: {rows:,}."
@@ -120,6 +114,17 @@ class DerivedJob(DerivedSettings, InputJob):
             CLUES.name: np.count_nonzero(puzzles, axis=1),
             CANONICAL.name: to_texts(forms),
         }
+
+
+def refuse_turned_boxes(name: str, sample: Grids, shape: Shape) -> None:
+    """The symmetries of one shape would spoil puzzles whose boxes lie the other way."""
+    turned = Shape(shape.box_cols, shape.box_rows)
+    ours, theirs = (solving.solve(sample, each, 1).counts.sum() for each in (shape, turned))
+    if theirs > ours:
+        raise BadInput(
+            f"{name} seems to hold puzzles of {turned}: more have a solution that way. "
+            "Say which boxes are meant, with `box` 3x2 or 2x3."
+        )
 
 
 def is_usable(rows: pa.Table, size: int = 9) -> NDArray[np.bool_]:
