@@ -43,7 +43,7 @@ def test_generate_takes_an_order_or_a_size():
         ({"n": 1, "seed": 2**63}, "`seed` cannot be"),
         ({"n": 2, "first": 2**63 - 1}, "first must be"),
         ({"n": 1, "size": 8}, "sizes 4, 6, 9, 16, 25"),
-        ({"n": 1, "size": 16, "level": "easy"}, "9×9 puzzles only"),
+        ({"n": 1, "size": 16, "level": "hard"}, "9×9"),
     ],
 )
 def test_generate_refuses(arguments, message):
@@ -98,7 +98,7 @@ def test_a_transposed_puzzle_has_the_same_canonical_form(made):
     transposed = made[0].reshape(-1, 9, 9).transpose(0, 2, 1)
     assert np.array_equal(sudoku.canonical(transposed), sudoku.canonical(made[0]))
     with pytest.raises(BadInput, match="9×9 puzzles only"):
-        sudoku.canonical("." * 16)
+        sudoku.canonical("." * 256)
 
 
 @pytest.mark.parametrize("size", [4, 9, 16])
