@@ -17,12 +17,17 @@ from PIL import Image
 import gridwright
 from gridwright.views.draw.puzzle_picture import DrawnPuzzle
 from gridwright.views.export.booklet.book import lay_out
-from gridwright.views.export.booklet.chapters import BookEntry, Chapter, at_even_steps
+from gridwright.views.export.booklet.chapters import BookEntry, Chapter, at_even_steps, chapters_of
 from gridwright.views.export.booklet.design import SERIF
 from gridwright.views.export.booklet.text import wrapped
 from gridwright.views.export.paper import trim_size
 from gridwright.views.export.print_settings import PrintSettings
+from gridwright.views.export.selection import Selection
+from gridwright.views.export.settings import ExportSettings
+from gridwright.views.query import sql
+from gridwright.views.reader import DatasetReader
 from gridwright_solvers.sudoku.shapes import CLASSIC, shifted_grid
+from tests.oracles.any_size import level_by_singles
 
 needs_poppler = pytest.mark.skipif(
     not shutil.which("pdftotext"), reason="poppler-utils is not installed"
@@ -152,7 +157,12 @@ def test_chapters_open_on_the_right_and_rise_by_effort(cli, made, three_sizes):
     starts = dict(re.findall(r"(?m)^(\d × \d[ A-Za-z]*?|Solutions) (\d+)\s", pages[2]))
     rated = stored(made("corpus"), "FROM data ORDER BY effort, id")
     levels = dict.fromkeys(row["level"] for row in sorted(rated, key=lambda row: row["rating"]))
-    headings = ["4 × 4", "6 × 6", *(f"9 × 9 {level.title()}" for level in levels), "Solutions"]
+    headings = [
+        "4 × 4 Easy",
+        "6 × 6 Easy",
+        *(f"9 × 9 {level.title()}" for level in levels),
+        "Solutions",
+    ]
     assert list(starts) == headings
     for heading, start in starts.items():
         assert int(start) % 2 == 1
@@ -255,15 +265,17 @@ def test_pictures_are_black_and_of_the_size_that_was_asked(cli, three_sizes):
     chosen = ["export", three_sizes, "pictures", "--where", "id IN (0, 5)", "--solutions"]
     cli(*chosen, "--format", "png", "--side", "333px")
     cli(*chosen, "--format", "svg", "--side", "2in")
-    names = [f"{stem}{end}" for stem in ("0001-4x4", "0002-6x6") for end in ("", "-solution")]
+    names = [
+        f"{stem}{end}" for stem in ("0001-4x4-easy", "0002-6x6-easy") for end in ("", "-solution")
+    ]
     files = {f"{name}.{form}" for name in names for form in ("png", "svg")}
     assert {file.name for file in Path("pictures").iterdir()} == files
-    picture = Image.open("pictures/0002-6x6-solution.png")
+    picture = Image.open("pictures/0002-6x6-easy-solution.png")
     assert (picture.size, round(picture.info["dpi"][0])) == ((333, 333), 300)
     pixels = np.asarray(picture.convert("RGB"))
     assert (pixels == pixels[..., :1]).all()
     assert pixels[[1, -2]].max() == pixels[:, [1, -2]].max() == 0  # the frame, and no caption
-    drawing = Path("pictures/0002-6x6.svg").read_text()
+    drawing = Path("pictures/0002-6x6-easy.svg").read_text()
     assert 'width="144pt" height="144pt"' in drawing
     assert set(re.findall(r"(?:fill|stroke): (#\w+)", drawing)) == {"#000000", "#ffffff"}
     (row,) = stored(three_sizes, "FROM data WHERE id = 0")
@@ -276,7 +288,7 @@ def test_pictures_replace_all_of_an_earlier_export_and_nothing_else(cli, made):
     Path("pictures/logo.svg").write_text("mine")
     assert "--force" in cli(*command, 1).err
     assert cli(*command, 1, "--force").code == 0
-    assert {file.name for file in Path("pictures").iterdir()} == {"0001-6x6.svg", "logo.svg"}
+    assert {file.name for file in Path("pictures").iterdir()} == {"0001-6x6-easy.svg", "logo.svg"}
 
 
 @needs_poppler
@@ -296,3 +308,16 @@ def test_a_workflow_prints_several_sizes_and_checks_the_text_first():
     gridwright.run({"steps": steps}, out="out")
     assert "Ann" in pages_of("out/book/a.pdf")[0]
     assert len(list(Path("out/pictures/svg").iterdir())) == 4
+
+
+def test_other_sizes_have_chapters_by_singles(run_job, tmp_path):
+    mix = [{"level": "medium", "count": 2}, {"clues": "12:30", "count": 8}, {"count": 60}]
+    run_job({"kind": "sudoku.generate", "size": 6, "seed": 1, "mix": mix}, tmp_path)
+    with sql.connect(reader := DatasetReader(tmp_path)) as connection:
+        chapters = chapters_of(Selection(reader, connection, "data", ExportSettings(file="b.pdf")))
+    easy, medium, harder = chapters
+    assert [chapter.heading for chapter in chapters] == ["Easy", "Medium", "Harder"]
+    for chapter, level in (easy, "easy"), (medium, "medium"), (harder, None):
+        assert {level_by_singles(e.puzzle.clues, 2, 3) for e in chapter.entries} == {level}
+    first, *_, last = (np.count_nonzero(entry.puzzle.clues) for entry in easy.entries)
+    assert first > 20 > last

@@ -38,8 +38,8 @@ _ROUND_EFFORT = 50_000
 _QUIET_EFFORT = 100_000  # between two lines of progress
 _STEP_EFFORT = 15
 
-_OUT_OF_REACH = {16: 80, 25: 245}
-"""Far fewer clues than any attempt is left with, so not worth a sample."""
+_OUT_OF_REACH = {(16, False): 80, (16, True): 80, (25, False): 265, (25, True): 245}
+"""By size, and whether there is a level: clues so few that they are not worth a sample."""
 _PLAIN_EFFORT = {16: 3_500, 25: 600_000}
 """Of an attempt that goes on until no clue can go. Where each is a hit, that needs no sample."""
 
@@ -96,10 +96,11 @@ def sample(order: Order) -> Sample:
             f"Puzzles with {order} are too rare to order: hardly any random puzzle needs more "
             f"than dynamic chains.{_pointer_to_hunt(order)}"
         )
-    if order.clues and order.clues[1] <= (lowest := _OUT_OF_REACH.get(order.size, 0)):
+    lowest = _OUT_OF_REACH.get((order.size, bool(order.level)), 0)
+    if order.clues and order.clues[1] <= lowest:
         raise BadInput(
-            f"Puzzles with {order} are too rare to order: random {order.size}×{order.size} puzzles "
-            f"keep well over {lowest} clues. Raise `clues`."
+            f"Puzzles with {order} are too rare to order: such attempts at "
+            f"{order.size}×{order.size} keep more than {lowest} clues. Raise `clues`."
         )
     if order.size in _PLAIN_EFFORT and not (order.clues or order.level):
         return Sample(1, 1, _PLAIN_EFFORT[order.size])

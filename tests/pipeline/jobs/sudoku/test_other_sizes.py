@@ -98,6 +98,12 @@ def test_a_job_takes_one_of_mixed_sizes(asked, cells, tmp_path, run_job, verify_
     assert verify_dataset(out).faults == []
 
 
+def test_the_size_that_is_asked_for_may_come_late_in_a_long_input(tmp_path, run_job, monkeypatch):
+    monkeypatch.setattr("gridwright.jobs.sudoku.inputs.survey.FEW_PUZZLES", 0)
+    inputs = [saved(tmp_path / f"{size}.txt", lines(size, 2)) for size in (4, 6)]
+    assert run_job({"kind": "sudoku.dedupe", "inputs": inputs, "size": 6}, tmp_path / "o").rows == 2
+
+
 def test_upright_boxes_must_be_named_and_are_then_kept(tmp_path, run_job, verify_dataset):
     turned = [to_text(from_text(line).reshape(6, 6).T) for line in lines(6)]
     settings = {"kind": "sudoku.augment", "inputs": saved(tmp_path / "t.txt", turned), "copies": 2}
@@ -128,3 +134,17 @@ def test_a_size_that_is_not_served_is_refused(sizes, asked, reason, tmp_path, ru
     with pytest.raises(BadInput, match=reason):
         run_job({"kind": "sudoku.dedupe", "inputs": inputs} | asked, tmp_path / "out")
     assert not (tmp_path / "out").exists()
+
+
+def test_python_disguises_as_the_job_does_and_minds_the_boxes(tmp_path, run_job):
+    puzzles, inputs = sudoku.generate(8, seed=1, size=6)[0], saved(tmp_path / "in.txt", lines(6))
+    run_job({"kind": "sudoku.augment", "inputs": inputs, "copies": 2, "seed": 3}, tmp_path / "out")
+    forms = sudoku.augment(puzzles, seed=3, copies=2)
+    assert [(row["puzzle"], row["canonical"]) for row in rows(tmp_path / "out")] == list(
+        zip(map(to_text, forms), map(to_text, sudoku.canonical(forms)), strict=True)
+    )
+    turned = puzzles.reshape(-1, 6, 6).swapaxes(1, 2)
+    for function in sudoku.augment, sudoku.canonical:
+        with pytest.raises(BadInput, match="3×2 boxes"):
+            function(turned)
+    assert (sudoku.count_solutions(sudoku.augment(turned, box="3x2"), box="3x2") == 1).all()

@@ -25,7 +25,7 @@ from gridwright.jobs.sudoku.inputs.survey import survey
 from gridwright_solvers.errors import BadInput
 from gridwright_solvers.sudoku import solving
 from gridwright_solvers.sudoku.limits import CANONICAL_SIZES, require_canonical
-from gridwright_solvers.sudoku.shapes import Grids, Shape
+from gridwright_solvers.sudoku.shapes import Grids
 
 log = logging.getLogger("gridwright")
 
@@ -58,7 +58,8 @@ class DerivedJob(DerivedSettings, InputJob):
         inputs = survey(self.inputs, stored.inputs if stored else None, self.reading)
         job = self.model_copy(update={"inputs": inputs})
         if not (stored or self.inputs.stamp):
-            job._require_one_size()
+            if not (self.size or self.box):
+                job._require_one_size()
             job.require_shape(inputs, self.reading)
         job.kept()  # refuses a column that is not there
         return job
@@ -67,7 +68,7 @@ class DerivedJob(DerivedSettings, InputJob):
         served = [size for size in self.inputs.sizes if size in CANONICAL_SIZES]
         if self.inputs.sizes and not served:
             require_canonical(self.inputs.sizes[0], f"{self.inputs.names[0]}: {self.command}")
-        if len(served) > 1 and not (self.size or self.box):
+        if len(served) > 1:
             mixed = f"The input has {_sizes(served)} puzzles, and {self.command} takes one size."
             if 9 not in served:
                 raise BadInput(f"{mixed} Choose it with `size`.")
@@ -76,7 +77,8 @@ class DerivedJob(DerivedSettings, InputJob):
     def require_shape(self, inputs: Inputs, options: ReadOptions) -> None:
         """Other sizes may be mixed in, but not be all there is. Nor may boxes lie the other way."""
         name, shape = inputs.names[0], self.shape
-        if inputs.sizes and shape.size not in inputs.sizes:
+        may_come_later = (self.size or self.box) and not inputs.is_counted
+        if inputs.sizes and shape.size not in inputs.sizes and not may_come_later:
             raise BadInput(
                 f"{name} has {_sizes(inputs.sizes)} puzzles, and this job is for "
                 f"{_sizes([shape.size])}."

@@ -143,7 +143,7 @@ class GenerateJob(GenerateSettings, Job):
         if self.rate_to:
             lines.append(f"Above {self.rate_to}, ratings and levels are lower bounds.")
         if spare := self.count - totals["minimal"]:
-            lines.append(f"{spare:,} not {'minimal' if self.size == 9 else 'proven minimal'}.")
+            lines.append(f"{spare:,} not {'minimal' if self.size <= 9 else 'proven minimal'}.")
         if "equivalent" in totals:
             lines.append(f"{totals['equivalent']:,} equivalent to an earlier row.")
         return lines
