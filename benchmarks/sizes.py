@@ -8,6 +8,9 @@ import numpy as np
 
 from benchmarks.harness import REFERENCE, Bench, benchmark
 from gridwright_solvers.sudoku.any_size.generate import generate_any_size
+from gridwright_solvers.sudoku.corpus import make
+from gridwright_solvers.sudoku.orders.fill import sample
+from gridwright_solvers.sudoku.orders.order import Order
 from gridwright_solvers.sudoku.shapes import from_text, shape_of_size
 from gridwright_solvers.sudoku.solving import solve
 
@@ -27,8 +30,19 @@ def sizes(bench: Bench) -> None:
         bench.report(f"{name}: prove it unique again", 1000 * (solved - made) / count, "ms")
         bench.report(f"{name}: clues on average", np.count_nonzero(puzzles) / count)
         bench.report(f"{name}: proven minimal", 100 * minimal.mean(), "%")
+    made_to_order(bench)
     if bench.full and REFERENCE:
         hard_puzzles(bench, Path(REFERENCE, "sudoku", "sizes", "25x25_gecode.csv"))
+
+
+def made_to_order(bench: Bench) -> None:
+    orders = {(6, "easy"): 3_000, (6, "medium"): 50, (16, "easy"): 50, (25, "easy"): 5}
+    for (size, level), count in orders.items():
+        sampled = sample(order := Order(level=level, size=size))
+        started = time.process_time()
+        make(order, 1, np.arange(count), sampled)
+        seconds = (time.process_time() - started) / count
+        bench.report(f"{size}×{size}: generate one {level} puzzle", 1000 * seconds, "ms")
 
 
 def hard_puzzles(bench: Bench, path: Path) -> None:
