@@ -25,7 +25,7 @@ from gridwright.jobs.sudoku.inputs.survey import survey
 from gridwright_solvers.errors import BadInput
 from gridwright_solvers.sudoku import solving
 from gridwright_solvers.sudoku.limits import CANONICAL_SIZES, require_canonical
-from gridwright_solvers.sudoku.shapes import Grids
+from gridwright_solvers.sudoku.shapes import Grids, Shape
 
 log = logging.getLogger("gridwright")
 
