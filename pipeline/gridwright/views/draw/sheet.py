@@ -39,13 +39,13 @@ whatever the user's own settings of matplotlib."""
 
 
 class Pen(NamedTuple):
-    """How text is set. Both families come with matplotlib, so every machine draws the same."""
+    """How text is set. All families come with matplotlib, so every machine draws the same."""
 
     size: float
     colour: str = INK
     align: Literal["left", "centre", "right"] = "centre"
     weight: Literal["normal", "bold"] = "normal"
-    family: Literal["DejaVu Sans", "STIXGeneral"] = "DejaVu Sans"
+    family: Literal["DejaVu Sans", "DejaVu Serif", "STIXGeneral"] = "DejaVu Sans"
 
     @property
     def font(self) -> FontProperties:

@@ -20,7 +20,7 @@ _SHORTEST_SIDE, _LONGEST_SIDE = 0.5, 20
 
 def trim_size(paper: str) -> tuple[float, float]:
     """The width and the height of a page that is written like `a4`, `6x9` or `148x210mm`."""
-    name = "".join(paper.lower().split()).replace('"', "in")
+    name = re.sub(r'["”″]|inch(es)?', "in", "".join(paper.lower().split()))
     match = re.fullmatch(rf"{_NUMBER}(in|cm|mm)?[x×]{_NUMBER}(in|cm|mm)?", PAPERS.get(name, name))
     if not match:
         raise BadInput(
@@ -30,9 +30,10 @@ def trim_size(paper: str) -> tuple[float, float]:
     unit = match[4] or match[2] or "in"
     size = _points(match[1], match[2] or unit), _points(match[3], unit)
     if not _SHORTEST_EDGE * INCH <= min(size) <= max(size) <= _LONGEST_EDGE * INCH:
+        advice = "" if match[2] or match[4] else " Add mm or cm if you mean those."
         raise BadInput(
             f"A page measures {_SHORTEST_EDGE} to {_LONGEST_EDGE} inches each way, not "
-            f"{size[0] / INCH:.4g} by {size[1] / INCH:.4g}. Add mm or cm if you mean those."
+            f"{size[0] / INCH:.4g} by {size[1] / INCH:.4g}.{advice}"
         )
     return size
 

@@ -12,10 +12,12 @@ from gridwright_solvers.errors import BadInput
 from gridwright_solvers.numerals import whole_number
 
 _INVISIBLE = dict.fromkeys(map(ord, "\N{BOM}\N{SOFT HYPHEN}\N{ZERO WIDTH SPACE}"))
+_BREAKING_SPACE = re.compile(r"[^\S\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}]+")
 
 
 def _one_line(text: str) -> str:
-    return " ".join(unicodedata.normalize("NFC", text.translate(_INVISIBLE)).split())
+    text = unicodedata.normalize("NFC", text.translate(_INVISIBLE))
+    return _BREAKING_SPACE.sub(" ", text).strip()
 
 
 def _lines(text: str) -> str:

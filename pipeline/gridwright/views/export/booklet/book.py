@@ -37,7 +37,8 @@ def write_booklet(selection: Selection, file: IO[bytes]) -> int:
                 page.frame(leaf.heading, leaf.opens)
             leaf.draw(page)
             book.savefig(page.figure)
-    log.info(f"The book has {len(leaves):,} pages.")
+    width, height = (round(length / INCH, 3) for length in design.trim)
+    log.info(f"The book has {len(leaves):,} pages of {width:g} × {height:g} inches.")
     return sum(len(chapter.entries) for chapter in chapters)
 
 

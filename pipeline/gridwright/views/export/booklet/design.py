@@ -2,24 +2,19 @@
 
 import logging
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import product
 from typing import NamedTuple
 
 from gridwright.views.draw.puzzle_picture import BLACK, PRINT, Inks, type_size
 from gridwright.views.draw.sheet import Pen
-from gridwright.views.export.paper import (
-    INCH,
-    SMALLEST_LARGE_PRINT,
-    SMALLEST_TYPE,
-    trim_size,
-)
+from gridwright.views.export.booklet.text import typeface_for
+from gridwright.views.export.paper import INCH, SMALLEST_LARGE_PRINT, SMALLEST_TYPE, trim_size
 from gridwright.views.export.print_settings import PrintSettings
 from gridwright_solvers.errors import BadInput
 from gridwright_solvers.sudoku.shapes import Shape
 
 log = logging.getLogger("gridwright")
-
-SERIF = Pen(11, PRINT.clues, "left", family="STIXGeneral")
 
 _CLEAR_OF_BINDING = INCH / 4
 _CELL_TO_FILL_IN, _LARGE_CELL_TO_FILL_IN = 21, 32
@@ -81,8 +76,12 @@ class BookDesign:
     def inks(self) -> Inks:
         return BLACK if self.asked.large_print else PRINT
 
+    @cached_property
+    def typeface(self) -> Pen:
+        return typeface_for(self.asked)
+
     def pen(self, size: float) -> Pen:
-        return SERIF._replace(size=max(size, self.smallest_type))
+        return self.typeface._replace(size=max(size, self.smallest_type))
 
     def label(self, solved: bool) -> Pen:
         """For the number above a grid."""

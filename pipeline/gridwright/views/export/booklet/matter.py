@@ -54,7 +54,7 @@ def _title(design: BookDesign, room: float) -> list[PageItem]:
     for size in range(min(int(design.width / 7), 60), int(design.smallest_type), -1):
         pen = _centred(design, size)
         may_fit = pen.width(title) * size <= design.width * room
-        if may_fit and all(pen.width(word) <= design.width for word in title.split()):
+        if may_fit and all(pen.width(word) <= design.width for word in title.split(" ")):
             lines = _lines(design, title, pen)
             if _height(lines) <= room:
                 return lines
@@ -103,8 +103,9 @@ def rule_pages(design: BookDesign, chapters: Sequence[Chapter]) -> list[Leaf]:
     example = _most_printed(chapters).entries[0].puzzle
     legible = max(design.smallest_type, 11) / type_size(example.shape, 1, design.inks)
     side = max(legible, min(design.width * 0.6, design.height - _height(text) - 30))
-    side = min(side, design.width, design.height - 24)
-    figure = PageItem(side + 24, partial(_draw_units, example, side))
+    above = design.above_grid(solved=False)
+    side = min(side, design.width, design.height - above)  # a puzzle has no more room than this
+    figure = PageItem(above + side, lambda page, top: _draw_units(example, side, page, top + above))
     return headed(_flowed(design, [*text, figure]), "How to play")
 
 
@@ -148,7 +149,7 @@ def _draw_units(puzzle: DrawnPuzzle, side: float, page: BookPage, top: float) ->
     size, units = puzzle.shape.size, units_of_cells(puzzle.shape)
     shown = (units == (1, 2 * size - 2, 3 * size - puzzle.shape.box_rows)).any(axis=1)
     digits = (puzzle.solution[::-1] % size + 1) * shown
-    _draw_marked(page, puzzle._replace(clues=digits), digits, _TINT, side, top + 22)
+    _draw_marked(page, puzzle._replace(clues=digits), digits, _TINT, side, top)
 
 
 def _draw_marked(
