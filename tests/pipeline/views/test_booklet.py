@@ -18,8 +18,7 @@ import gridwright
 from gridwright.views.draw.puzzle_picture import DrawnPuzzle
 from gridwright.views.export.booklet.book import lay_out
 from gridwright.views.export.booklet.chapters import BookEntry, Chapter, at_even_steps, chapters_of
-from gridwright.views.export.booklet.design import SERIF
-from gridwright.views.export.booklet.text import wrapped
+from gridwright.views.export.booklet.text import SERIF, wrapped
 from gridwright.views.export.paper import trim_size
 from gridwright.views.export.print_settings import PrintSettings
 from gridwright.views.export.selection import Selection
@@ -98,6 +97,12 @@ def three_sizes(made, run_job, tmp_path_factory):
         (["--paper", "6x9"], "432 x 648", 7),
         (["--paper", "8.5x11", "--large-print"], "612 x 792", 16),
         pytest.param(["--paper", "5x8", "--large-print"], "360 x 576", 16, marks=pytest.mark.slow),
+        pytest.param(
+            ["--paper", "8x5.16", "--large-print", "--where", "length(puzzle) = 81"],
+            "576 x 371.52",
+            16,
+            marks=pytest.mark.slow,
+        ),
         pytest.param(["--paper", "4x6"], "288 x 432", 7, marks=pytest.mark.slow),
         pytest.param(["--paper", "8.25x6"], "594 x 432", 7, marks=pytest.mark.slow),
         pytest.param(["--per-page", 6], "595.276 x 841.89", 7, marks=pytest.mark.slow),
@@ -192,6 +197,29 @@ def test_the_users_text_stays_text(cli, made):
     assert re.search(r"Author: +Zoë", poppler("pdfinfo", "book.pdf"))
 
 
+@needs_poppler
+def test_a_name_is_set_in_a_typeface_that_has_all_its_letters(cli, made):
+    name = "Nguyễn Ștefan Қазақ Ἀθῆναι"
+    ended = cli("export", made("sixes"), "a.pdf", "--limit", 1, "--author", name, "--paper", "7x10")
+    assert "8 pages of 7 × 10 inches" in ended.err
+    assert name in pages_of("a.pdf")[0]
+    assert "STIX" not in poppler("pdffonts", "a.pdf")
+
+
+def test_a_line_does_not_break_at_a_no_break_space():
+    text = PrintSettings(copyright=" by\t J.\N{NO-BREAK SPACE}Doe ").copyright
+    assert list(wrapped(text, SERIF, 35)) == ["by", "J.\N{NO-BREAK SPACE}Doe"]
+
+
+def test_a_solution_that_is_printed_twice_gets_a_warning(cli, made, run_job, tmp_path):
+    (row,) = stored(made("sixes"), "FROM data LIMIT 1")
+    easier = row["solution"][:6] + row["puzzle"][6:]
+    Path("two.txt").write_text(f"{row['puzzle']}\n{easier}\n")
+    run_job({"kind": "sudoku.check", "inputs": ["two.txt"]}, tmp_path / "two")
+    assert "earlier one: 1, such as 1 and 2" in cli("export", tmp_path / "two", "a.pdf").err
+    assert "earlier one" not in cli("export", made("sixes"), "b.pdf", "--limit", 2).err
+
+
 @pytest.mark.parametrize(
     ("puzzles", "pages", "inches"),
     [(130, 146, 0.375), (140, 156, 0.5), (400, 438, 0.625), (600, 654, 0.75), (750, 818, 0.875)],
@@ -226,7 +254,8 @@ def test_wrapping_loses_nothing_and_keeps_within_the_line(text):
 
 
 @pytest.mark.parametrize(
-    "paper", ["6x9", "6 X 9 in", '6"×9"', "6in x 9in", "152.4x228.6mm", "15,24x22,86 cm"]
+    "paper",
+    ["6x9", "6 X 9 inches", '6"×9"', "6” x 9”", "6in x 9in", "152.4x228.6mm", "15,24x22,86 cm"],
 )
 def test_a_trim_size_as_people_write_it(paper):
     assert trim_size(paper) == (432, 648)

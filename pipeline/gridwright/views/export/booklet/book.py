@@ -4,6 +4,7 @@ import logging
 from collections.abc import Sequence
 from typing import IO
 
+import numpy as np
 from matplotlib import rc_context
 from matplotlib.backends.backend_pdf import PdfPages
 
@@ -29,6 +30,7 @@ def write_booklet(selection: Selection, file: IO[bytes]) -> int:
     asked = selection.asked
     chapters = chapters_of(selection)
     design, leaves = lay_out(asked, chapters)
+    _mention_repeats(chapters)
     about = {"Title": asked.title, "Author": asked.author, "Creator": "Gridwright"}
     with rc_context(STYLE), PdfPages(file, metadata=about | {"CreationDate": None}) as book:
         for number, leaf in enumerate(leaves, 1):
@@ -40,6 +42,21 @@ def write_booklet(selection: Selection, file: IO[bytes]) -> int:
     width, height = (round(length / INCH, 3) for length in design.trim)
     log.info(f"The book has {len(leaves):,} pages of {width:g} × {height:g} inches.")
     return sum(len(chapter.entries) for chapter in chapters)
+
+
+def _mention_repeats(chapters: Sequence[Chapter]) -> None:
+    """Datasets of one seed share grids. At 4×4 there are too few, so only the clues must differ."""
+    first: dict[bytes, int] = {}
+    repeats = []
+    for number, puzzle in (entry for chapter in chapters for entry in chapter.entries):
+        grid = np.asarray(puzzle.solution if puzzle.shape.size > 4 else puzzle.clues)
+        if (earlier := first.setdefault(grid.tobytes(), number)) != number:
+            repeats.append(f"{earlier} and {number}")
+    if repeats:
+        log.warning(
+            f"Puzzles that repeat the solution of an earlier one: {len(repeats):,}, such as "
+            f"{repeats[0]}. Give each dataset a seed of its own, or leave them out with `where`."
+        )
 
 
 def lay_out(asked: PrintSettings, chapters: Sequence[Chapter]) -> tuple[BookDesign, list[Leaf]]:

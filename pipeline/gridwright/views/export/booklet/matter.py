@@ -102,7 +102,9 @@ def rule_pages(design: BookDesign, chapters: Sequence[Chapter]) -> list[Leaf]:
     text = _lines(design, design.asked.how_to_play or _rules(shapes), design.pen(12))
     example = _most_printed(chapters).entries[0].puzzle
     legible = max(design.smallest_type, 11) / type_size(example.shape, 1, design.inks)
-    side = max(legible, min(design.width * 0.6, design.height - _height(text) - 30))
+    side, under_text = max(legible, design.width * 0.6), design.height - _height(text) - 30
+    if under_text >= legible:
+        side = min(side, under_text)
     above = design.above_grid(solved=False)
     side = min(side, design.width, design.height - above)  # a puzzle has no more room than this
     figure = PageItem(above + side, lambda page, top: _draw_units(example, side, page, top + above))
