@@ -110,7 +110,7 @@ def test_a_puzzle_may_still_begin_with_dashes(cli):
         ("part_rows = 5", ["--part-rows", "0"], "error: --part-rows cannot be '0'"),
         ("", ["--sead", "1"], "No such option '--sead'"),
         ("", ["--sead", "1"], "See `gridwright run job.toml --help`"),
-        ("canonical = true", ["--size", "4"], "`canonical` is for 9×9"),
+        ("canonical = true", ["--size", "16"], "`canonical` is for 4×4"),
         (
             'mix = [{ level = "easy" }, { levle = "hard" }]',
             [],

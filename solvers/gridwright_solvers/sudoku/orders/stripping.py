@@ -43,7 +43,7 @@ class _Work(NamedTuple):
     shape: Shape
 
 
-class _Removal(NamedTuple):
+class _OrbitTrial(NamedTuple):
     """What came of taking one orbit from each puzzle."""
 
     spare: Flags  # proven to be
@@ -78,8 +78,8 @@ def needs_every_orbit(
     for orbit in _orbits(symmetry, shape)[np.unique(orbits_of(symmetry, shape.size))]:
         if len(rows := np.flatnonzero(is_lean & (puzzles[:, orbit[0]] > 0))):
             orbits = np.tile(orbit, (len(rows), 1))
-            removal = _try_cover(puzzles[rows], orbits, shape, solutions[rows], STEPS_PER_CLUE[-1])
-            is_lean[rows] = removal.decided & ~removal.spare
+            trial = _try_cover(puzzles[rows], orbits, shape, solutions[rows], STEPS_PER_CLUE[-1])
+            is_lean[rows] = trial.decided & ~trial.spare
     return is_lean
 
 
@@ -104,15 +104,15 @@ def _strip(work: _Work, level: str | None, targets: Numbers, fewest: int) -> flo
             if not len(rows):
                 continue
             if level:
-                removal = _try_singles(puzzles[rows], orbits[rows, turn], shape, level)
+                trial = _try_singles(puzzles[rows], orbits[rows, turn], shape, level)
             else:
-                removal = _try_cover(
+                trial = _try_cover(
                     puzzles[rows], orbits[rows, turn], shape, solutions[rows], budget
                 )
-            spare = rows[removal.spare]
+            spare = rows[trial.spare]
             puzzles[spare] = _without(puzzles[spare], orbits[spare, turn])
-            doubtful[rows, turn] = ~removal.decided
-            effort += removal.effort
+            doubtful[rows, turn] = ~trial.decided
+            effort += trial.effort
     return effort
 
 
@@ -132,22 +132,22 @@ def _top_up_medium(work: _Work, targets: Numbers, most: int) -> float:
     return effort
 
 
-def _try_singles(puzzles: Grids, orbits: Orbits, shape: Shape, level: str) -> _Removal:
+def _try_singles(puzzles: Grids, orbits: Orbits, shape: Shape, level: str) -> _OrbitTrial:
     found = by_singles(_without(puzzles, orbits), shape)
     spare = found.levels <= LEVELS_BY_SINGLES.index(level)
-    return _Removal(spare, np.ones_like(spare), (found.looks.sum() + puzzles.size) / _LOOKS)
+    return _OrbitTrial(spare, np.ones_like(spare), (found.looks.sum() + puzzles.size) / _LOOKS)
 
 
 def _try_cover(
     puzzles: Grids, orbits: Orbits, shape: Shape, solutions: Grids, budget: int
-) -> _Removal:
+) -> _OrbitTrial:
     """An orbit is spare if its clues can go one after another."""
     trials = Trials(puzzles.copy(), solutions, orbits, _without(puzzles, orbits) != puzzles, False)
     steps = try_clues(trials, shape, budget)
     kept = np.take_along_axis(trials.puzzles, orbits, axis=1) > 0
     needed = kept & ~np.take_along_axis(trials.doubtful, orbits, axis=1)
     spare = np.logical_not(kept.any(axis=1))
-    return _Removal(spare, spare | needed.any(axis=1), steps / _STEPS)
+    return _OrbitTrial(spare, spare | needed.any(axis=1), steps / _STEPS)
 
 
 def _orbits(symmetry: str | None, shape: Shape) -> Orbits:

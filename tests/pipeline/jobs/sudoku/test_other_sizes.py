@@ -70,7 +70,9 @@ def test_verify_names_a_broken_promise(settings, change, message):
     assert any(message in fault for fault in found)
 
 
-@pytest.mark.parametrize(("size", "box"), [(4, (2, 2)), (6, (2, 3))])
+@pytest.mark.parametrize(
+    ("size", "box"), [pytest.param(4, (2, 2), marks=pytest.mark.slow), (6, (2, 3))]
+)
 def test_dedupe_undoes_augment(size, box, tmp_path, run_job, verify_dataset):
     corpus, forms, clean = (tmp_path / name for name in ("corpus", "forms", "clean"))
     run_job({"kind": "sudoku.generate", "count": 20, "seed": 1, "size": size}, corpus)

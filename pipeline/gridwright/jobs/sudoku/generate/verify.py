@@ -164,11 +164,14 @@ def _claimed_minimality_faults(order: Order, rows: _StoredRows) -> Iterator[str]
     if MINIMAL_UNDER_SYMMETRY.name in rows.table.column_names:
         lean = rows.only(to_mask(rows.table[MINIMAL_UNDER_SYMMETRY.name]) & ~is_claimed)
         puzzles, orbits = lean.grids(PUZZLE.name), orbits_of(order.symmetry, order.size)
-        unproven = np.zeros(len(puzzles), np.bool_)
+        spare, undecided = np.zeros((2, len(puzzles)), np.bool_)
         for first in np.unique(orbits):
             given = puzzles[:, first] > 0
-            unproven[given] |= solving.solve(puzzles[given] * (orbits != first)).counts < 2
-        yield from lean.faults(unproven, f"{MINIMAL_UNDER_SYMMETRY.name} is wrong")
+            found = solving.solve(puzzles[given] * (orbits != first))
+            spare[given] |= found.decided & (found.counts < 2)
+            undecided[given] |= ~found.decided
+        yield from lean.faults(undecided, "the budget ran out before it was proven minimal")
+        yield from lean.faults(spare, f"{MINIMAL_UNDER_SYMMETRY.name} is wrong")
 
 
 def _order_faults(job: GenerateJob, order: Order, rows: _StoredRows) -> Iterator[str]:
