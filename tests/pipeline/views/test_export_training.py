@@ -99,14 +99,10 @@ def test_extreme_warns_of_what_its_readers_assume(cli, made, name, words):
 
 
 def test_hugging_face_rows_can_be_stacked(cli, made, explained):
-    assert not cli("export", made("augmented"), "rated").err
-    assert (
-        "steps. To write plain values instead, add --flat" in cli("export", explained, "nested").err
-    )
+    assert "cannot stack: technique_counts. To" in cli("export", made("corpus"), "rated").err
     assert "DataLoader" not in cli("export", explained, "flat", "--flat").err
-    for folder in "rated", "flat":
-        rows = pq.read_table(f"{folder}/train.parquet").to_pylist()
-        assert all(form_of(one) == form_of(other) for one, other in pairwise(rows))
+    rows = pq.read_table("flat/train.parquet").to_pylist()
+    assert all(form_of(one) == form_of(other) for one, other in pairwise(rows))
     assert [len(row["steps"].splitlines()) for row in rows] == [
         len(row["steps"] or ()) for row in stored(explained)
     ]

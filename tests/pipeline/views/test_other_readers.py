@@ -1,6 +1,6 @@
 """What we write, as other people's libraries read it."""
 
-import os
+from functools import partial
 from pathlib import Path
 
 import dask
@@ -39,7 +39,7 @@ def load_dataset(monkeypatch, tmp_path):
     import datasets
 
     assert datasets.config.HF_HUB_OFFLINE
-    return lambda folder: datasets.load_dataset(os.fspath(folder), cache_dir=tmp_path / "cache")
+    return partial(datasets.load_dataset, cache_dir=tmp_path / "cache")
 
 
 @pytest.mark.parametrize("convert_string", [True, False])
@@ -64,12 +64,13 @@ def test_hugging_face_tells_exports_of_one_name_apart(cli, made, load_dataset):
 def test_hugging_face_loads_steps_and_splits(cli, explained, load_dataset):
     cli("export", explained, "hub")
     loaded, rows = load_dataset("hub"), stored(explained).to_pylist()
-    longest = max(len(row["technique_counts"]) for row in rows[:2])
     for row in rows[:2]:
-        pairs = (row["technique_counts"] + [("", 0)] * longest)[:longest]
-        row["technique_counts"] = [{"key": key, "value": count} for key, count in pairs]
+        row["technique_counts"] = [{"key": k, "value": n} for k, n in row["technique_counts"]]
     found = {name: split.to_list() for name, split in loaded.items()}
     assert found == {"train": rows[::2], "held_out": [rows[1]]}
+    even = ["id", "source", "line", "puzzle", "status", "solution", "clues", "split"]
+    for name, split in load_dataset("hub", "torch").items():
+        assert split.to_list() == [{key: row[key] for key in even} for row in found[name]]
 
 
 @pytest.mark.parametrize(

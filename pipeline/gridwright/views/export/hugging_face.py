@@ -5,6 +5,7 @@ import io
 import json
 import logging
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from typing import IO, Any, cast
 
@@ -13,7 +14,7 @@ import pyarrow as pa
 from gridwright.formats import records
 from gridwright.views.description import recipe
 from gridwright.views.destination import Destination
-from gridwright.views.export.even_rows import flattened, mention_uneven, padded_columns
+from gridwright.views.export.even_rows import even_columns, flattened, listed_columns
 from gridwright.views.export.selection import Selection
 from gridwright.views.export.splits import require_room, splits_of
 from gridwright_solvers.errors import BadInput
@@ -21,7 +22,12 @@ from gridwright_solvers.errors import BadInput
 log = logging.getLogger("gridwright")
 
 _CARD = "README.md"
-_FLAT = "A value that is missing is written as empty text, -1, NaN or false."
+_STACKABLE = "torch"
+"""The name of the config that has only the columns which torch's default `DataLoader` can stack."""
+_FLAT = (
+    "A value that is missing is written as empty text, -1, NaN or false. Lists of pairs are "
+    "padded to one length with empty keys."
+)
 _TAGS = {"knight": "knights-tour"}
 _MOST_NAME_BYTES = 255 - len("--00000-00000-of-NNNNN.arrow")
 """`datasets` names a file of its cache after both the folder and the split."""
@@ -48,21 +54,29 @@ def write_hugging_face(selection: Selection, folder: Destination) -> dict[str, i
     _require_loadable(selection, splits, folder)
     (folder / _CARD).require_free()
     require_room(folder, splits, "parquet")
-    columns = padded_columns(selection)
-    counts, digest = {}, hashlib.sha256()
+    columns = listed_columns(selection)
+    counts, nulls, digest = {}, set[str](), hashlib.sha256()
     with folder.open_together() as open_file:
         card = open_file(_CARD)  # it appears last
         for name, condition in splits.items():
-            rows = selection.filled(columns, condition)
-            if selection.may_lack_solutions:
-                rows = pa.RecordBatchReader.from_batches(rows.schema, _counted(rows, name))
+            rows, missing = _counting_nulls(selection.filled(columns, condition))
             if selection.asked.flat:
                 rows = flattened(selection, rows)
             file = _DigestedFile(open_file(f"{name}.parquet"), digest)
             counts[name] = records.write_parquet(rows, cast(IO[bytes], file))
-        card.write(_card(selection, counts, digest.hexdigest()).encode())
-    if not selection.asked.flat:
-        mention_uneven(selection)
+            nulls |= {*+missing}
+            if selection.may_lack_solutions and (lacking := missing["solution"]):
+                log.warning(
+                    f"Rows of {name} without a solution, for not having exactly one: {lacking:,}."
+                )
+        even = even_columns(selection, nulls)
+        card.write(_card(selection, counts, digest.hexdigest(), even).encode())
+    if uneven := [name for name in selection.columns if name not in even]:
+        log.info(
+            f'For torch\'s default DataLoader, use load_dataset(FOLDER, "{_STACKABLE}"). That '
+            f"leaves out what it cannot stack: {', '.join(uneven)}. "
+            "To keep those as plain values, add `flat`."
+        )
     return counts
 
 
@@ -94,17 +108,19 @@ def _require_loadable(selection: Selection, splits: Iterable[str], folder: Desti
         log.warning(f"Hugging Face takes {parent} for a pattern. Move the folder to load it.")
 
 
-def _counted(batches: Iterable[pa.RecordBatch], split: str) -> Iterator[pa.RecordBatch]:
-    """The same rows, followed by a warning if some have no solution."""
-    lacking = 0
-    for batch in batches:
-        lacking += batch["solution"].null_count
-        yield batch
-    if lacking:
-        log.warning(f"Rows of {split} without a solution, for not having exactly one: {lacking:,}.")
+def _counting_nulls(rows: pa.RecordBatchReader) -> tuple[pa.RecordBatchReader, Counter[str]]:
+    """The same rows, and each column's nulls among those that have been read."""
+    nulls = Counter[str]()
+
+    def batches() -> Iterator[pa.RecordBatch]:
+        for batch in rows:
+            nulls.update({name: batch[name].null_count for name in batch.column_names})
+            yield batch
+
+    return pa.RecordBatchReader.from_batches(rows.schema, batches()), nulls
 
 
-def _card(selection: Selection, counts: Mapping[str, int], digest: str) -> str:
+def _card(selection: Selection, counts: Mapping[str, int], digest: str, even: list[str]) -> str:
     """The dataset card, which tells `datasets` the file of each split.
 
     `datasets` keys its cache on the folder's name and the card's `configs`, and not on the files.
@@ -114,21 +130,25 @@ def _card(selection: Selection, counts: Mapping[str, int], digest: str) -> str:
     meanings = {column.name: column.meaning for column in reader.described_columns(selection.table)}
     if selection.may_lack_solutions and not selection.require_puzzles().solution:
         meanings["solution"] += ". Where it gave none, the only solution, if there is exactly one"
-    for name in (name for name, kind in selection.types.items() if kind == "map"):
-        meanings[name] = meanings.get(name, "") + ", padded with empty keys to one length"
     made = recipe(reader) + (
         f"\n# rows where: {selection.asked.where!r}" if selection.asked.where else ""
     )
     family = reader.kind.partition(".")[0]
+    files = [
+        f"  description: The SHA-256 of the files, in this order, is {digest}.",
+        "  data_files:",
+        *(f'  - {{"split": "{name}", "path": "{name}.parquet"}}' for name in counts),
+    ]
     lines = [
         "---",
         f"pretty_name: {json.dumps(reader.name)}",
         f"tags: [{_TAGS.get(family, family)}]",
         "configs:",
         "- config_name: default",
-        f"  description: The SHA-256 of the files, in this order, is {digest}.",
-        "  data_files:",
-        *(f'  - {{"split": "{name}", "path": "{name}.parquet"}}' for name in counts),
+        *files,
+        f"- config_name: {_STACKABLE}",
+        f"  columns: {json.dumps(even, ensure_ascii=False)}",
+        *files,
         "---",
         "",
         f"# {_plain(reader.name)}",
@@ -137,6 +157,8 @@ def _card(selection: Selection, counts: Mapping[str, int], digest: str) -> str:
         "",
         *(f"    {line}" for line in made.splitlines()),
         *(["", reader.caveat] if reader.caveat else []),
+        "",
+        f"The config `{_STACKABLE}` has only the columns that a default `DataLoader` can stack.",
         *(["", _FLAT] if selection.asked.flat else []),
         *_table(["Split", "Rows"], ((name, f"{rows:,}") for name, rows in counts.items())),
         *_table(["Column", "Meaning"], ((n, meanings.get(n, "")) for n in selection.columns)),

@@ -39,7 +39,7 @@ class RowSettings(FileSettings):
         "COLUMN", "Write a folder of Parquet files, hive-partitioned by this.", (), repeated=True
     )
     flat: bool = switch(
-        "For Hugging Face, write the steps as text and no nulls, as torch's DataLoader needs."
+        "For Hugging Face, write steps as text and no nulls, so that a DataLoader takes them."
     )
 
 
