@@ -6,7 +6,7 @@ from typing import Any
 import pyarrow as pa
 
 from gridwright.api.arguments import wrong_type
-from gridwright.api.puzzles import as_puzzles, as_table, as_texts
+from gridwright.api.puzzles import as_puzzles, as_table, as_texts, shape_of_box, sizes_of
 from gridwright.formats.puzzles.names import column_key
 from gridwright.formats.puzzles.rows import to_texts
 from gridwright.jobs.sudoku.check import grades
@@ -25,24 +25,27 @@ class Grades:
     exact_accuracy: float | None
     cell_accuracy: float | None
     blank_accuracy: float | None
+    without_grid: int
+    """How many answers are wrong for holding no whole grid."""
     by_level: dict[str, dict[str, Any]]
-    """Those four figures for each level."""
+    """The first four figures for each level."""
     by_split: dict[str, dict[str, Any]]
     rows: pa.Table = field(repr=False)
     """Each puzzle with its solution, and the columns that `--answer` adds."""
 
 
-def grade(puzzles: Any, answers: Any, rate: bool = False) -> Grades:
+def grade(puzzles: Any, answers: Any, rate: bool = False, *, box: str | None = None) -> Grades:
     """Grade one answer for each puzzle. An answer is a grid, or text that has one in it.
 
     An empty or garbled answer is wrong. If `puzzles` is a frame, its columns `level` and `split`
-    group the accuracies. With `rate`, the levels are found by rating the puzzles.
+    group the accuracies. With `rate`, the levels are found by rating the puzzles. `box` is the
+    shape of the boxes, such as "3x2".
     """
     if not isinstance(rate, bool):
         raise wrong_type("rate", rate, "True or False")
-    frame = as_table(puzzles)
-    grids = as_puzzles(frame if frame.num_columns > 1 else puzzles)
-    shape = shape_of_cells(grids.shape[1])
+    frame = as_table(puzzles, sizes_of(box))
+    grids = as_puzzles(frame if frame.num_columns > 1 else puzzles, shape := shape_of_box(box))
+    shape = shape or shape_of_cells(grids.shape[1])
     texts = as_texts(answers, (shape.size,), "answers")
     if len(texts) != len(grids):
         raise BadInput(f"The puzzles number {len(grids):,}, and the answers {len(texts):,}.")
@@ -54,8 +57,9 @@ def grade(puzzles: Any, answers: Any, rate: bool = False) -> Grades:
 
         require_classic(shape.size, "`rate`")
         columns[LEVEL.name] = rating_arrays(grids)[LEVEL.name]
-    rows = pa.table(columns | grades.grade_arrays(pa.table(columns), texts))
-    return Grades(**grades.accuracies(grades.grade_counts(rows)), rows=rows)
+    rows = pa.table(columns | grades.grade_arrays(pa.table(columns), texts, box))
+    accuracies = grades.accuracies(grades.grade_counts(rows))
+    return Grades(**accuracies, without_grid=rows[grades.GRID.name].null_count, rows=rows)
 
 
 def _solutions(puzzles: Grids, shape: Shape) -> Grids:

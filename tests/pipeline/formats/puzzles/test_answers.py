@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from gridwright import sudoku
 from gridwright.formats.puzzles.answers import find_answer
 from gridwright_solvers.sudoku.shapes import from_text, shape_of_size, shifted_grid, to_text
 
@@ -47,6 +48,12 @@ LAYOUTS = {
     "listed": lambda grid: drawn(grid, "{n}. {cells}"),
     "labels in a line": lambda grid: drawn(grid, "R{n}: {cells};").replace("\n", " "),
     "markdown": numbered,
+    "remarked": lambda grid: f"{numbered(grid)}\n\nIts top is {drawn(grid).splitlines()[0]}, say.",
+    "from zero": lambda grid: (
+        "So:\n" + "\n".join(f"{n} | {row}" for n, row in enumerate(drawn(grid).splitlines()))
+    ),
+    "tagged": lambda grid: f"<answer>{grid}</answer> is in <answer></answer> or <answer> tags.",
+    "spaced latex": lambda grid: "So $" + drawn(grid, r"{cells} \\[2pt]", r"\,") + "$",
     "ruled": lambda grid: drawn(grid, "| {cells} |", " | ", "+---+---+\n"),
     "json": lambda grid: json.dumps({"size": 9, "solution": rows(grid)}, indent=2),
     "escaped": lambda grid: json.dumps({"answer": drawn(grid)}),
@@ -87,6 +94,10 @@ TRANSPOSED = to_text(from_text(RIGHT).reshape(9, 9).T)
         (f"<think>Perhaps {RIGHT}, or", None),
         (f"I got as far as\n{boxed(PUZZLE)}", PUZZLE),
         (f"I got as far as {PUZZLE.replace('.', '0')}.", PUZZLE),
+        (f"From {PUZZLE.replace('.', '0')} I got\n{drawn('.' + RIGHT[1:])}", "." + RIGHT[1:]),
+        (f"{drawn(TRANSPOSED)}\nNo, wait: {RIGHT}", RIGHT),
+        (f"{RIGHT}\nNo, wait: 1{RIGHT[1:]}", "1" + RIGHT[1:]),
+        (f"{RIGHT} <answer>{RIGHT[:40]}", None),
         ("", None),
         ("I cannot solve this.", None),
         (RIGHT[:-1], None),
@@ -99,6 +110,22 @@ TRANSPOSED = to_text(from_text(RIGHT).reshape(9, 9).T)
 )
 def test_which_grid_counts(text, found):
     assert find_answer(text, PUZZLE, 9) == found
+
+
+@pytest.mark.parametrize("size", [4, 6, 9])
+def test_a_model_s_check_of_its_answer_is_not_graded(size):
+    shape = shape_of_size(size)
+    for puzzle, solution in zip(*sudoku.generate(20, seed=1, size=size), strict=True):
+        grid = solution.reshape(size, size)
+        boxes = [
+            grid[row : row + shape.box_rows, col : col + shape.box_cols].ravel()
+            for row in range(0, size, shape.box_rows)
+            for col in range(0, size, shape.box_cols)
+        ]
+        for units in grid.T, np.array(boxes), np.sort(grid):
+            check = drawn(to_text(units.ravel()), "Unit {n}: {cells} ✓", ", ")
+            text = f"{drawn(to_text(solution))}\nLet me check.\n{check}"
+            assert find_answer(text, to_text(puzzle), size) == to_text(solution)
 
 
 @settings(max_examples=100, derandomize=True)

@@ -116,7 +116,22 @@ def test_a_graded_dataset_is_verified_repaired_and_reported(
 def test_python_grades_as_the_command_does():
     grades = sudoku.grade(FRAME, FRAME["Prediction"])
     assert_accuracies(vars(grades))
-    assert grades.rows["correct"].to_pylist() == CORRECT
+    assert (grades.rows["correct"].to_pylist(), grades.without_grid) == (CORRECT, 2)
+
+
+def test_answers_that_were_stored_as_floats_are_read_or_refused():
+    small = ["1..4..1..1..4..1"] * 2
+    assert sudoku.grade(small, pd.Series([1324241331424231, None])).exact_accuracy == 0.5
+    for puzzles, answers in (small, ["1.32424E+15", ""]), ([PUZZLE], pd.Series([float(RIGHT)])):
+        with pytest.raises(BadInput, match="its digits are lost"):
+            sudoku.grade(puzzles, answers)
+
+
+def test_python_grades_boxes_that_lie_the_other_way():
+    puzzles, solutions = (
+        grids.reshape(-1, 6, 6).swapaxes(1, 2) for grids in sudoku.generate(3, seed=1, size=6)
+    )
+    assert sudoku.grade(puzzles, solutions, box="3x2").exact_accuracy == 1
 
 
 def test_python_grades_arrays():
