@@ -78,8 +78,8 @@ may change in any release.
 TOUR = """\
 ## A tour
 
-These are the members of a `knight.Tour`. One that a classic search found also has `nodes` and
-`steps_back`, which tell what that cost.
+These are the members of a `knight.Tour`. Its `method` says how it was made. One that a classic
+search found also has `nodes` and `steps_back`, which tell what that cost.
 """
 
 
@@ -301,7 +301,7 @@ def described(title: str, thing: Any) -> Iterator[str]:
 
 def members(prefix: str, owner: type) -> Iterator[str]:
     for name, member in vars(owner).items():
-        if not name.startswith("_") and name != "facts":  # which is for a job's manifest
+        if not name.startswith("_"):
             is_value = isinstance(member, property | cached_property)
             title = f"{prefix}.{name}"
             yield from described(title if is_value else call_of(title, member), member)

@@ -5,16 +5,21 @@ them or in what chunks, so the same rows make the same job.
 """
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Set
+from contextlib import suppress
+from itertools import filterfalse
 from typing import Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from gridwright.api.puzzles import as_table, sizes_of
-from gridwright.formats.puzzles.notation import Sizes, is_meant_as_puzzle
-from gridwright.formats.puzzles.rows import BATCH_ROWS
+from gridwright.api.arguments import wrong_type
+from gridwright.api.puzzles import as_table, is_batch, is_mapping_of_columns, sizes_of
+from gridwright.formats.puzzles.columns import spelled
+from gridwright.formats.puzzles.notation import Sizes, is_puzzle
+from gridwright.formats.puzzles.rows import BATCH_ROWS, strings
 from gridwright.jobs.registry import KINDS
+from gridwright.jobs.sudoku.columns import COUNTS, LOWER_BOUND, STEPS, TE_DEPTH
 from gridwright.jobs.sudoku.inputs.memory import HeldFile, hold
 from gridwright.jobs.sudoku.inputs.settings import Inputs
 from gridwright.workflows.definition import file_settings
@@ -45,15 +50,17 @@ class HeldInputs:
         return named
 
     def name(self, table: pa.Table) -> str:
-        self._files.append(file := hold(_as_parquet(table)))
+        self._files.append(file := hold(_as_parquet(_with_our_types(table))))
         return file.name
 
     def _names(self, key: str, given: Any, sizes: Sizes) -> Any:
         items = given if isinstance(given, list | tuple) else [given]
-        if given is None or isinstance(given, Mapping | Inputs) or _are_names(items, sizes):
+        if given is None or _is_surveyed(given) or _are_names(items, sizes):
             return given
-        if items is given and any(_is_frame(item) for item in items):
+        if items is given and is_batch(next(filterfalse(_is_name, items), None), sizes):
             return [self._names(key, item, sizes) for item in items]
+        if isinstance(given, Set | Iterator):
+            raise wrong_type(key, given, "a list of files or of puzzles, which keeps their order")
         if not len(table := as_table(given, sizes, key)):
             raise BadInput(f"There are no puzzles in `{key}`.")
         return self.name(table)
@@ -61,17 +68,47 @@ class HeldInputs:
 
 def _are_names(items: Any, sizes: Sizes) -> bool:
     """A text is a puzzle if it reads as one, unless a file has that name."""
-    if not all(isinstance(item, str | os.PathLike) for item in items):
+    if not all(map(_is_name, items)):
         return False
-    puzzles = (item for item in items if isinstance(item, str) and is_meant_as_puzzle(item, sizes))
+    puzzles = (item for item in items if isinstance(item, str) and is_puzzle(item, sizes))
     return all(map(os.path.lexists, puzzles))
 
 
-def _is_frame(item: Any) -> bool:
-    return hasattr(item, "columns")
+def _is_name(item: Any) -> bool:
+    return isinstance(item, str | os.PathLike)
+
+
+def _is_surveyed(given: Any) -> bool:
+    """As a manifest's job has its inputs."""
+    if isinstance(given, Mapping):
+        return "names" in given or not is_mapping_of_columns(given)
+    return isinstance(given, Inputs)
+
+
+def _with_our_types(table: pa.Table) -> pa.Table:
+    """Gridwright's ratings as they were before pandas or Polars, so that a job knows them again."""
+    names = table.column_names
+    for column in (COUNTS, TE_DEPTH, STEPS) if LOWER_BOUND.name in names else ():
+        if column.name in names and table[at := names.index(column.name)].type != column.type:
+            with suppress(pa.ArrowException, TypeError):  # then it is somebody else's
+                values = pa.array(table[at].to_pylist(), column.type)
+                table = table.set_column(at, column.name, values)
+    return table
+
+
+def _storable(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    """A column that Parquet cannot hold, such as what `pandas.cut` gives, is taken as text."""
+    try:
+        pq.write_table(pa.table({"": column[:1].cast(_plain(column.type))}), pa.MockOutputStream())
+    except pa.ArrowException:
+        return pa.chunked_array([strings(map(spelled, column.to_pylist()))])
+    return column
 
 
 def _as_parquet(table: pa.Table) -> bytes:
+    for at, column in enumerate(table.columns):
+        if (storable := _storable(column)) is not column:
+            table = table.set_column(at, table.column_names[at], storable)
     fields = (field.with_type(_plain(field.type)).with_nullable(True) for field in table.schema)
     schema, sink = pa.schema(fields), pa.BufferOutputStream()
     try:

@@ -1,11 +1,12 @@
 """Puzzles that lie in Python's memory. They are read as a file's would be.
 
 A column is a NumPy array, a list, a pandas or Polars series or an Arrow array, in which each row is
-a text or the digits of a grid. A frame is a pandas or Polars dataframe, an Arrow table or a list of
-mappings. A single puzzle counts as a column of one row.
+a text or the digits of a grid. A frame is a pandas or Polars dataframe, an Arrow table, a mapping
+of columns or a list of records. A single puzzle counts as a column of one row.
 """
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from math import isqrt, prod
 from numbers import Number
 from typing import Any
@@ -22,11 +23,13 @@ from gridwright.formats.puzzles.notation import (
     USUAL_SIZES,
     Sizes,
     is_cell,
+    is_full,
     is_one_grid,
     is_puzzle,
     parse_puzzle,
 )
 from gridwright.formats.puzzles.parquet import choose_arrays
+from gridwright.jobs.sudoku.columns import COUNTS
 from gridwright.jobs.sudoku.settings import BoxSettings
 from gridwright_solvers.errors import BadInput
 from gridwright_solvers.sudoku.shapes import (
@@ -63,7 +66,8 @@ def shaped_like(grids: Grids, given: Any) -> Grids:
         return grids
     if grids.size == given.size:
         return grids.reshape(given.shape)
-    return grids.reshape(-1, *given.shape[1:]) if given.ndim == 3 else grids
+    are_squares = given.ndim > 1 and given.shape[-1] ** 2 == grids.shape[1]
+    return grids.reshape(-1, *given.shape[-2:]) if are_squares else grids
 
 
 def as_puzzles(given: Any, shape: Shape | None = None, name: str = "puzzles") -> Grids:
@@ -113,18 +117,41 @@ def as_texts(given: Any, sizes: Sizes = USUAL_SIZES, name: str = "puzzles") -> p
     return grid_texts([column.combine_chunks() for column in table.columns])
 
 
+def is_batch(given: Any, sizes: Sizes) -> bool:
+    """Whether an item of a list is a frame or an array of puzzles, and so not one row."""
+    if hasattr(given, "columns"):
+        return True
+    array = np.asarray(given) if hasattr(given, "__array__") else np.empty(0)
+    return array.size > 1 and not is_one_grid(array, sizes) and not is_cell(str(array[0]))
+
+
+def is_mapping_of_columns(given: Any) -> bool:
+    if not isinstance(given, Mapping) or not all(map(_is_column, given.values())):
+        return False
+    return len({len(column) for column in given.values()}) == 1
+
+
+def _is_column(given: Any) -> bool:
+    return isinstance(given, list | pa.Array | pa.ChunkedArray) or any(getattr(given, "shape", ()))
+
+
 def _unpacked(name: str, given: Any, sizes: Sizes) -> pa.Table | NDArray[Any]:
     """A table, or an array whose first axis runs over the puzzles."""
     if hasattr(given, "compute"):  # Dask's, which NumPy would compute too
         given = given.compute()
     if hasattr(given, "iloc") and given.ndim == 2:
-        found = _from_pandas(given)
+        is_grid = given.shape[0] == given.shape[1] and _is_one_puzzle(given.to_numpy(), sizes)
+        found = _from_pandas(given.reset_index(drop=True) if is_grid else given)
+    elif is_mapping_of_columns(given):
+        found = pa.table({str(key): _any_column(column) for key, column in given.items()})
     elif isinstance(given, pa.Array):
         found = _from_arrow(pa.chunked_array([given]))
     elif hasattr(given, "__arrow_c_stream__") and not hasattr(given, "iloc"):
         found = _from_arrow(pa.chunked_array(given))
     else:
         array = _as_array(name, given)
+        if _has_unlike_columns(array, sizes):
+            return pa.table({f"column_{at}": _column(each) for at, each in enumerate(array.T, 1)})
         if array.ndim > 1 or not any(isinstance(row, Mapping) for row in array[:1]):
             return _by_puzzle(array, sizes)
         found = _from_records(name, array)
@@ -135,6 +162,13 @@ def _unpacked(name: str, given: Any, sizes: Sizes) -> pa.Table | NDArray[Any]:
     else:
         return found
     return cells[None] if _is_one_puzzle(cells, sizes) else found
+
+
+def _has_unlike_columns(array: NDArray[Any], sizes: Sizes) -> bool:
+    """Whether the rows are records, such as (id, puzzle) or (puzzle, solution)."""
+    if array.ndim != 2 or array.dtype.kind not in "OUT" or not array.size:
+        return False
+    return len({(is_puzzle(text, sizes), is_full(text, sizes)) for text in map(str, array[0])}) > 1
 
 
 def _has_only_digits(table: pa.Table) -> bool:
@@ -150,8 +184,7 @@ def _as_array(name: str, given: Any) -> NDArray[Any]:
         return np.array([given], object)
     if isinstance(given, bytes) or not (isinstance(given, Sequence) or hasattr(given, "__array__")):
         raise wrong_type(name, given, _WANTED)
-    if isinstance(given, np.ma.MaskedArray):
-        given = given.filled(0 if given.dtype.kind in "iuf" else "")
+    given = list(map(_unmasked, given)) if isinstance(given, list | tuple) else _unmasked(given)
     if hasattr(given, "iloc") and given.hasnans:
         given = given.to_numpy(object, na_value=None)
     # NumPy would make every text as wide as the longest, and turn what is missing into "nan".
@@ -166,6 +199,12 @@ def _as_array(name: str, given: Any) -> NDArray[Any]:
     if array.dtype.kind not in "iufbSU" and not (array.dtype.kind in "OT" and is_readable):
         raise wrong_type(name, given, _WANTED)
     return array
+
+
+def _unmasked(given: Any) -> Any:
+    if isinstance(given, np.ma.MaskedArray):
+        return given.filled(0 if given.dtype.kind in "iuf" else "")
+    return np.asarray(given) if isinstance(given, memoryview) else given
 
 
 def _by_puzzle(array: NDArray[Any], sizes: Sizes) -> NDArray[Any]:
@@ -229,6 +268,12 @@ def _from_records(name: str, records: NDArray[Any]) -> pa.Table:
     return pa.table({str(key): _values([record.get(key) for record in records]) for key in keys})
 
 
+def _any_column(given: Any) -> pa.Array | pa.ChunkedArray:
+    if isinstance(given, pa.Array | pa.ChunkedArray):
+        return given
+    return _column(_unmasked(given)) if isinstance(given, np.ndarray) else _values(given)
+
+
 def _column(array: NDArray[Any]) -> pa.Array:
     if not array.size:
         return pa.nulls(len(array), pa.string())
@@ -242,10 +287,10 @@ def _column(array: NDArray[Any]) -> pa.Array:
 
 def _values(values: Any) -> pa.Array:
     """As Arrow holds them, or as text where they have no type in common."""
-    try:
-        return pa.array(values, from_pandas=True)
-    except (pa.ArrowException, OverflowError, TypeError, UnicodeError):
-        return rows.strings(map(_text, values))
+    for kind in None, COUNTS.type:  # Arrow does not guess a map
+        with suppress(pa.ArrowException, OverflowError, TypeError, UnicodeError):
+            return pa.array(values, kind, from_pandas=True)
+    return rows.strings(map(_text, values))
 
 
 def _text(value: Any) -> str | None:

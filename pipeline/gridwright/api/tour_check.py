@@ -34,6 +34,8 @@ from gridwright_solvers.knight.tour import Tour
 
 
 class Verdict(NamedTuple):
+    """What `knight.check` finds. The tour is valid if `ok`, which is when it has no `faults`."""
+
     board: tuple[int, ...]
     topology: Topology
     form: str

@@ -1,16 +1,19 @@
 """What a dataset is, told from its manifest alone."""
 
 import json
+import re
 import shlex
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import PurePosixPath
 from typing import Any
 
 from gridwright.jobs.registry import settings_class
+from gridwright.jobs.sudoku.inputs.memory import IN_MEMORY
 from gridwright.views.reader import DatasetReader
 
 LONGEST_WORD = 100_000
 """Linux passes no argument of more than 128 KiB to a command."""
+_FROM_MEMORY = re.compile(IN_MEMORY + r"(\w{8})[\w-]*")
 
 
 def description(reader: DatasetReader) -> dict[str, Any]:
@@ -77,6 +80,14 @@ def _public(name: str) -> str:
 
 
 def _command(stored: dict[str, Any], name: str) -> str:
+    """A file stands for rows that were given in Python, which no command can name."""
+    text = _shell_text(stored, name)
+    files = dict.fromkeys(f"rows-{digits}.parquet" for digits in _FROM_MEMORY.findall(text))
+    notes = (f"# First save the rows that were given in Python as {file}.\n" for file in files)
+    return "".join(notes) + _FROM_MEMORY.sub(r"rows-\1.parquet", text)
+
+
+def _shell_text(stored: dict[str, Any], name: str) -> str:
     declared, out = settings_class(stored["kind"]).declared(), ["--out", name]
     given = [setting for key, setting in declared.items() if key in stored]
     is_long = any(len(str(value)) > LONGEST_WORD for value in stored.values())

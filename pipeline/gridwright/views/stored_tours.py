@@ -6,11 +6,10 @@ import numpy as np
 
 from gridwright.jobs.contents import ListedTours, OneTour, TourRows
 from gridwright.jobs.knight.tour.stages import TourJob
-from gridwright.jobs.knight.tour.tables import axis_names
 from gridwright.views.query import sql
 from gridwright.views.reader import DatasetReader
 from gridwright_solvers.errors import BadInput
-from gridwright_solvers.knight.board import Square, Vector
+from gridwright_solvers.knight.board import Square, Vector, axis_names
 from gridwright_solvers.knight.plan.expand import Squares
 from gridwright_solvers.knight.plan.nodes import Box
 from gridwright_solvers.knight.request import Request

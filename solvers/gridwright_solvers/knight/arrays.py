@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gridwright_solvers.errors import BadInput, NoSuchStep
-from gridwright_solvers.knight.board import Board
+from gridwright_solvers.knight.board import Board, axis_names
 from gridwright_solvers.knight.notation import as_square
 from gridwright_solvers.knight.request import check_square
 
@@ -30,7 +30,7 @@ def as_step_array(steps: Any, length: int, from_the_end: bool = False) -> NDArra
 
 def as_square_array(squares: Any, board: Board) -> NDArray[np.int64]:
     """Shaped (..., axes). A column may also hold each square as `step_at` takes it."""
-    array = _as_array("squares", squares)
+    array = _as_array("squares", _by_axis(squares, board))
     if array.ndim == 1 and (array.dtype.kind in "OUT" or not array.size):
         each = [_square(square, row, board) for row, square in enumerate(array.tolist())]
         return np.array(each, np.int64).reshape(-1, board.axes)
@@ -47,6 +47,14 @@ def as_square_array(squares: Any, board: Board) -> NDArray[np.int64]:
     for row in np.flatnonzero(is_bad)[:1]:
         _square(given[row].tolist(), _row(int(row), array.shape[:-1]), board)
     return array.astype(np.int64, copy=False)
+
+
+def _by_axis(squares: Any, board: Board) -> Any:
+    """A frame's columns in the order of the axes, if it has them under their names."""
+    names = getattr(squares, "column_names", None) or getattr(squares, "columns", ())
+    if not {*axis_names(board.axes)} <= {*map(str, names)}:
+        return squares
+    return np.column_stack([squares[name] for name in axis_names(board.axes)])
 
 
 def _as_array(name: str, given: Any) -> NDArray[Any]:

@@ -224,6 +224,10 @@ def qualifiers(holes: int, leaper: tuple[int, int]) -> str:
     return with_holes + f" for the {name(leaper)} leaper" * (leaper != KNIGHT)
 
 
+def axis_names(axes: int) -> list[str]:
+    return ["row", "col", *(f"axis{axis}" for axis in range(2, axes))]
+
+
 def colour(square: Square) -> int:
     """0 for the colour of the top left corner, 1 for the other."""
     return sum(square) % 2

@@ -61,7 +61,7 @@ class Tour(Sequence[Square]):
         if isinstance(key, tuple):
             if len(key) != 2 or not isinstance(key[1], slice | Integral):
                 raise BadInput("Index a tour as tour[steps] or as tour[steps, axis].")
-            found = self[key[0]]
+            found = self[:] if key[0] is ... else self[key[0]]
             return found[key[1]] if isinstance(found, tuple) else found[..., key[1]]
         if isinstance(key, Integral):
             step = index(key)
@@ -78,11 +78,11 @@ class Tour(Sequence[Square]):
             stride = steps.step if len(steps) > 1 else 0
             return self._squares_at(steps.start + stride * np.arange(len(steps)))
 
-    def __array__(self, dtype: Any = None, copy: bool | None = None) -> "Squares":
-        """NumPy itself casts the result to `dtype`."""
-        if copy is False:
-            raise BadInput("A tour's array is made when it is asked for, so it is always a copy.")
-        return self.squares()
+    @property
+    def __array_interface__(self) -> dict[str, Any]:
+        """With `__array__` in its place, pandas would refuse a tour as a column of squares."""
+        squares = self.squares()
+        return squares.__array_interface__ | {"data": squares}
 
     def __repr__(self) -> str:
         kind = "closed" if self.closed else "open"
@@ -125,7 +125,10 @@ class Tour(Sequence[Square]):
         return self._squares_at(steps.ravel()).reshape(*steps.shape, self.board.axes)
 
     def steps_at(self, squares: Any) -> "Numbers":
-        """The step of each square of an array, as int64 with one axis less: (n, 2) gives (n,)."""
+        """The step of each square of an array, as int64 with one axis less: (n, 2) gives (n,).
+
+        A frame's columns `row` and `col` are found by their names.
+        """
         from gridwright_solvers.knight.arrays import as_square_array
 
         squares = as_square_array(squares, self.board)
@@ -157,7 +160,7 @@ class Tour(Sequence[Square]):
         return dict(sorted(counts.items()))
 
     def facts(self) -> dict[str, Any]:
-        """What there is to say of the tour as a whole, as JSON."""
+        """What there is to say of the tour as a whole: its method, length and ends, and more."""
         ends = {"start": list(self.start), "end": list(self.end), "closed": self.closed}
         return {"method": self.method, "length": len(self), **ends}
 

@@ -162,3 +162,9 @@ def test_export_report_and_draw(corpus, tmp_path, capsys):
     for write in corpus.export, corpus.report:
         with pytest.raises(BadInput, match="`force`"):
             write(ours / "p.csv")
+
+
+def test_the_disguises_of_one_square_array_are_square():
+    puzzle = sudoku.generate(1, seed=1)[0]
+    disguises = sudoku.augment(puzzle.reshape(9, 9), seed=1, copies=3)
+    assert np.array_equal(disguises, sudoku.augment(puzzle, seed=1, copies=3).reshape(3, 9, 9))

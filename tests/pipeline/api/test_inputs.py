@@ -6,11 +6,14 @@ import shutil
 import pandas as pd
 import polars as pl
 import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 import gridwright
 from gridwright import BadInput, sudoku
 from gridwright.jobs.sudoku.inputs.memory import held_files
+from gridwright.views.description import recipe
+from gridwright.views.reader import DatasetReader
 from gridwright_solvers.sudoku.shapes import to_text
 
 CHECK = {"kind": "sudoku.check"}
@@ -65,6 +68,57 @@ def test_texts_are_puzzles_unless_they_name_files(columns, tmp_path, monkeypatch
         gridwright.estimate(CHECK, inputs=pa.table(columns)[:0])
     with pytest.raises(BadInput, match="`inputs` cannot be"):
         gridwright.estimate(CHECK, inputs={first})
+
+
+def test_a_name_that_is_full_of_digits_is_no_puzzle(columns, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (folder := tmp_path / "2026-12-29_21-43-56_123456789-123456789").mkdir()
+    (folder / "a.txt").write_text("\n".join(columns["puzzle"]))
+    assert gridwright.estimate(CHECK, inputs=f"{folder.name}/*.txt").rows == 6
+    with pytest.raises(BadInput, match="no file or folder"):
+        gridwright.estimate(CHECK, inputs=f"{folder.name}/b.txt")
+
+
+def test_a_list_of_batches_is_not_a_list_of_rows(columns, tmp_path):
+    grids, file = sudoku.generate(5, seed=1)[0], tmp_path / "a.txt"
+    file.write_text(columns["puzzle"][0])
+    for inputs, rows in [
+        ([grids, grids[:2]], 7),
+        ([grids[:1], grids], 6),
+        ([file, grids, pd.Series(columns["puzzle"])], 12),
+        (list(grids), 5),
+        (list(grids.reshape(-1, 9, 9)), 5),
+        (list(grids[0]), 1),
+        (columns, 6),
+    ]:
+        assert gridwright.estimate(CHECK, inputs=inputs).rows == rows
+
+
+def test_a_column_that_parquet_cannot_hold_is_text(columns):
+    frame = pd.DataFrame(columns).assign(bin=pd.cut(range(6), [-1, 2, 9]), empty=[{}] * 6)
+    found = sudoku.check(frame, keep="all")
+    assert found["empty"].to_pylist() == ["{}"] * 6
+    assert len(found["bin"].unique()) == 2
+
+
+def test_ratings_are_still_ours_after_pandas_and_polars(columns, tmp_path):
+    table = sudoku.check([*columns["puzzle"][:2], "." * 81], explain=True)
+    job = {"kind": "sudoku.augment", "copies": 1, "seed": 1, "keep": "all"}
+    found = []
+    for frame in table, table.to_pandas(), pl.from_arrow(table):
+        gridwright.run(job, inputs=frame, out=(out := tmp_path / str(len(found))))
+        found.append(rows_of(out).select(["steps", "technique_counts", "te_depth", "effort"]))
+    assert found[0].equals(found[1])
+    assert found[0].equals(found[2])
+
+
+def test_the_command_that_makes_it_again_names_a_file(columns, tmp_path, monkeypatch, cli):
+    monkeypatch.chdir(tmp_path)
+    gridwright.run(CHECK, inputs=pa.table(columns), out="first/checked")
+    note, command = recipe(DatasetReader("first/checked")).splitlines()
+    pq.write_table(pa.table(columns), note.split()[-1].removesuffix("."))
+    cli(*command.split()[1:])
+    assert rows_of("checked")["puzzle"].to_pylist() == columns["puzzle"]
 
 
 def test_a_lost_part_is_made_again_from_the_same_rows(columns, tmp_path):

@@ -25,6 +25,7 @@ FRAMES = {
     "Polars": pl.DataFrame,
     "Arrow": pa.table,
     "batch": pa.record_batch,
+    "mapping": dict,
     "records": lambda columns: pa.table(columns).to_pylist(),
 }
 
@@ -78,6 +79,7 @@ def test_a_frame(holder):
 def test_other_arrays():
     grids = batch(9)
     texts = [to_text(grid) for grid in grids]
+    turned = grids.reshape(-1, 9, 9).transpose(0, 2, 1).copy()
     for given in (
         np.array(texts),
         np.array(texts, "S"),
@@ -89,6 +91,12 @@ def test_other_arrays():
         pl.Series(grids),
         pl.Series(texts, dtype=pl.Categorical),
         [texts[0], grids[1], grids[2].tolist()],
+        list(np.ma.masked_equal(np.where(grids, grids, 10), 10)),
+        memoryview(grids),
+        list(enumerate(texts)),
+        [(text, made_up(seed, 9)[1]) for seed, text in enumerate(texts)],
+        pa.FixedShapeTensorArray.from_numpy_ndarray(grids.reshape(-1, 9, 9)),
+        pa.FixedShapeTensorArray.from_numpy_ndarray(turned.transpose(0, 2, 1)),
     ):
         assert np.array_equal(as_puzzles(given), grids)
 
@@ -103,6 +111,11 @@ def test_a_bad_row_is_named_or_kept(holder, good, bad):
     with pytest.raises(BadInput, match="Puzzle 2 "):
         as_puzzles(column)
     assert len(as_texts(column)) == 4
+
+
+def test_the_index_of_one_grid_is_no_column():
+    frame = pd.DataFrame((grids := batch(9, 1)).reshape(9, 9)).rename_axis("row")
+    assert np.array_equal(as_puzzles(frame), grids)
 
 
 def test_nine_texts_are_nine_rows():

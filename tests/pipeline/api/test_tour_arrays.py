@@ -126,3 +126,18 @@ def test_steps_and_squares_may_come_in_any_column(tour):
 def test_a_bad_row_is_named(tour, method, given, message):
     with pytest.raises(BadInput, match=message):
         getattr(tour, method)(given)
+
+
+def test_pandas_takes_a_tour_as_a_column_of_squares_or_as_a_frame():
+    tour = knight.tour("6x7")
+    assert pd.DataFrame({"square": tour})["square"].tolist() == list(tour)
+    assert pd.Series(tour).tolist() == pd.Index(tour).tolist() == list(tour)
+    assert np.array_equal(pd.DataFrame(tour)[1], tour[..., 1])
+
+
+@pytest.mark.parametrize("frame", [pd.DataFrame, pl.DataFrame, pa.table])
+def test_the_columns_of_squares_go_by_their_names(frame):
+    tour = knight.tour("8x8")
+    columns = {"col": tour[:, 1], "row": tour[:, 0]}
+    for given in columns, {"step": np.arange(64)} | columns:
+        assert tour.steps_at(frame(given)).tolist() == list(range(64))

@@ -217,6 +217,10 @@ def as_text(values: pa.Array) -> pa.Array:
     """Any column as strings. Lists, however nested, become their items with spaces between."""
     if pa.types.is_dictionary(values.type):
         return as_text(values.dictionary_decode())
+    if isinstance(values, pa.FixedShapeTensorArray):  # whose axes may be stored in another order
+        cells, width = values.drop_null().to_numpy_ndarray().ravel(), values.storage.type.list_size
+        texts = as_text(pa.FixedSizeListArray.from_arrays(pa.array(cells), width))
+        return pc.replace_with_mask(pa.nulls(len(values), pa.string()), values.is_valid(), texts)
     items = getattr(values.type, "value_type", None)
     if items is not None and not (pa.types.is_map(values.type) or pa.types.is_struct(items)):
         lengths = pc.list_value_length(values).fill_null(0).to_numpy()

@@ -32,7 +32,8 @@ _UNMARKED = (".", "_", "0")
 def find_position(text: str) -> Position | None:
     """The one position in a text, or None if there is none. A damaged one is Malformed."""
     lines = plain(text).splitlines()
-    found = {*_on_lines(lines), *_in_grids(lines)}
+    is_bare = bool(_bare_places(lines))  # then what looks like a grid or a puzzle is none
+    found = {*_on_lines(lines), *(() if is_bare else _in_grids(lines))}
     if not found:
         return None
     if variant := titled_variant(lines):
@@ -41,11 +42,7 @@ def find_position(text: str) -> Position | None:
     if others:
         raise Malformed("it holds more than one position; give one at a time")
     for entry in each_grid(lines, (9,)):  # a post often shows the puzzle, or its solution, too
-        if (
-            is_puzzle(entry.puzzle, (9,))
-            and not _bare_places(lines)
-            and _differ(entry.puzzle, position)
-        ):
+        if not is_bare and is_puzzle(entry.puzzle, (9,)) and _differ(entry.puzzle, position):
             raise Malformed(f"line {entry.line} holds a puzzle that does not fit the pencil marks")
     return position
 
@@ -69,7 +66,8 @@ def has_wrapped_places(lines: Sequence[str]) -> bool:
 
 
 def _differ(puzzle: str | None, position: Position) -> bool:
-    clues = parse_puzzle(puzzle or "").text
+    if (clues := parse_puzzle(puzzle or "").text) in "".join(position):
+        return False  # it is a stretch of the marks themselves, such as nine cells of nine digits
     return any(clue not in BLANK + marks for clue, marks in zip(clues, position, strict=True))
 
 

@@ -14,13 +14,12 @@ from gridwright.formats.puzzles import writers
 from gridwright.formats.puzzles.rows import to_grids, to_mask
 from gridwright.formats.tours.writers import board_lines, chess_lines
 from gridwright.jobs.contents import ListedTours, OneTour
-from gridwright.jobs.knight.tour.tables import axis_names
 from gridwright.views.export.ratings import rating_columns, rating_details
 from gridwright.views.export.selection import Selection
 from gridwright.views.query import sql
 from gridwright.views.stored_tours import require_tour
 from gridwright_solvers.errors import BadInput
-from gridwright_solvers.knight.board import MOST_AXES
+from gridwright_solvers.knight.board import MOST_AXES, axis_names
 from gridwright_solvers.knight.tour import Tour
 from gridwright_solvers.sudoku.limits import require_classic
 from gridwright_solvers.sudoku.shapes import Grids

@@ -10,10 +10,10 @@ from duckdb.func import ARROW, SPECIAL
 
 from gridwright.dataset.columns import DATA
 from gridwright.jobs.contents import OneTour
-from gridwright.jobs.knight.tour.tables import axis_names
 from gridwright.views.query.quoting import identifier
 from gridwright.views.reader import DatasetReader
 from gridwright_solvers.errors import JobFailed
+from gridwright_solvers.knight.board import axis_names
 
 if TYPE_CHECKING:
     from gridwright.jobs.knight.tour.stages import TourJob

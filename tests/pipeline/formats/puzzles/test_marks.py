@@ -97,6 +97,15 @@ def test_a_damaged_position_is_refused(text, reason):
         find_position(text)
 
 
+@pytest.mark.parametrize("first", [0, 13])
+def test_cells_that_may_hold_any_digit(first):
+    position = tuple(DIGITS if 0 <= at - first < 9 else cell for at, cell in enumerate(CLUES))
+    position = tuple(cell.replace(".", DIGITS) for cell in position)
+    spaced = re.sub("(.{9})", r"\1 ", line_of(position))
+    for text in line_of(position), spaced, " ".join(position), str(list(position)):
+        assert find_position(text) == position
+
+
 def test_a_plain_puzzle_with_a_slip_is_no_position():
     rows = "\n".join(" ".join(CLUES[at : at + 9]) for at in range(0, 81, 9))
     assert find_position(rows) is find_position(rows.replace("5", "56", 2)) is None

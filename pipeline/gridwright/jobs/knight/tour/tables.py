@@ -9,6 +9,7 @@ from typing import Any
 import pyarrow as pa
 
 from gridwright.dataset.columns import DATA, Column, Table
+from gridwright_solvers.knight.board import axis_names
 from gridwright_solvers.knight.check import plans, sub_boards
 from gridwright_solvers.knight.construct.choose import tour_by_plan
 from gridwright_solvers.knight.plan import as_json
@@ -19,10 +20,6 @@ from gridwright_solvers.knight.rules import end_faults
 from gridwright_solvers.knight.tour import PlannedTour
 
 PLAN, PATTERNS = "plan", "patterns"
-
-
-def axis_names(axes: int) -> list[str]:
-    return ["row", "col", *(f"axis{axis}" for axis in range(2, axes))]
 
 
 def _integers(name: str, columns: dict[str, str]) -> Table:
