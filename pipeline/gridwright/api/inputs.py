@@ -87,13 +87,22 @@ def _is_surveyed(given: Any) -> bool:
 
 def _with_our_types(table: pa.Table) -> pa.Table:
     """Gridwright's ratings as they were before pandas or Polars, so that a job knows them again."""
-    names = table.column_names
-    for column in (COUNTS, TE_DEPTH, STEPS) if LOWER_BOUND.name in names else ():
-        if column.name in names and table[at := names.index(column.name)].type != column.type:
-            with suppress(pa.ArrowException, TypeError):  # then it is somebody else's
-                values = pa.array(table[at].to_pylist(), column.type)
-                table = table.set_column(at, column.name, values)
+    for at, field in enumerate(table.schema if LOWER_BOUND.name in table.column_names else ()):
+        with suppress(pa.ArrowException, TypeError):  # then the column is somebody else's
+            if field.name == STEPS.name and not field.metadata and _has_fields_of_steps(field.type):
+                table = table.set_column(at, STEPS.field, table[at].cast(STEPS.type))
+            elif field.name == TE_DEPTH.name and field.type != TE_DEPTH.type:
+                table = table.set_column(at, field.name, table[at].cast(TE_DEPTH.type))
+            elif field.name == COUNTS.name and field.type != COUNTS.type:  # no list casts to a map
+                counts = pa.array(table[at].to_pylist(), COUNTS.type)
+                table = table.set_column(at, field.name, counts)
     return table
+
+
+def _has_fields_of_steps(kind: pa.DataType) -> bool:
+    """A cast would drop the fields that are not ours, and make up the missing ones."""
+    fields = getattr(getattr(kind, "value_type", None), "names", ())
+    return set(fields) == set(STEPS.type.value_type.names)
 
 
 def _storable(column: pa.ChunkedArray) -> pa.ChunkedArray:
@@ -111,13 +120,10 @@ def _as_parquet(table: pa.Table) -> bytes:
             table = table.set_column(at, table.column_names[at], storable)
     fields = (field.with_type(_plain(field.type)).with_nullable(True) for field in table.schema)
     schema, sink = pa.schema(fields), pa.BufferOutputStream()
-    try:
-        with pq.ParquetWriter(sink, schema, compression="zstd", use_dictionary=False) as writer:
-            for start in range(0, len(table), BATCH_ROWS):
-                columns = [pa.concat_arrays(c.chunks) for c in table.slice(start, BATCH_ROWS)]
-                writer.write_table(pa.table(columns, table.column_names).cast(schema))
-    except pa.ArrowException as error:
-        raise BadInput(f"Leave out the column that Parquet cannot hold: {error}") from None
+    with pq.ParquetWriter(sink, schema, compression="zstd", use_dictionary=False) as writer:
+        for start in range(0, len(table), BATCH_ROWS):
+            columns = [pa.concat_arrays(c.chunks) for c in table.slice(start, BATCH_ROWS)]
+            writer.write_table(pa.table(columns, table.column_names).cast(schema))
     return bytes(sink.getvalue())
 
 
