@@ -56,7 +56,8 @@ def test_a_chat_s_own_answers_are_graded_right(cli, made, name):
     answered = [line | {"reply": line["messages"][1]["content"]} for line in lines("chat.jsonl")]
     assert all(line["reply"].startswith("Solution:\n") for line in answered)
     Path("answered.jsonl").write_text("\n".join(map(json.dumps, answered)))
-    assert cli("sudoku", "check", "answered.jsonl", "--answer", "reply", "--strict").code == 0
+    ended = cli("sudoku", "check", "answered.jsonl", "--answer", "reply", "--strict")
+    assert (ended.code, "add --rate" in ended.err) == (0, False)  # which 6×6 would refuse
 
 
 @pytest.mark.parametrize(

@@ -135,6 +135,8 @@ def _cells(run: str, word: re.Pattern[str], size: int) -> Cells:
 
 def _stacked(rows: Placed, size: int) -> Iterator[tuple[int, Cells]]:
     """The grids that rows make, without the numbers of their columns and of their rows."""
+    if len(rows) < size:
+        return
     numberings = [[str(first + number) for number in range(size)] for first in (1, 0)]
     for edge in (0, -1):
         if len(rows) % size and rows[edge][1] in numberings:

@@ -170,7 +170,7 @@ class CheckJob(CheckSettings, InputJob):
             yield f"Wrong for holding no whole grid: {without_grid:,}."
         if ungraded := totals["puzzles"] - totals["graded"]:
             yield f"Not graded, because the puzzle has no solution or is malformed: {ungraded:,}."
-        if not (self.rates or totals["by_level"]):
+        if not (self.rates or totals["by_level"]) and {*self.inputs.sizes} == {CLASSIC.size}:
             yield "For the accuracy at each level, add --rate."
 
     def ungraded(self) -> list[str]:
