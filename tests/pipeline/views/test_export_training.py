@@ -100,7 +100,13 @@ def test_extreme_warns_of_what_its_readers_assume(cli, made, name, words):
 
 
 def test_hugging_face_rows_can_be_stacked(cli, made, explained):
-    assert "cannot stack: technique_counts. To" in cli("export", made("corpus"), "rated").err
+    assert "DataLoader" not in cli("export", made("corpus"), "rated").err
+    rows = pq.read_table("rated/train.parquet").to_pylist()
+    assert all(form_of(one) == form_of(other) for one, other in pairwise(rows))
+    for row, kept in zip(rows, stored(made("corpus")), strict=True):
+        counts = [(pair["key"], pair["value"]) for pair in row["technique_counts"] if pair["value"]]
+        assert counts == kept["technique_counts"]
+    assert "cannot stack: " in cli("export", explained, "nested").err
     assert "DataLoader" not in cli("export", explained, "flat", "--flat").err
     rows = pq.read_table("flat/train.parquet").to_pylist()
     assert all(form_of(one) == form_of(other) for one, other in pairwise(rows))

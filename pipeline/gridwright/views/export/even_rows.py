@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator
 
 import pyarrow as pa
 
-from gridwright.jobs.sudoku.columns import STEPS
+from gridwright.jobs.sudoku.columns import COUNTS, STEPS
 from gridwright.views.export.selection import Selection
 from gridwright.views.export.steps import has_steps, steps_in_words
 from gridwright.views.query import sql
@@ -13,15 +13,20 @@ _FILLERS = {pa.string(): "", pa.int64(): -1, pa.float64(): float("nan"), pa.bool
 
 
 def listed_columns(selection: Selection) -> str:
-    """SQL for all the columns. `datasets` has no type for a map, so each is a list of pairs."""
+    """SQL for all the columns. `datasets` has no type for a map, so each is a list of pairs.
+
+    The counts of techniques are padded to one length, with pairs that add nothing to any sum.
+    """
 
     def column(name: str, kind: str) -> str:
         if kind != "map":
             return name
-        if not selection.asked.flat:
-            return f"map_entries({name}) AS {name}"
+        pairs = f"map_entries({name})"
+        if name != sql.identifier(COUNTS.name):
+            return f"{pairs} AS {name}"
+        if selection.asked.flat:
+            pairs = f"coalesce({pairs}, [])"
         longest = selection.total(f"max(cardinality({name}))") or 0
-        pairs = f"coalesce(map_entries({name}), [])"
         return f"list_resize({pairs}, {longest}, {{'key': '', 'value': 0}}) AS {name}"
 
     return ", ".join(column(sql.identifier(name), kind) for name, kind in selection.types.items())
@@ -49,6 +54,8 @@ def _filled(values: pa.Array) -> pa.Array:
 
 def even_columns(selection: Selection, nulls: Collection[str]) -> list[str]:
     """The columns that can be stacked, given those that have nulls."""
-    uneven = {*nulls, STEPS.name} if has_steps(selection) else {*nulls}
-    uneven |= {name for name, kind in selection.types.items() if kind == "map"}
-    return [name for name in selection.columns if selection.asked.flat or name not in uneven]
+    uneven = {name for name, kind in selection.types.items() if kind == "map"}
+    uneven -= {COUNTS.name}
+    if not selection.asked.flat:
+        uneven |= {*nulls, STEPS.name} if has_steps(selection) else {*nulls}
+    return [name for name in selection.columns if name not in uneven]

@@ -12,6 +12,7 @@ from typing import IO, Any, cast
 import pyarrow as pa
 
 from gridwright.formats import records
+from gridwright.jobs.sudoku.columns import COUNTS
 from gridwright.views.description import recipe
 from gridwright.views.destination import Destination
 from gridwright.views.export.even_rows import even_columns, flattened, listed_columns
@@ -24,10 +25,7 @@ log = logging.getLogger("gridwright")
 _CARD = "README.md"
 _STACKABLE = "torch"
 """The name of the config that has only the columns which torch's default `DataLoader` can stack."""
-_FLAT = (
-    "A value that is missing is written as empty text, -1, NaN or false. Lists of pairs are "
-    "padded to one length with empty keys."
-)
+_FLAT = "A value that is missing is written as empty text, -1, NaN or false."
 _TAGS = {"knight": "knights-tour"}
 _MOST_NAME_BYTES = 255 - len("--00000-00000-of-NNNNN.arrow")
 """`datasets` names a file of its cache after both the folder and the split."""
@@ -130,6 +128,8 @@ def _card(selection: Selection, counts: Mapping[str, int], digest: str, even: li
     meanings = {column.name: column.meaning for column in reader.described_columns(selection.table)}
     if selection.may_lack_solutions and not selection.require_puzzles().solution:
         meanings["solution"] += ". Where it gave none, the only solution, if there is exactly one"
+    if COUNTS.name in meanings:
+        meanings[COUNTS.name] += ". Padded to one length with an empty key and a 0"
     made = recipe(reader) + (
         f"\n# rows where: {selection.asked.where!r}" if selection.asked.where else ""
     )
