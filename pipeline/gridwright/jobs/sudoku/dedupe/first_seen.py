@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from gridwright.jobs.base import Part, Stage, Summary, count_parts
 from gridwright.jobs.exchange import Exchange
 from gridwright.jobs.sudoku.columns import numbers_of
+from gridwright.jobs.sudoku.dedupe.settings import DedupeSettings
 from gridwright.jobs.sudoku.derived.stages import is_usable, puzzles_of
 from gridwright.jobs.sudoku.forms import form_exchange, receive_forms, send_forms
 from gridwright.jobs.sudoku.inputs.stages import Parsed
@@ -43,15 +44,16 @@ class FormSource(NamedTuple):
     part_rows: int
     forms: Exchange
     shape: Shape
+    exact: bool  # a puzzle is its own form
 
     @classmethod
     def of(
-        cls, parsed: Parsed, origin: int, part_rows: int, all_forms: int, shape: Shape
+        cls, parsed: Parsed, origin: int, part_rows: int, all_forms: int, job: DedupeSettings
     ) -> "FormSource":
         name = "forms-against" if origin == AGAINST else "forms"
         senders = count_parts(parsed.count, part_rows)
         forms = form_exchange(f"{name}/buckets", senders, all_forms)
-        return cls(name, parsed, origin, part_rows, forms, shape)
+        return cls(name, parsed, origin, part_rows, forms, job.shape, job.exact)
 
     @property
     def parts(self) -> int:
@@ -68,7 +70,8 @@ class FormSource(NamedTuple):
         for rows in self.parsed.read(part.dataset, part.span):
             part.checkpoint()
             rows = rows.filter(is_usable(rows, self.shape.size))
-            forms = canonical(puzzles_of(rows, self.shape.size), self.shape).forms
+            puzzles = puzzles_of(rows, self.shape.size)
+            forms = puzzles if self.exact else canonical(puzzles, self.shape).forms
             batches.append(placed_forms(forms, self.origin + numbers_of(rows, "id")))
         seen = np.concatenate(batches)
         first = first_places(seen)

@@ -9,7 +9,7 @@ from gridwright.formats.puzzles.names import FormatName
 from gridwright.formats.text import EncodingName
 from gridwright.jobs.sudoku.derived.settings import DerivedSettings
 from gridwright.jobs.sudoku.inputs.settings import ColumnName, NamedInputs
-from gridwright.settings import Whole, option
+from gridwright.settings import Whole, option, switch
 from gridwright_solvers.errors import BadInput
 
 READING = ("column", "format", "encoding")
@@ -47,6 +47,7 @@ Split = Annotated[
 class DedupeSettings(DerivedSettings):
     kind: ClassVar[str] = "sudoku.dedupe"
 
+    exact: bool = switch("Drop a puzzle only for an identical one, and keep its disguises.")
     against: NamedInputs | None = option(
         "FILE",
         "Also drop what is equivalent to a puzzle here, and report the overlap. The flag takes one "

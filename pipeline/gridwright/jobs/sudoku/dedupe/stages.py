@@ -134,9 +134,9 @@ class DedupeJob(DedupeSettings, DerivedJob):
             require_same_count(self.against, other, dataset)
             totals |= {f"against_{key}": files for key, files in told.items()}
         forms = parsed.count + (other.count if other else 0)
-        inputs, against = FormSource.of(parsed, 0, self.part_rows, forms, self.shape), None
+        inputs, against = FormSource.of(parsed, 0, self.part_rows, forms, self), None
         if other:
-            against = FormSource.of(other, AGAINST, AGAINST_PART_ROWS, forms, self.shape)
+            against = FormSource.of(other, AGAINST, AGAINST_PART_ROWS, forms, self)
         first_seen, parts = FirstSeen(inputs, against), inputs.parts
         found = yield [
             *(source.stage() for source in first_seen.sources),
@@ -160,10 +160,13 @@ class DedupeJob(DedupeSettings, DerivedJob):
             *reading_lines(totals),
             f"Kept {totals['kept']:,} of {puzzles:,}. Duplicates: {totals[DUPLICATE]:,}.",
         ]
+        if self.shape.size == 4 and not self.exact and totals[DUPLICATE] + totals[OVERLAP]:
+            lines.append("Most 4×4 puzzles are disguises of a few. To keep those, add --exact.")
         if self.against:
+            likeness = "identical" if self.exact else "equivalent"
             lines.append(
                 f"Overlap: {totals[OVERLAP]:,} ({totals[OVERLAP] / max(puzzles, 1):.2%}) "
-                f"equivalent to one of the {totals['against']:,} of --against."
+                f"{likeness} to one of the {totals['against']:,} of --against."
             )
         if totals[UNUSABLE]:
             lines.append(self.unusable_line(totals[UNUSABLE]))

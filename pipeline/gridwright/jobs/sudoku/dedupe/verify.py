@@ -9,12 +9,20 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from gridwright.dataset.columns import DATA
+from gridwright.dataset.columns import DATA, Column
 from gridwright.dataset.folder import Dataset
 from gridwright.formats.puzzles.rows import to_mask
 from gridwright.jobs.base import Fault, Part, Stage, Summary, VerifyStages, count_parts
 from gridwright.jobs.exchange import Exchange
-from gridwright.jobs.sudoku.columns import CANONICAL, ID, SPLIT, is_grid_text, numbers_of, tally
+from gridwright.jobs.sudoku.columns import (
+    CANONICAL,
+    ID,
+    PUZZLE,
+    SPLIT,
+    is_grid_text,
+    numbers_of,
+    tally,
+)
 from gridwright.jobs.sudoku.dedupe.first_seen import AGAINST, NOWHERE, FormSource
 from gridwright.jobs.sudoku.dedupe.stages import (
     AGAINST_PART_ROWS,
@@ -101,7 +109,7 @@ def _equivalence_faults(job: DedupeJob, dataset: Dataset) -> VerifyStages:
     kept, claims = (
         form_exchange(f"verify-ids/{name}", parts, forms) for name in ("kept", "claims")
     )
-    send = partial(_send_stored, job.shape.size, kept, claims)
+    send = partial(_send_stored, job, kept, claims)
     sent = yield Stage.of_rows("verify-ids", None, totals["puzzles"], part_rows, send)
     if sent.get("unreadable"):
         return []  # those parts are reported already, and without them any claim would seem false
@@ -110,7 +118,7 @@ def _equivalence_faults(job: DedupeJob, dataset: Dataset) -> VerifyStages:
         log.info("Without the files of `against`, the overlap is not checked.")
     elif against:
         parsed, _ = yield from input_stages(against, "against", job.against_options)
-        source = FormSource.of(parsed, AGAINST, AGAINST_PART_ROWS, forms, job.shape)
+        source = FormSource.of(parsed, AGAINST, AGAINST_PART_ROWS, forms, job)
         right = {"against": parsed.count, "against_unusable": (yield source.stage())["unusable"]}
         wrong = (key for key in right if totals.get(key) != right[key])
         faults = [Fault.of_total(key, totals.get(key), right[key]) for key in wrong]
@@ -119,17 +127,18 @@ def _equivalence_faults(job: DedupeJob, dataset: Dataset) -> VerifyStages:
     return [*faults, *id_faults(sent["incomplete"]), *map(Fault, compared["faults"])]
 
 
-def _send_stored(size: int, kept: Exchange, claims: Exchange, part: Part) -> Summary:
+def _send_stored(job: DedupeJob, kept: Exchange, claims: Exchange, part: Part) -> Summary:
     """Send each kept form with its id, and each dropped one with where it claims to be first."""
-    rows = stored_columns(part, DATA, [ID, CANONICAL])
-    dropped = stored_columns(part, DROPPED, [ID, CANONICAL, REASON, EQUIVALENT_ID])
+    form, size = PUZZLE if job.exact else CANONICAL, job.shape.size
+    rows = stored_columns(part, DATA, [ID, form])
+    dropped = stored_columns(part, DROPPED, [ID, form, REASON, EQUIVALENT_ID])
     if rows is None or dropped is None:
         return {"unreadable": 1}
     ids = numbers_of(rows, "id")
-    send_forms(kept, part, _placed(rows, size, ids))
+    send_forms(kept, part, _placed(rows, form, size, ids))
     places = numbers_of(dropped, EQUIVALENT_ID.name) + AGAINST * _is(dropped, OVERLAP)
     send_forms(
-        claims, part, np.unique(_placed(dropped, size, places).view("V49")).view(PLACED_FORM)
+        claims, part, np.unique(_placed(dropped, form, size, places).view("V49")).view(PLACED_FORM)
     )
     every_id = np.sort(np.concatenate([ids, numbers_of(dropped, "id")]))
     is_whole = np.array_equal(every_id, np.arange(part.span.start, part.span.stop))
@@ -153,9 +162,9 @@ def _compare(others: Exchange | None, kept: Exchange, claims: Exchange, part: Pa
     return {"faults": faults}
 
 
-def _placed(rows: pa.Table, size: int, places: NDArray[np.int64]) -> PlacedForms:
-    has_form = is_grid_text(rows[CANONICAL.name], size)
-    return placed_forms(puzzles_of(rows.filter(has_form), size, CANONICAL), places[has_form])
+def _placed(rows: pa.Table, form: Column, size: int, places: NDArray[np.int64]) -> PlacedForms:
+    has_form = is_grid_text(rows[form.name], size)
+    return placed_forms(puzzles_of(rows.filter(has_form), size, form), places[has_form])
 
 
 def _is(rows: pa.Table | pa.RecordBatch, reason: str) -> NDArray[np.bool_]:

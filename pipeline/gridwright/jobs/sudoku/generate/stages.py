@@ -58,6 +58,8 @@ MINIMAL_UNDER_SYMMETRY = Column(
     "minimal_under_symmetry", pa.bool_(), "Whether no clue can go along with its symmetric partners"
 )
 
+EQUIVALENT, IDENTICAL = "equivalent", "identical"
+
 Samples = dict[Order, Sample]
 
 _PART_SECONDS = 2.0
@@ -107,22 +109,27 @@ class GenerateJob(GenerateSettings, Job):
     def stages(self, dataset: Dataset) -> Stages:
         write = partial(self._write_part, self._samples, max(1, self.default_part_rows() // 2))
         generate = Stage.of_rows("generate", self.table, self.count, self.part_rows, write)
-        found = yield [generate, *self.equivalence_stages()]
-        return dict(found[generate.name]) | self.equivalence_totals(found) | {"seed": self.seed}
+        found = yield [generate, *self.repeat_stages()]
+        return dict(found[generate.name]) | self.repeat_totals(found) | {"seed": self.seed}
 
-    def equivalence_stages(self) -> list[Stage]:
-        """They count the rows of a local search that are equivalent to an earlier one."""
-        if not self._descends:
+    @property
+    def repeats(self) -> str | None:
+        """The total that counts rows which are like an earlier one, where those are likely."""
+        return IDENTICAL if self.size < 9 else EQUIVALENT if self._descends else None
+
+    def repeat_stages(self) -> list[Stage]:
+        if not self.repeats:
             return []
+        column = PUZZLE if self.repeats == IDENTICAL else CANONICAL
         parts = count_parts(self.count, self.part_rows)
         forms = form_exchange("forms", parts, self.count)
         return [
-            Stage("forms", parts, partial(_send_forms, forms)),
+            Stage("forms", parts, partial(_send_forms, column, self.size, forms)),
             Stage("compare", forms.buckets, partial(_count_distinct, forms)),
         ]
 
-    def equivalence_totals(self, found: Summary) -> Summary:
-        return {"equivalent": self.count - found["compare"]["distinct"]} if self._descends else {}
+    def repeat_totals(self, found: Summary) -> Summary:
+        return {self.repeats: self.count - found["compare"]["distinct"]} if self.repeats else {}
 
     def lazy_rows(self) -> LazyRows:
         usual = self.default_part_rows()
@@ -144,8 +151,10 @@ class GenerateJob(GenerateSettings, Job):
             lines.append(f"Above {self.rate_to}, ratings and levels are lower bounds.")
         if spare := self.count - totals["minimal"]:
             lines.append(f"{spare:,} not {'minimal' if self.size <= 9 else 'proven minimal'}.")
-        if "equivalent" in totals:
-            lines.append(f"{totals['equivalent']:,} equivalent to an earlier row.")
+        if EQUIVALENT in totals:
+            lines.append(f"{totals[EQUIVALENT]:,} equivalent to an earlier row.")
+        if same := totals.get(IDENTICAL):
+            lines.append(f"{same:,} identical to an earlier row: sudoku dedupe --exact drops them.")
         return lines
 
     def answer_from(self, dataset: Dataset, totals: Summary) -> Answer:
@@ -265,11 +274,11 @@ def _lines(row: dict[str, Any], scale: Scale) -> Iterator[str]:
         yield from (f"# {line}" for line in explained_lines(row, scale))
 
 
-def _send_forms(exchange: Exchange, part: Part) -> None:
+def _send_forms(column: Column, size: int, exchange: Exchange, part: Part) -> None:
     """Send each distinct form of a written part to its bucket."""
     with part.dataset.open_part(part.number) as file:
-        texts = pc.unique(file.read([CANONICAL.name], use_threads=False).column(0))
-    send_forms(exchange, part, placed_forms(to_grids(texts, 9), np.zeros(len(texts), np.int64)))
+        texts = pc.unique(file.read([column.name], use_threads=False).column(0))
+    send_forms(exchange, part, placed_forms(to_grids(texts, size), np.zeros(len(texts), np.int64)))
 
 
 def _count_distinct(exchange: Exchange, part: Part) -> Summary:

@@ -24,7 +24,7 @@ from gridwright.jobs.sudoku.columns import (
     differs,
     tally,
 )
-from gridwright.jobs.sudoku.generate.stages import MINIMAL_UNDER_SYMMETRY, GenerateJob
+from gridwright.jobs.sudoku.generate.stages import IDENTICAL, MINIMAL_UNDER_SYMMETRY, GenerateJob
 from gridwright.jobs.sudoku.ratings import Checkpoint, rating_faults
 from gridwright_solvers.sudoku import solving
 from gridwright_solvers.sudoku.equivalence.canonical import canonical
@@ -84,7 +84,9 @@ def row_totals(job: GenerateJob, table: str, rows: pa.RecordBatch) -> Summary:
 
 
 def other_totals(job: GenerateJob, dataset: Dataset) -> Stages:
-    return job.equivalence_totals((yield job.equivalence_stages())) | {"seed": job.seed}
+    if job.repeats == IDENTICAL and IDENTICAL not in dataset.manifest().totals:
+        return {"seed": job.seed}  # the first release did not count them
+    return job.repeat_totals((yield job.repeat_stages())) | {"seed": job.seed}
 
 
 def row_faults(

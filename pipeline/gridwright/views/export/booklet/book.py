@@ -47,11 +47,17 @@ def write_booklet(selection: Selection, file: IO[bytes]) -> int:
 def _mention_repeats(chapters: Sequence[Chapter]) -> None:
     """Datasets of one seed share grids. At 4×4 there are too few, so only the clues must differ."""
     first: dict[bytes, int] = {}
-    repeats = []
+    repeats: list[str] = []
+    twins: list[str] = []
     for number, puzzle in (entry for chapter in chapters for entry in chapter.entries):
         grid = np.asarray(puzzle.solution if puzzle.shape.size > 4 else puzzle.clues)
         if (earlier := first.setdefault(grid.tobytes(), number)) != number:
-            repeats.append(f"{earlier} and {number}")
+            (repeats if puzzle.shape.size > 4 else twins).append(f"{earlier} and {number}")
+    if twins:
+        log.warning(
+            f"4×4 puzzles that are identical to an earlier one: {len(twins):,}, such as "
+            f"{twins[0]}. `sudoku dedupe --exact` drops them."
+        )
     if repeats:
         log.warning(
             f"Puzzles that repeat the solution of an earlier one: {len(repeats):,}, such as "
