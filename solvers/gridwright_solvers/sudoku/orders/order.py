@@ -6,8 +6,8 @@ from gridwright_solvers.errors import BadInput, Impossible
 from gridwright_solvers.sudoku.rating.techniques import LEVELS, Technique
 
 _FEWEST_CLUES = {
-    4: (4, "`sudoku search --size 4` shows that"),
-    6: (8, "`sudoku search --size 6` shows that"),
+    4: (4, "`sudoku search --size 4 --clues 3` shows that"),
+    6: (8, "`sudoku search --size 6 --clues 7` shows that"),
     9: (17, "McGuire, Tugemann and Civario proved that"),
 }
 """The fewest clues of a unique puzzle, where that is known, and how."""

@@ -84,8 +84,9 @@ def needs_every_orbit(
 
 
 def _targets(order: Order, seed: int, ids: Numbers, numbers: Numbers) -> Numbers:
-    """The clues at which each attempt stops: a random number in the range."""
+    """The clues at which each attempt stops: a random number in the range, short of a full grid."""
     fewest, most = order.clues or (0, 0)
+    most = max(fewest, min(most, order.size**2 - 1))
     words = np.full(len(ids), seed, np.uint64)
     for key in ids, numbers:
         words = np.asarray(mix(words)) ^ key.astype(np.uint64)

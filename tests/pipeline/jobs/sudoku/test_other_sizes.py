@@ -1,5 +1,7 @@
 """Generate, dedupe and augment at other sizes than 9×9."""
 
+import json
+
 import pyarrow.parquet as pq
 import pytest
 
@@ -91,6 +93,45 @@ def test_dedupe_undoes_augment(size, box, tmp_path, run_job, verify_dataset):
     assert "not the puzzle's" in " ".join(verify_dataset(clean).faults)
 
 
+def test_a_corpus_counts_its_repeats_and_verify_counts_again(tmp_path, run_job, verify_dataset):
+    settings = {"kind": "sudoku.generate", "size": 4, "clues": 16, "seed": 1, "part_rows": 25}
+    for count in 30, 60:
+        totals = run_job(settings | {"count": count}, tmp_path).totals
+        assert totals["identical"] == count - len({row["puzzle"] for row in rows(tmp_path)}) > 0
+    assert verify_dataset(tmp_path).faults == []
+    manifest = json.loads((path := tmp_path / "manifest.json").read_text())
+    manifest["totals"]["identical"] = 0
+    path.write_text(json.dumps(manifest))
+    assert "identical" in " ".join(verify_dataset(tmp_path).faults)
+    del manifest["totals"]["identical"]  # as the first release wrote it
+    path.write_text(json.dumps(manifest))
+    assert verify_dataset(tmp_path).faults == []
+
+
+def test_an_exact_dedupe_keeps_disguises_in_one_split(tmp_path, run_job, verify_dataset):
+    puzzles, out = lines(4, 40), tmp_path / "out"
+    settings = {
+        "kind": "sudoku.dedupe",
+        "inputs": saved(tmp_path / "in.txt", puzzles + puzzles[:10]),
+        "against": saved(tmp_path / "seen.txt", puzzles[:2]),
+        "split": "a=0.5,b=0.5",
+        "part_rows": 30,
+    }
+    totals = run_job(settings | {"exact": True}, out).totals
+    assert [row["puzzle"] for row in rows(out)] == puzzles[2:]
+    assert (totals["duplicate"], totals["overlap"]) == (8, 4)
+    kinds = {(to_text(minlex(from_text(r["puzzle"]), 2, 2)[0]), r["split"]) for r in rows(out)}
+    assert len(kinds) == len(dict(kinds)) < 38
+    assert verify_dataset(out).faults == []
+    tamper(out, "data", lambda changed: changed[1].update(changed[0] | {"id": changed[1]["id"]}))
+    assert "was kept, but" in " ".join(verify_dataset(out).faults)
+
+
+@pytest.mark.parametrize(("clues", "counts"), [("14:", {14, 15}), (16, {16})])
+def test_a_full_grid_comes_only_when_nothing_else_will_do(clues, counts):
+    assert {16 - line.count(".") for line in lines(4, 30, clues=clues)} == counts
+
+
 @pytest.mark.parametrize(("asked", "cells"), [({}, 81), ({"size": 6}, 36), ({"size": 4}, 16)])
 def test_a_job_takes_one_of_mixed_sizes(asked, cells, tmp_path, run_job, verify_dataset):
     inputs = saved(tmp_path / "mixed.txt", [*lines(4, 1), *lines(6, 1), *lines(9, 1)])
@@ -115,6 +156,18 @@ def test_upright_boxes_must_be_named_and_are_then_kept(tmp_path, run_job, verify
     run_job({"kind": "sudoku.check", "inputs": str(out), "box": "3x2"}, tmp_path / "checked")
     assert set(pq.read_table(tmp_path / "checked/data")["status"].to_pylist()) == {"unique"}
     assert verify_dataset(out).faults == []
+
+
+def test_boxes_that_seem_to_lie_the_other_way_get_a_warning(tmp_path, run_job, caplog):
+    flat = saved(tmp_path / "flat.txt", lines(6))
+    turned = saved(tmp_path / "t.txt", [to_text(from_text(p).reshape(6, 6).T) for p in lines(6)])
+    run_job({"kind": "sudoku.check", "inputs": flat}, tmp_path / "a")
+    assert "seems" not in caplog.text
+    run_job({"kind": "sudoku.check", "inputs": turned}, tmp_path / "b")
+    assert "t.txt seems to hold puzzles of 6×6 with 3×2 boxes" in caplog.text
+    settings = {"kind": "sudoku.dedupe", "inputs": turned, "box": "3x2", "against": flat}
+    run_job(settings, tmp_path / "c")
+    assert "flat.txt seems to hold" in caplog.text
 
 
 @pytest.mark.parametrize(

@@ -27,6 +27,7 @@ from gridwright.jobs.sudoku.check import grades
 from gridwright.jobs.sudoku.check.settings import CheckSettings
 from gridwright.jobs.sudoku.check.verdicts import MALFORMED, verdict_columns, verdict_table
 from gridwright.jobs.sudoku.columns import ID, LEVEL, MEASURES, STEPS, tally
+from gridwright.jobs.sudoku.inputs.boxes import doubt_of_boxes
 from gridwright.jobs.sudoku.inputs.compare import InputComparison
 from gridwright.jobs.sudoku.inputs.job import ROWS_WITH_STEPS, InputJob
 from gridwright.jobs.sudoku.inputs.sample import sample_puzzles
@@ -39,7 +40,7 @@ from gridwright.jobs.sudoku.settings import LADDER
 from gridwright.jobs.totals import Totals
 from gridwright.units import counted, duration_text
 from gridwright_solvers.errors import BadSetting
-from gridwright_solvers.sudoku.shapes import CLASSIC, parse_shape
+from gridwright_solvers.sudoku.shapes import CLASSIC, parse_shape, shape_of_size
 
 log = logging.getLogger("gridwright")
 
@@ -92,6 +93,10 @@ class CheckJob(CheckSettings, InputJob):
         job = self._rating_as(stored).model_copy(update={"inputs": inputs})
         job.kept()  # refuses a column that is not there
         job._require_answers()
+        if 6 in inputs.sizes and not (self.box or stored or self.inputs.stamp):
+            sample = sample_puzzles(inputs, self.reading, 6)
+            if doubt := doubt_of_boxes(inputs.names[0], sample, shape_of_size(6)):
+                log.warning(f"{doubt} If so, these verdicts are wrong: add `box` 3x2.")
         if job.rates and not (stored or self.ladder):
             seconds = unusual_seconds(sample_puzzles(inputs, self.reading), job.scale.ceiling)
             job = job.model_copy(update={"rating_seconds": seconds})

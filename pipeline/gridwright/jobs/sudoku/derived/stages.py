@@ -18,12 +18,12 @@ from gridwright.formats.puzzles.rows import ReadOptions, to_grids, to_texts
 from gridwright.jobs.base import Answer, Summary
 from gridwright.jobs.sudoku.columns import CANONICAL, CLUES, MEASURES, PUZZLE, SPLIT, rating_columns
 from gridwright.jobs.sudoku.derived.settings import DerivedSettings
+from gridwright.jobs.sudoku.inputs.boxes import doubt_of_boxes
 from gridwright.jobs.sudoku.inputs.job import ROWS_WITH_STEPS, InputJob
 from gridwright.jobs.sudoku.inputs.sample import sample_puzzles
 from gridwright.jobs.sudoku.inputs.settings import Inputs
 from gridwright.jobs.sudoku.inputs.survey import survey
 from gridwright_solvers.errors import BadInput
-from gridwright_solvers.sudoku import solving
 from gridwright_solvers.sudoku.limits import CANONICAL_SIZES, require_canonical
 from gridwright_solvers.sudoku.shapes import Grids, Shape
 
@@ -83,8 +83,13 @@ class DerivedJob(DerivedSettings, InputJob):
                 f"{name} has {_sizes(inputs.sizes)} puzzles, and this job is for "
                 f"{_sizes([shape.size])}."
             )
-        if shape.box_rows != shape.box_cols and not self.box:
-            refuse_turned_boxes(name, sample_puzzles(inputs, options, shape.size), shape)
+        if shape.box_rows == shape.box_cols:
+            return
+        sample = sample_puzzles(inputs, options, shape.size)
+        if not self.box:
+            refuse_turned_boxes(name, sample, shape)
+        elif doubt := doubt_of_boxes(name, sample, shape):
+            log.warning(f"{doubt} With `box` {self.box}, they are taken for other puzzles.")
 
     def unusable_line(self, rows: int) -> str:
         return f"Dropped as malformed or not {_sizes([self.shape.size])}: {rows:,}."
@@ -120,13 +125,8 @@ class DerivedJob(DerivedSettings, InputJob):
 
 def refuse_turned_boxes(name: str, sample: Grids, shape: Shape) -> None:
     """The symmetries of one shape would spoil puzzles whose boxes lie the other way."""
-    turned = Shape(shape.box_cols, shape.box_rows)
-    ours, theirs = (solving.solve(sample, each, 1).counts.sum() for each in (shape, turned))
-    if theirs > ours:
-        raise BadInput(
-            f"{name} seems to hold puzzles of {turned}: more have a solution that way. "
-            "Say which boxes are meant, with `box` 3x2 or 2x3."
-        )
+    if doubt := doubt_of_boxes(name, sample, shape):
+        raise BadInput(f"{doubt} Say which boxes are meant, with `box` 3x2 or 2x3.")
 
 
 def is_usable(rows: pa.Table, size: int = 9) -> NDArray[np.bool_]:
