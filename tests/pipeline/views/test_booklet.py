@@ -220,6 +220,12 @@ def test_a_solution_that_is_printed_twice_gets_a_warning(cli, made, run_job, tmp
     assert "earlier one" not in cli("export", made("sixes"), "b.pdf", "--limit", 2).err
 
 
+def test_a_small_puzzle_that_is_printed_twice_points_to_an_exact_dedupe(cli, run_job, tmp_path):
+    Path("two.txt").write_text("..3.1......4.2..\n" * 2)
+    run_job({"kind": "sudoku.check", "inputs": ["two.txt"]}, tmp_path / "two")
+    assert "1 and 2. `sudoku dedupe --exact`" in cli("export", tmp_path / "two", "a.pdf").err
+
+
 @pytest.mark.parametrize(
     ("puzzles", "pages", "inches"),
     [(130, 146, 0.375), (140, 156, 0.5), (400, 438, 0.625), (600, 654, 0.75), (750, 818, 0.875)],

@@ -1,13 +1,13 @@
 """Generate, dedupe and augment at other sizes than 9×9."""
 
-import json
-
 import pyarrow.parquet as pq
 import pytest
 
 import gridwright
 from gridwright import sudoku
+from gridwright.dataset.manifest import read_manifest
 from gridwright.jobs.sudoku.generate.verify import row_faults
+from gridwright.storage import Store
 from gridwright_solvers.errors import BadInput
 from gridwright_solvers.sudoku.shapes import from_text, to_text
 from tests.oracles.any_size import level_by_singles, solves
@@ -99,12 +99,11 @@ def test_a_corpus_counts_its_repeats_and_verify_counts_again(tmp_path, run_job, 
         totals = run_job(settings | {"count": count}, tmp_path).totals
         assert totals["identical"] == count - len({row["puzzle"] for row in rows(tmp_path)}) > 0
     assert verify_dataset(tmp_path).faults == []
-    manifest = json.loads((path := tmp_path / "manifest.json").read_text())
-    manifest["totals"]["identical"] = 0
-    path.write_text(json.dumps(manifest))
+    manifest = read_manifest(store := Store.at(tmp_path))
+    manifest.model_copy(update={"totals": totals | {"identical": 0}}).save(store)
     assert "identical" in " ".join(verify_dataset(tmp_path).faults)
-    del manifest["totals"]["identical"]  # as the first release wrote it
-    path.write_text(json.dumps(manifest))
+    del totals["identical"]  # as the first release wrote it
+    manifest.model_copy(update={"totals": totals}).save(store)
     assert verify_dataset(tmp_path).faults == []
 
 
