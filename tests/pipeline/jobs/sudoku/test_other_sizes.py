@@ -126,11 +126,6 @@ def test_an_exact_dedupe_keeps_disguises_in_one_split(tmp_path, run_job, verify_
     assert "was kept, but" in " ".join(verify_dataset(out).faults)
 
 
-@pytest.mark.parametrize(("clues", "counts"), [("14:", {14, 15}), (16, {16})])
-def test_a_full_grid_comes_only_when_nothing_else_will_do(clues, counts):
-    assert {16 - line.count(".") for line in lines(4, 30, clues=clues)} == counts
-
-
 @pytest.mark.parametrize(("asked", "cells"), [({}, 81), ({"size": 6}, 36), ({"size": 4}, 16)])
 def test_a_job_takes_one_of_mixed_sizes(asked, cells, tmp_path, run_job, verify_dataset):
     inputs = saved(tmp_path / "mixed.txt", [*lines(4, 1), *lines(6, 1), *lines(9, 1)])

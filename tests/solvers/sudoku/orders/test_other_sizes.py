@@ -62,7 +62,8 @@ def test_clues_lie_symmetrically_and_minimality_is_told_truly(size, symmetry, cl
     ("wishes", "counts"),
     [
         ({"size": 4, "clues": 4}, {4}),
-        ({"size": 4, "clues": "14:"}, {14, 15, 16}),
+        ({"size": 4, "clues": "14:"}, {14, 15}),
+        ({"size": 4, "clues": 16}, {16}),
         ({"size": 6, "clues": "12:16", "level": "easy"}, {12, 13, 14, 15, 16}),
         ({"size": 6, "clues": "13:19", "symmetry": "mirror"}, {14, 16, 18}),
     ],
