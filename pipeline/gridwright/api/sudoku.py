@@ -209,7 +209,7 @@ def _with_shape(puzzles: Any, box: str | None, what: str) -> tuple[Grids, Shape]
     shape = given or shape_of_cells(batch.shape[1])
     require_canonical(shape.size, what)
     if shape.box_rows != shape.box_cols and not given:
-        from gridwright.jobs.sudoku.derived.stages import refuse_turned_boxes
+        from gridwright.jobs.sudoku.derived.job import refuse_turned_boxes
 
         refuse_turned_boxes("`puzzles`", batch[:_SAMPLED], shape)
     return batch, shape

@@ -40,7 +40,7 @@ from gridwright.jobs.sudoku.columns import (
     numbers_of,
     tally,
 )
-from gridwright.jobs.sudoku.derived.stages import (
+from gridwright.jobs.sudoku.derived.job import (
     DROPPED,
     LINE,
     REASON,

@@ -20,14 +20,14 @@ from gridwright.jobs.sudoku.columns import (
     is_grid_text,
     numbers_of,
 )
-from gridwright.jobs.sudoku.derived.stages import (
-    DROPPED,
-    UNUSABLE,
-)
-from gridwright.jobs.sudoku.derived.verify import (
+from gridwright.jobs.sudoku.derived.faults import (
     form_faults,
     id_faults,
     stored_columns,
+)
+from gridwright.jobs.sudoku.derived.job import (
+    DROPPED,
+    UNUSABLE,
 )
 from gridwright.jobs.sudoku.inputs.compare import faults_where
 

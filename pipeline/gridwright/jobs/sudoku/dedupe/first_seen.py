@@ -16,7 +16,7 @@ from gridwright.jobs.base import Part, Stage, Summary, count_parts
 from gridwright.jobs.exchange import Exchange
 from gridwright.jobs.sudoku.columns import numbers_of
 from gridwright.jobs.sudoku.dedupe.settings import DedupeSettings
-from gridwright.jobs.sudoku.derived.stages import is_usable, puzzles_of
+from gridwright.jobs.sudoku.derived.job import is_usable, puzzles_of
 from gridwright.jobs.sudoku.forms import form_exchange, receive_forms, send_forms
 from gridwright.jobs.sudoku.inputs.stages import Parsed
 from gridwright_solvers.sudoku.equivalence.canonical import canonical

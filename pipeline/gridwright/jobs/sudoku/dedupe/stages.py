@@ -29,7 +29,7 @@ from gridwright.jobs.sudoku.columns import (
 )
 from gridwright.jobs.sudoku.dedupe.first_seen import AGAINST, NOWHERE, FirstSeen, FormSource
 from gridwright.jobs.sudoku.dedupe.settings import READING, DedupeSettings
-from gridwright.jobs.sudoku.derived.stages import (
+from gridwright.jobs.sudoku.derived.job import (
     AUTOMORPHISMS,
     DROPPED,
     LINE,

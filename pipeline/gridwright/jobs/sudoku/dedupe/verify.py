@@ -31,16 +31,16 @@ from gridwright.jobs.sudoku.dedupe.stages import (
     OVERLAP,
     DedupeJob,
 )
-from gridwright.jobs.sudoku.derived.stages import (
+from gridwright.jobs.sudoku.derived.faults import (
+    form_faults,
+    id_faults,
+    stored_columns,
+)
+from gridwright.jobs.sudoku.derived.job import (
     DROPPED,
     REASON,
     UNUSABLE,
     puzzles_of,
-)
-from gridwright.jobs.sudoku.derived.verify import (
-    form_faults,
-    id_faults,
-    stored_columns,
 )
 from gridwright.jobs.sudoku.forms import form_exchange, receive_forms, send_forms
 from gridwright.jobs.sudoku.inputs.compare import faults_where

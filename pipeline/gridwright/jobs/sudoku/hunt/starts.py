@@ -18,7 +18,7 @@ from gridwright.formats.puzzles.rows import ReadOptions, to_texts
 from gridwright.formats.text import Unreadable
 from gridwright.jobs.base import Part, Stage, Summary
 from gridwright.jobs.sudoku.columns import CANONICAL, PUZZLE
-from gridwright.jobs.sudoku.derived.stages import LINE, SOURCE, errors_of, is_usable, puzzles_of
+from gridwright.jobs.sudoku.derived.job import LINE, SOURCE, errors_of, is_usable, puzzles_of
 from gridwright.jobs.sudoku.hunt.harvest import read_sealed
 from gridwright.jobs.sudoku.inputs.settings import Inputs
 from gridwright.jobs.sudoku.inputs.stages import Parsed, input_stages

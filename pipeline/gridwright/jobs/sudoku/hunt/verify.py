@@ -28,7 +28,7 @@ from gridwright.jobs.sudoku.columns import (
     is_grid_text,
     numbers_of,
 )
-from gridwright.jobs.sudoku.derived.stages import puzzles_of
+from gridwright.jobs.sudoku.derived.job import puzzles_of
 from gridwright.jobs.sudoku.hunt.harvest import CLIMBS, HUNTED, Harvest, Sources, read_sealed
 from gridwright.jobs.sudoku.hunt.stages import HuntJob
 from gridwright.jobs.sudoku.hunt.starts import STARTS, given_forms

@@ -8,7 +8,7 @@ import pyarrow as pa
 from gridwright.dataset.columns import DATA, Column
 from gridwright.jobs.base import Fault, Part
 from gridwright.jobs.sudoku.columns import CANONICAL, CLUES, PUZZLE, is_grid_text, numbers_of
-from gridwright.jobs.sudoku.derived.stages import (
+from gridwright.jobs.sudoku.derived.job import (
     AUTOMORPHISMS,
     DROPPED,
     DerivedJob,
