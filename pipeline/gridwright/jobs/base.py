@@ -218,11 +218,11 @@ class Job(JobSettings):
 
     @abstractmethod
     def default_part_rows(self) -> int:
-        """Rows for a part of a few seconds. It depends on no incidental setting."""
+        """Rows for a part of a few seconds. It depends on no incidental setting, nor on `rates`."""
 
     @abstractmethod
     def estimate(self) -> Estimate:
-        """Called on a resolved job. Raises BadInput if the job is past a limit of its own."""
+        """What the resolved job takes, by `rates`. Raises BadInput past a limit of its own."""
 
     def is_small(self) -> bool:
         """Whether the resolved job may be answered on the terminal, with no folder or cluster."""

@@ -1,44 +1,61 @@
-"""What rating costs on one core, near enough to size parts and to estimate.
+"""What it costs to rate a puzzle: its weight, by which parts are cut, and its time.
 
-The hardest puzzles take ten thousand times as long as easy ones. The cost is judged from what a
-sample is like, and never timed, so that a job gets the same parts on every machine.
+The hardest puzzles take ten thousand times as long as easy ones. A weight is judged from what a
+sample is like, and never timed, so that a job gets the same parts on every machine. Manifests hold
+such weights, as `rating_seconds`, so they stay as they are when the rates change.
 """
 
-import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from collections.abc import Mapping
 
+import numpy as np
+
+from gridwright.jobs import rates
 from gridwright_solvers.sudoku.rating.ladder import rate
 from gridwright_solvers.sudoku.rating.trials import te_depth
 from gridwright_solvers.sudoku.shapes import Grids
 
-_RANDOM_SECONDS, _WORDS_SECONDS = 6e-4, 2.4e-3
-_SECONDS_BY_RATING = {2.5: 3e-5, 6.1: 1e-4, 7.9: 1e-3, 8.9: 0.01, 9.2: 0.04, 10.8: 0.3, 11.6: 1.0}
+_RANDOM_WEIGHT, _WORDS_WEIGHT = 6e-4, 2.4e-3
+_WEIGHT_BY_RATING = {2.5: 3e-5, 6.1: 1e-4, 7.9: 1e-3, 8.9: 0.01, 9.2: 0.04, 10.8: 0.3, 11.6: 1.0}
 _QUICK_CEILING, _JUST_ABOVE = 8.9, 9.2
 _RATING_BY_DEPTH = np.array([0.0, 0.0, 10.8, 11.6])
-_SECONDS_BY_DEPTH = np.array([0.0, 0.0, 1e-3, 0.015])
+_WEIGHT_BY_DEPTH = np.array([0.0, 0.0, 1e-3, 0.015])
 
 
-def usual_seconds(ceiling: float) -> float:
-    """For a random puzzle."""
-    return min(_RANDOM_SECONDS, float(_seconds_at(ceiling)))
+def usual_weight(ceiling: float) -> float:
+    """Of a random puzzle."""
+    return min(_RANDOM_WEIGHT, at_rating(_WEIGHT_BY_RATING, ceiling))
 
 
-def unusual_seconds(sample: Grids, ceiling: float) -> float | None:
-    """For a puzzle like these, if that is far longer than for a random one."""
+def unusual_weight(sample: Grids, ceiling: float) -> float | None:
+    """Of a puzzle like these, if that is far more than a random one's."""
     depths = np.minimum(te_depth(sample), 3)
     likely, shallow = _RATING_BY_DEPTH[depths] * (depths >= 0), depths == 1
     quick = rate(sample[shallow], min(ceiling, _QUICK_CEILING))
     likely[shallow] = np.where(quick.lower_bound, _JUST_ABOVE, quick.rating)
-    each = _seconds_at(np.minimum(likely, ceiling)) + _SECONDS_BY_DEPTH[np.maximum(depths, 0)]
-    seconds = each.sum() / max(len(sample), 1)
-    return float(f"{seconds:.0e}") if seconds > 3 * usual_seconds(ceiling) else None
+    each = [at_rating(_WEIGHT_BY_RATING, rating) for rating in np.minimum(likely, ceiling)]
+    weight = (each + _WEIGHT_BY_DEPTH[np.maximum(depths, 0)]).sum() / max(len(sample), 1)
+    return float(f"{weight:.0e}") if weight > 3 * usual_weight(ceiling) else None
 
 
-def with_steps(seconds: float) -> float:
-    """The same puzzle explained, for which the hardest proofs are searched again."""
-    return max(seconds + _WORDS_SECONDS, 3 * seconds)
+def weight_with_steps(weight: float) -> float:
+    """Of the same puzzle explained, for which the hardest proofs are searched again."""
+    return max(weight + _WORDS_WEIGHT, 3 * weight)
 
 
-def _seconds_at(ratings: ArrayLike) -> NDArray[np.float64]:
-    known = np.array(list(_SECONDS_BY_RATING.items()))
-    return np.asarray(np.exp(np.interp(np.asarray(ratings), known[:, 0], np.log(known[:, 1]))))
+def seconds_to_rate(ceiling: float, weight: float | None = None) -> float:
+    """For a random puzzle, or for one of an unusual weight."""
+    if weight is None:
+        return 1 / at_rating(rates.RATED_BY_CEILING, ceiling)
+    weights = np.log(list(_WEIGHT_BY_RATING.values()))
+    like = float(np.interp(np.log(weight), weights, list(_WEIGHT_BY_RATING)))
+    return 1 / at_rating(rates.RATED_BY_RATING, like)
+
+
+def seconds_with_steps(seconds: float) -> float:
+    """For the same puzzle explained."""
+    return max(seconds + 1 / rates.EXPLAINED, 3 * seconds)
+
+
+def at_rating(figures: Mapping[float, float], rating: float) -> float:
+    """Read a table by ratings, between whose entries the figure grows or falls geometrically."""
+    return float(np.exp(np.interp(rating, list(figures), np.log(list(figures.values())))))

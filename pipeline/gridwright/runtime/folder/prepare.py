@@ -17,6 +17,7 @@ from gridwright.dataset.manifest import (
     read_manifest_or_spare,
 )
 from gridwright.dataset.parts import MOST_PARTS
+from gridwright.jobs import rates
 from gridwright.jobs.base import Estimate, Job
 from gridwright.jobs.registry import parse_job
 from gridwright.storage import DRAFTS, Store, require_writable
@@ -26,7 +27,6 @@ from gridwright_solvers.errors import BadInput
 log = logging.getLogger("gridwright")
 
 LARGEST_PART = 150_000_000
-PART_OVERHEAD_SECONDS = 0.01
 
 _HARMLESS = {".DS_Store", "lost+found"}
 _RECORDED_VERSIONS = ("gridwright", "numba", "numpy", "pyarrow")
@@ -41,7 +41,7 @@ class Prepared(NamedTuple):
 
     @property
     def cpu_seconds(self) -> float:
-        return self.estimate.cpu_seconds + self.estimate.parts * PART_OVERHEAD_SECONDS
+        return self.estimate.cpu_seconds + self.estimate.parts / rates.PARTS
 
 
 def prepare(job: Job, store: Store | None, has_deadline: bool = False) -> Prepared:

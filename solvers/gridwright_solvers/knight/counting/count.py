@@ -20,10 +20,6 @@ class Effort(NamedTuple):
     peak_states: int
     state_bytes: int
 
-    @property
-    def cpu_seconds(self) -> float:
-        return self.states * (0.3e-6 + 0.008e-6 * self.state_bytes)
-
 
 def count_tours(tours: Tours) -> int:
     if (known := evident_count(tours)) is not None:

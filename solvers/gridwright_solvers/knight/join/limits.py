@@ -9,7 +9,6 @@ MOST_SQUARES = 30_000_000
 MOST_MOVES = 8 * MOST_SQUARES
 """A box has more moves from each square than a plane, so it may have fewer squares."""
 
-SECONDS_PER_SQUARE = 1.5e-6
 BYTES_PER_SQUARE = 110
 
 

@@ -1,6 +1,7 @@
 """Which method draws the tours of a board, and what that costs.
 
-Stored corpora depend on where one method ends and the next begins: change no bound.
+Stored corpora depend on where one method ends and the next begins: change no bound. Their parts
+depend on `work_per_tour`.
 """
 
 from collections.abc import Callable
@@ -15,7 +16,6 @@ from gridwright_solvers.knight.board import KNIGHT, Board
 from gridwright_solvers.knight.construct.choose import check_exists, find_tour
 from gridwright_solvers.knight.counting.sweep import Tours
 from gridwright_solvers.knight.join.joiner import Joiner
-from gridwright_solvers.knight.join.limits import SECONDS_PER_SQUARE
 from gridwright_solvers.knight.request import Request
 from gridwright_solvers.knight.sampling.backbite import ROUND, Chain, make_chain, run_chains
 from gridwright_solvers.knight.sampling.census import draw_from_census
@@ -28,7 +28,9 @@ _LONGEST_CLOSED = {3: 1000, 5: 100}
 """By the width of a board, up to which length its census takes a few seconds and 200 MB."""
 _BITTEN_SIDES = range(6, 33)
 
-_SECONDS_AT_A_TIME = 1.0
+_WORK_AT_A_TIME = {"census": 7e6, "backbite": 1e10, "join": 7e5}
+"""So little that Ctrl-C is heard."""
+_BITE_SET_UP, _JOIN_SET_UP = 70, 400 / 3
 _MOST_TRIED_CELLS = 10_000
 
 
@@ -52,30 +54,35 @@ def require_tours(request: Request) -> None:
             _join(request, 0, np.arange(int(board.cells <= _MOST_TRIED_CELLS)))
 
 
-def seconds_per_tour(request: Request) -> float:
-    """On one core, near enough to size parts and to estimate."""
+def work_per_tour(request: Request) -> float:
+    """Squares that are laid, or by backbite turned round. Setting up counts as so many more."""
     squares = request.board.square_count
     match sampling_method(request):
         case "census":
-            return 1.5e-7 * squares
+            return squares
         case "backbite":
             bites = ROUND * squares * squares.bit_length() / 5 * (1.5 if request.start else 1)
-            return bites * (7e-9 + 1e-10 * squares * (1 if squares <= 256 else 3))
+            return bites * (_BITE_SET_UP + squares * (1 if squares <= 256 else 3))
         case "join":
-            return 2e-4 + SECONDS_PER_SQUARE * squares
+            return _JOIN_SET_UP + squares
 
 
 def draw_tours(request: Request, seed: int, ids: Ids) -> Paths:
     """The tour of each id: closed or open, and from the start, as the request asks."""
-    board, draw = request.board, _METHODS[sampling_method(request)]
+    board, method = request.board, sampling_method(request)
     if _is_plain(board):
         require_tours(request)
     paths = np.empty((len(ids), board.square_count), np.int32)
-    at_once = max(1, int(_SECONDS_AT_A_TIME / seconds_per_tour(request)))  # so that Ctrl-C is heard
+    at_once = max(1, int(_WORK_AT_A_TIME[method] / work_per_tour(request)))
     for first in range(0, len(ids), at_once):
         some = np.array(ids[first : first + at_once], np.int64)
         paths[first : first + at_once] = arranged(
-            board, draw(request, seed, some), request.closed, _start(request), seed, some
+            board,
+            _METHODS[method](request, seed, some),
+            request.closed,
+            _start(request),
+            seed,
+            some,
         )
     return paths
 

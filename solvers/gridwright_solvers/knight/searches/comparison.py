@@ -5,9 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate, count, pairwise
-from math import fsum, gcd
-from operator import mul
-from statistics import fmean
+from math import gcd
 from typing import NamedTuple
 
 from gridwright_solvers.knight.board import Board, Square
@@ -19,14 +17,8 @@ SPARE_NODES = 100_000
 """A trial's default budget beyond one node a square."""
 
 _GOLDEN_SECTION = 0.6180339887
-_SETUP_SECONDS = 2e-4
-_COSTS = {  # seconds for a node, and the share of trials that spend their budget
-    "warnsdorff": (1e-7, 0.3),
-    "pruned": (3e-7, 0.2),
-    "backtrack": (1e-7, 1.0),
-    "distance": (3e-7, 0.6),
-    "regions": (3e-7, 0.6),
-}
+_FAILURES = {"warnsdorff": 0.3, "pruned": 0.2, "backtrack": 1.0, "distance": 0.6, "regions": 0.6}
+"""The share of trials that spend their budget."""
 
 
 class Trial(NamedTuple):
@@ -69,16 +61,14 @@ class Comparison:
     def budget_for(self, board: Board) -> int:
         return self.budget or board.square_count + SPARE_NODES
 
-    def seconds(self) -> float:
-        """A rough guess of the CPU time that all trials take."""
+    def trials_by_board(self) -> Iterator[tuple[Board, int]]:
         counts = (after - before for before, after in pairwise(self._firsts))
-        return fsum(map(mul, counts, map(self.trial_seconds, self.boards)))
+        return zip(self.boards, counts, strict=True)
 
-    def trial_seconds(self, board: Board) -> float:
+    def likely_nodes(self, board: Board, method: str) -> float:
+        """A rough guess at the mean of a method's trials."""
         spare = max(self.budget_for(board) - board.square_count, 0)
-        costs = (_COSTS[strategy.method] for strategy in self.strategies)
-        mean = fmean(node * (board.square_count + failures * spare) for node, failures in costs)
-        return _SETUP_SECONDS + mean
+        return board.square_count + _FAILURES[method] * spare
 
     @cached_property
     def _firsts(self) -> list[int]:

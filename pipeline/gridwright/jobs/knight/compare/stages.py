@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import islice, product
+from statistics import fmean
 from typing import Any, Self
 
 import pyarrow as pa
@@ -11,6 +12,7 @@ import pyarrow as pa
 from gridwright.dataset.columns import DATA, Column, Table
 from gridwright.dataset.folder import Dataset
 from gridwright.dataset.parts import MOST_PARTS
+from gridwright.jobs import rates
 from gridwright.jobs.base import (
     Answer,
     Estimate,
@@ -32,8 +34,11 @@ from gridwright_solvers.knight.searches.guides import Strategy
 
 MOST_BOARDS = 100_000
 
-_PART_SECONDS, _SMALL_SECONDS = 4.0, 15.0
 _ROW_BYTES, _PART_BYTES = 8, 5_000
+
+# Parts are cut by these weights, so they stay as they are when the rates change.
+_PART_WEIGHT, _SMALL_WEIGHT, _TRIAL_WEIGHT = 40_000_000, 150_000_000, 2_000
+_NODE_WEIGHTS = {"warnsdorff": 1, "backtrack": 1, "pruned": 3, "distance": 3, "regions": 3}
 
 TRIALS = Table(
     DATA,
@@ -73,17 +78,20 @@ class CompareJob(CompareSettings, Job):
     def default_part_rows(self) -> int:
         comparison = _comparison(self)
         largest = max(comparison.boards, key=lambda board: board.square_count)
-        return max(1, int(_PART_SECONDS / comparison.trial_seconds(largest)))
+        return max(1, int(_PART_WEIGHT / _trial_weight(comparison, largest)))
 
     def estimate(self) -> Estimate:
         comparison = _comparison(self)
         rows, parts = len(comparison), count_parts(len(comparison), self.part_rows)
         if parts > MOST_PARTS:
             raise BadInput(f"{rows:,} searches are too many. Ask for fewer boards or starts.")
-        return Estimate(rows, parts, rows * _ROW_BYTES + parts * _PART_BYTES, comparison.seconds())
+        seconds = sum(n * _trial_seconds(comparison, on) for on, n in comparison.trials_by_board())
+        return Estimate(rows, parts, rows * _ROW_BYTES + parts * _PART_BYTES, seconds)
 
     def is_small(self) -> bool:
-        return _comparison(self).seconds() <= _SMALL_SECONDS
+        comparison = _comparison(self)
+        weight = sum(n * _trial_weight(comparison, on) for on, n in comparison.trials_by_board())
+        return weight <= _SMALL_WEIGHT
 
     def stages(self, dataset: Dataset) -> Stages:
         rows = len(_comparison(self))
@@ -126,6 +134,19 @@ def search_totals(rows: Iterable[dict[str, Any]]) -> Summary:
             nodes=row["nodes"] or 0,
         )
     return {"searches": {search: dict(total) for search, total in totals.items()}}
+
+
+def _trial_weight(comparison: Comparison, board: Board) -> float:
+    methods = (strategy.method for strategy in comparison.strategies)
+    return _TRIAL_WEIGHT + fmean(
+        comparison.likely_nodes(board, m) * _NODE_WEIGHTS[m] for m in methods
+    )
+
+
+def _trial_seconds(comparison: Comparison, board: Board) -> float:
+    methods = (strategy.method for strategy in comparison.strategies)
+    searching = fmean(comparison.likely_nodes(board, m) / rates.TRIAL_NODES[m] for m in methods)
+    return 1 / rates.TRIALS + searching
 
 
 def _row(number: int, trial: Trial, result: Attempt) -> dict[str, Any]:

@@ -10,6 +10,7 @@ import pyarrow as pa
 
 from gridwright.dataset.columns import DATA, Column, Table
 from gridwright.dataset.folder import Dataset
+from gridwright.jobs import rates
 from gridwright.jobs.base import Answer, Estimate, Job, Part, Stage, Stages, Summary
 from gridwright.jobs.exact import exact_column
 from gridwright.jobs.knight.count.listing import TOURS, Listing
@@ -33,8 +34,9 @@ PARTIAL_COUNTS = Table(
 PART_BYTES = 72 << 20
 PART_SQUARES = 4_000_000
 MOST_PARTS_A_STEP = 500
-SMALL_SECONDS = 5
 SMALL_LIST_ROWS = 400_000
+SMALL_WEIGHT, STATE_WEIGHT = 625_000_000, 37.5
+"""A state weighs so much more than its bytes."""
 
 
 class TourCountJob(TourCountSettings, Job):
@@ -76,18 +78,19 @@ class TourCountJob(TourCountSettings, Job):
 
     def estimate(self) -> Estimate:
         work = effort(self.tours)
+        seconds = work.states * (1 / rates.STATES + work.state_bytes / rates.STATE_BYTES)
         if self.list:
             rows = self.listing.tours * self.listing.squares
-            return Estimate(
-                rows, self.listing.parts, rows * 3 // 2, 4 * work.cpu_seconds + rows / 8e6
-            )
+            seconds = 4 * seconds + rows / rates.LISTED_SQUARES
+            return Estimate(rows, self.listing.parts, rows * 3 // 2, seconds)
         last_states = work.peak_states // 100
         rows, parts = 1 + last_states // 5000, 1 + last_states // self.part_rows
-        return Estimate(rows, parts, 2 * work.peak_states * work.state_bytes, work.cpu_seconds)
+        return Estimate(rows, parts, 2 * work.peak_states * work.state_bytes, seconds)
 
     def is_small(self) -> bool:
-        estimate = self.estimate()
-        return estimate.rows <= SMALL_LIST_ROWS and estimate.cpu_seconds <= SMALL_SECONDS
+        work = effort(self.tours)
+        weight = work.states * (STATE_WEIGHT + work.state_bytes) * (4 if self.list else 1)
+        return self.estimate().rows <= SMALL_LIST_ROWS and weight <= SMALL_WEIGHT
 
     def stages(self, dataset: Dataset) -> Stages:
         if self.list:

@@ -9,6 +9,7 @@ import pyarrow as pa
 from gridwright.dataset.columns import DATA, Column, Table
 from gridwright.dataset.folder import Dataset
 from gridwright.formats.tours.paths import to_lists, to_paths
+from gridwright.jobs import rates
 from gridwright.jobs.base import (
     Answer,
     Estimate,
@@ -30,7 +31,7 @@ from gridwright_solvers.knight.sampling.sampler import (
     draw_tours,
     require_tours,
     sampling_method,
-    seconds_per_tour,
+    work_per_tour,
 )
 
 ID = Column("id", pa.int64(), "The row's number, from 0")
@@ -42,11 +43,13 @@ CANONICAL = Column(
     "`closed`, also by beginning on another square",
 )
 
-_PART_SECONDS = 2.0
 _GROUP_SQUARES, _PART_SQUARES, _MOST_PART_SQUARES = 1 << 21, 1 << 23, 1 << 26
-_SMALL_ROWS, _SMALL_SQUARES, _SMALL_SECONDS = 10_000, 1_000_000, 60
-_BYTES_A_SQUARE, _SECONDS_A_SQUARE = 0.7, 4e-8
-"""What it costs to store one square."""
+_SMALL_ROWS, _SMALL_SQUARES = 10_000, 1_000_000
+_BYTES_A_SQUARE = 0.7
+
+# Parts and row groups are cut by these weights, so they stay as they are when the rates change.
+_PART_WEIGHT, _SMALL_WEIGHT = 2_000_000, 60_000_000
+_WORK_WEIGHTS, _SQUARE_WEIGHT = {"census": 0.15, "backbite": 1e-4, "join": 1.5}, 0.04
 
 _HOW_EVEN = {
     "census": "Drawn from the census: every tour is as likely as any other.",
@@ -72,7 +75,7 @@ class TourCorpusJob(TourCorpusSettings, Job):
         return Table(DATA, (ID, PATH, CANONICAL) if self.canonical else (ID, PATH))
 
     def default_part_rows(self) -> int:
-        rows = max(1.0, min(_PART_SECONDS / self._row_seconds, _PART_SQUARES / self._row_numbers))
+        rows = max(1.0, min(_PART_WEIGHT / self._row_weight, _PART_SQUARES / self._row_numbers))
         return int(float(f"{rows:.0e}"))  # one significant digit
 
     def estimate(self) -> Estimate:
@@ -87,7 +90,7 @@ class TourCorpusJob(TourCorpusSettings, Job):
 
     def is_small(self) -> bool:
         is_short = self.count <= _SMALL_ROWS and self.count * self._squares <= _SMALL_SQUARES
-        return is_short and self.count * self._row_seconds <= _SMALL_SECONDS
+        return is_short and self.count * self._row_weight <= _SMALL_WEIGHT
 
     def stages(self, dataset: Dataset) -> Stages:
         found = yield Stage.of_rows("generate", self.table, self.count, self.part_rows, self._write)
@@ -133,7 +136,13 @@ class TourCorpusJob(TourCorpusSettings, Job):
 
     @property
     def _row_seconds(self) -> float:
-        return seconds_per_tour(self.request) + _SECONDS_A_SQUARE * self._row_numbers
+        drawing = work_per_tour(self.request) / rates.SAMPLING_WORK[sampling_method(self.request)]
+        return drawing + self._row_numbers / rates.STORED_SQUARES
+
+    @property
+    def _row_weight(self) -> float:
+        drawing = work_per_tour(self.request) * _WORK_WEIGHTS[sampling_method(self.request)]
+        return drawing + self._row_numbers * _SQUARE_WEIGHT
 
     def _write(self, part: Part) -> Summary:
         closed, at_once = 0, self.rows_at_once

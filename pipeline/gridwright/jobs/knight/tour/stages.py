@@ -18,6 +18,7 @@ from gridwright.dataset.columns import DATA, Table
 from gridwright.dataset.folder import Dataset
 from gridwright.dataset.parts import Rows
 from gridwright.formats.tours.writers import board_lines
+from gridwright.jobs import rates
 from gridwright.jobs.base import (
     Answer,
     Estimate,
@@ -38,7 +39,6 @@ from gridwright_solvers.knight.construct.king import follow
 from gridwright_solvers.knight.construct.king.cuts import Grid
 from gridwright_solvers.knight.construct.methods import choose_method
 from gridwright_solvers.knight.construct.sub_board import SubBoard
-from gridwright_solvers.knight.join.limits import SECONDS_PER_SQUARE
 from gridwright_solvers.knight.plan.blocks import Blocks
 from gridwright_solvers.knight.plan.expand import Squares
 from gridwright_solvers.knight.plan.nodes import Piece, piece
@@ -49,15 +49,9 @@ from gridwright_solvers.knight.tour import PlannedTour, describe
 MOST_PRINTED, MOST_PRINTED_CELLS = 10_000, 100_000
 ROW_GROUP = 1 << 20
 VALUES_PER_PART = 150_000_000
-VALUES_PER_SECOND = 100_000_000
 BYTES_PER_KING_VALUE, BYTES_PER_OTHER_VALUE, BYTES_PER_SEARCHED_VALUE = 0.001, 0.005, 4.5
-SEEDED_VALUES_PER_PART, SEEDED_VALUES_PER_SECOND, BYTES_PER_SEEDED_VALUE = (
-    90_000_000,
-    40_000_000,
-    0.21,
-)
+SEEDED_VALUES_PER_PART, BYTES_PER_SEEDED_VALUE = 90_000_000, 0.21
 BYTES_PER_PART = 4000
-NODES_PER_SECOND = 3e6
 
 _found_tour = lru_cache(maxsize=1)(choose.find_tour)
 
@@ -110,15 +104,15 @@ class TourJob(TourSettings, Job):
             rows = len(self.blocks(choose.plan_tour(request)))
         parts, values = count_parts(rows, self.part_rows), rows * len(self.table.columns)
         each = BYTES_PER_KING_VALUE if self._by_king else BYTES_PER_OTHER_VALUE
-        seconds = values / VALUES_PER_SECOND
+        seconds = values / rates.TOUR_VALUES
         if self.is_seeded_plan:
-            each, seconds = BYTES_PER_SEEDED_VALUE, values / SEEDED_VALUES_PER_SECOND
+            each, seconds = BYTES_PER_SEEDED_VALUE, values / rates.SEEDED_TOUR_VALUES
         size = values * each + (parts + 4) * BYTES_PER_PART
         if not self.has_plan:
             squares = request.board.square_count
             size += squares * request.board.axes * BYTES_PER_SEARCHED_VALUE
-            each = 1 / NODES_PER_SECOND if self.method in SEARCHES else SECONDS_PER_SQUARE
-            seconds += max(squares * each, (self.budget or 0) / NODES_PER_SECOND)
+            rate = rates.TOUR_SEARCH_NODES if self.method in SEARCHES else rates.JOINED_SQUARES
+            seconds += max(squares / rate, (self.budget or 0) / rates.TOUR_SEARCH_NODES)
         return Estimate(rows, parts, int(size), seconds)
 
     def is_small(self) -> bool:

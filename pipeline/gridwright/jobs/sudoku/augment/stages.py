@@ -18,6 +18,7 @@ from numpy.typing import NDArray
 from gridwright.dataset.columns import DATA, Column, Table
 from gridwright.dataset.folder import Dataset
 from gridwright.formats.puzzles.rows import BATCH_ROWS, CARRIED, to_mask
+from gridwright.jobs import rates
 from gridwright.jobs.base import (
     Estimate,
     Expected,
@@ -69,7 +70,7 @@ DROPPED_TABLE = Table(
 
 UNDISGUISED = "undisguised"
 
-_PLAIN, _WITH_STEPS = (200, 200_000), (1500, 1000)
+_PLAIN, _WITH_STEPS = (200, rates.DISGUISED), (1500, rates.DISGUISED_WITH_STEPS)
 """The bytes of a row, and the rows in a second."""
 
 

@@ -38,7 +38,7 @@ class CheckSettings(VerdictSettings, InputSettings):
         "Exit 1 unless every puzzle is unique, and every given solution and answer is right."
     )
     rating_seconds: float | None = None
-    """What a sample of the input takes to rate, for each puzzle, where that is unusually long."""
+    """The weight that `rating_cost` gives a sample of the input, if it is unusually hard."""
 
     @property
     def contents(self) -> PuzzleRows:

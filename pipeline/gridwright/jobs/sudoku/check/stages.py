@@ -13,6 +13,7 @@ from gridwright.dataset.columns import Column
 from gridwright.dataset.folder import Dataset
 from gridwright.formats.puzzles.notation import USUAL_SIZES
 from gridwright.formats.puzzles.rows import BATCH_ROWS, CARRIED, ReadOptions
+from gridwright.jobs import rates
 from gridwright.jobs.base import (
     Answer,
     Estimate,
@@ -34,7 +35,13 @@ from gridwright.jobs.sudoku.inputs.sample import sample_puzzles
 from gridwright.jobs.sudoku.inputs.stages import Parsed
 from gridwright.jobs.sudoku.inputs.summary import reading_lines
 from gridwright.jobs.sudoku.inputs.survey import require_classic_inputs, survey
-from gridwright.jobs.sudoku.rating_cost import unusual_seconds, usual_seconds, with_steps
+from gridwright.jobs.sudoku.rating_cost import (
+    seconds_to_rate,
+    seconds_with_steps,
+    unusual_weight,
+    usual_weight,
+    weight_with_steps,
+)
 from gridwright.jobs.sudoku.ratings import explained_lines
 from gridwright.jobs.sudoku.settings import LADDER
 from gridwright.jobs.totals import Totals
@@ -51,9 +58,12 @@ _BOUNDED = ("rating", "level", "effort")
 _LIKE_ANSWERS = re.compile(
     r"(\w+_)?(pred|prediction|predicted|response|completion|output|generation|answer)s?(_\w+)?"
 )
-_PART_SECONDS, _LONG_WAIT_SECONDS = 3, 60
-_ROW_BYTES, _ANSWERS_A_SECOND = 170, 1500
-_PUZZLES_A_SECOND = {4: 20_000, 6: 5_000, 9: 50_000, 16: 30}
+_LONG_WAIT_SECONDS = 60
+_ROW_BYTES = 170
+
+# Parts and row groups are cut by these, so they stay as they are when the rates change.
+_BATCHES_A_PART, _GRADED_BATCH = 3, 1500
+_BATCH_BY_SIZE = {4: 20_000, 6: 5_000, 9: 50_000, 16: 30}
 """With the test for spare clues. Larger puzzles take seconds each."""
 
 
@@ -98,8 +108,8 @@ class CheckJob(CheckSettings, InputJob):
             if doubt := doubt_of_boxes(inputs.names[0], sample, shape_of_size(6)):
                 log.warning(f"{doubt} If so, these verdicts are wrong: add `box` 3x2.")
         if job.rates and not (stored or self.ladder):
-            seconds = unusual_seconds(sample_puzzles(inputs, self.reading), job.scale.ceiling)
-            job = job.model_copy(update={"rating_seconds": seconds})
+            weight = unusual_weight(sample_puzzles(inputs, self.reading), job.scale.ceiling)
+            job = job.model_copy(update={"rating_seconds": weight})
             job._warn_of_a_long_wait()
         return job
 
@@ -123,22 +133,22 @@ class CheckJob(CheckSettings, InputJob):
         return self.model_copy(update=rating | {"rate": self.rate or bool(self.rate_to)})
 
     def _warn_of_a_long_wait(self) -> None:
-        seconds = (self.rating_seconds or 0) * self.inputs.puzzles
-        if seconds > _LONG_WAIT_SECONDS and self.scale.ceiling > 9:
+        seconds = seconds_to_rate(self.scale.ceiling, self.rating_seconds) * self.inputs.puzzles
+        if self.rating_seconds and seconds > _LONG_WAIT_SECONDS and self.scale.ceiling > 9:
             log.info(
                 f"These are hard puzzles, which take about {duration_text(seconds)} of CPU time to "
                 "rate. With `rate_to` 9 they get lower bounds in far less."
             )
 
     def default_part_rows(self) -> int:
-        rows = max(1, round(self._puzzles_a_second() * _PART_SECONDS))
+        rows = max(1, round(self._batch() * _BATCHES_A_PART))
         return min(rows, ROWS_WITH_STEPS) if self.carries_steps else rows
 
     def estimate(self) -> Estimate:
         rows = self.inputs.puzzles
         parts = count_parts(rows, self.part_rows or self.default_part_rows())
         disk = rows * _ROW_BYTES * (10 if self.explain else 1)
-        return Estimate(rows, parts, disk, rows / self._puzzles_a_second())
+        return Estimate(rows, parts, disk, rows * self._row_seconds())
 
     def is_small(self) -> bool:
         return self.inputs.is_counted
@@ -207,19 +217,29 @@ class CheckJob(CheckSettings, InputJob):
 
     def batch_rows(self) -> int:
         """About a second's work, so that a part can be cancelled."""
-        return max(1, min(round(self._puzzles_a_second()), BATCH_ROWS))
+        return max(1, min(round(self._batch()), BATCH_ROWS))
 
-    def _puzzles_a_second(self) -> float:
+    def _batch(self) -> float:
         size = max(self.inputs.sizes, default=CLASSIC.size)
-        rate = next((rate for most, rate in _PUZZLES_A_SECOND.items() if size <= most), 0.3)
+        rows = next((rows for most, rows in _BATCH_BY_SIZE.items() if size <= most), 0.3)
         if size == CLASSIC.size and not (self.minimal or self.minimise):
-            rate *= 3
+            rows *= 3
         if self.is_grading:
-            rate = min(rate, _ANSWERS_A_SECOND)
+            rows = min(rows, _GRADED_BATCH)
         if self.rates:
-            seconds = self.rating_seconds or usual_seconds(self.scale.ceiling)
-            rate = min(rate, 1 / (with_steps(seconds) if self.explain else seconds))
-        return min(rate, 1e7 / (self.limit or 1))
+            weight = self.rating_seconds or usual_weight(self.scale.ceiling)
+            rows = min(rows, 1 / (weight_with_steps(weight) if self.explain else weight))
+        return min(rows, 1e7 / (self.limit or 1))
+
+    def _row_seconds(self) -> float:
+        size = max(self.inputs.sizes, default=CLASSIC.size)
+        by_size = rates.CHECKED_FOR_SPARE_CLUES if self.minimal or self.minimise else rates.CHECKED
+        seconds = 1 / by_size[min(by_size, key=lambda known: abs(known - size))]
+        seconds += self.is_grading / rates.GRADED_ANSWERS
+        if self.rates:
+            rating = seconds_to_rate(self.scale.ceiling, self.rating_seconds)
+            seconds += seconds_with_steps(rating) if self.explain else rating
+        return seconds + (self.limit or 0) / rates.COUNTED_SOLUTIONS
 
 
 def _check(job: CheckJob, parsed: Parsed, part: Part) -> Summary:

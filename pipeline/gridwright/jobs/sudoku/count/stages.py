@@ -8,6 +8,7 @@ import pyarrow as pa
 
 from gridwright.dataset.columns import DATA, Column, Table
 from gridwright.dataset.folder import Dataset
+from gridwright.jobs import rates
 from gridwright.jobs.base import Estimate, Job, Part, Stage, Stages, Summary, count_parts
 from gridwright.jobs.exact import exact_column
 from gridwright.jobs.sudoku.count.settings import GridCountSettings
@@ -44,8 +45,6 @@ CONJUGACY_CLASSES = Table(
     ),
 )
 
-SECONDS_PER_9X9_CLASS = 0.04
-
 
 class GridCountJob(GridCountSettings, Job):
     @property
@@ -64,7 +63,7 @@ class GridCountJob(GridCountSettings, Job):
         return 32 if self.size == 9 else 1000
 
     def estimate(self) -> Estimate:
-        seconds = self.classes * SECONDS_PER_9X9_CLASS if self.size == 9 else 0.1
+        seconds = self.classes / rates.GRID_CLASSES if self.size == 9 else 0.1
         parts = count_parts(self.classes, self.part_rows)
         return Estimate(self.classes, parts, 3000 * parts, seconds)
 

@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from gridwright.dataset.columns import Column, Table
 from gridwright.dataset.folder import Dataset
 from gridwright.formats.puzzles.rows import ReadOptions, to_mask, to_texts
+from gridwright.jobs import rates
 from gridwright.jobs.base import Estimate, Expected, Part, Stage, Stages, Summary, count_parts
 from gridwright.jobs.sudoku.columns import (
     CANONICAL,
@@ -74,7 +75,6 @@ DROPPED_TABLE = Table(
 
 AGAINST_PART_ROWS = 250_000
 
-_ROWS_A_SECOND = 100_000
 _ROW_BYTES = 250
 
 
@@ -117,7 +117,7 @@ class DedupeJob(DedupeSettings, DerivedJob):
         rows = self.inputs.puzzles
         read = rows + (self.against.puzzles if self.against else 0)
         parts = count_parts(rows, self.part_rows or self.default_part_rows())
-        return Estimate(rows, parts, read * _ROW_BYTES, read / _ROWS_A_SECOND)
+        return Estimate(rows, parts, read * _ROW_BYTES, read / rates.DEDUPED)
 
     def is_small(self) -> bool:
         return self.inputs.is_counted and (self.against is None or self.against.is_counted)

@@ -1,7 +1,7 @@
 """`sudoku.generate`: a corpus in which row `id` is a function of the settings and `id` alone."""
 
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from functools import partial
 from typing import Any, Self
 
@@ -14,6 +14,7 @@ from gridwright.dataset.columns import DATA, Column, Table
 from gridwright.dataset.folder import Dataset
 from gridwright.dataset.parts import Rows
 from gridwright.formats.puzzles.rows import to_grids, to_texts
+from gridwright.jobs import rates
 from gridwright.jobs.base import (
     Answer,
     Estimate,
@@ -42,6 +43,7 @@ from gridwright.jobs.sudoku.columns import (
 )
 from gridwright.jobs.sudoku.forms import form_exchange, receive_forms, send_forms
 from gridwright.jobs.sudoku.generate.settings import GenerateSettings
+from gridwright.jobs.sudoku.rating_cost import seconds_to_rate, seconds_with_steps
 from gridwright.jobs.sudoku.ratings import Checkpoint, explained_lines, rating_arrays
 from gridwright.jobs.sudoku.settings import LADDER, Scale
 from gridwright_solvers.sudoku import corpus
@@ -62,27 +64,27 @@ EQUIVALENT, IDENTICAL = "equivalent", "identical"
 
 Samples = dict[Order, Sample]
 
-_PART_SECONDS = 2.0
 _MANY_PARTITIONS = 20_000
 """Beyond this, Dask takes longer to set a dataframe up than to compute its head."""
-_SMALL_ROWS, _SMALL_SECONDS = 10_000, 60
+_SMALL_ROWS = 10_000
 
-# What a row costs on one core, near enough to size parts and to estimate.
-_SECONDS_BY_SIZE = {4: 5e-5, 6: 3e-4, 9: 1.7e-5, 16: 0.06, 25: 15.0}
-_RATING_SECONDS = {"easy": 1e-5, "medium": 2e-5, "hard": 6e-5, "expert": 6e-4, "extreme": 4e-3}
-_ANY_RATING_SECONDS, _STEPS_SECONDS = 4e-4, 3e-3
+# Parts and row groups are cut by these weights, so they stay as they are when the rates change.
+_PART_WEIGHT, _SMALL_WEIGHT = 2_000_000, 60_000_000
+_WEIGHT_BY_SIZE = {4: 50, 6: 300, 9: 17, 16: 60_000, 25: 15_000_000}
+_RATING_WEIGHTS = {"easy": 10, "medium": 20, "hard": 60, "expert": 600, "extreme": 4_000}
+_ANY_RATING_WEIGHT, _STEPS_WEIGHT = 400, 3_000
 
 
 class GenerateJob(GenerateSettings, Job):
     def resolved(self, stored: Self | None) -> Self:
         for order in self.orders:
             order.refuse_if_impossible()
-        rates = any([self.rate, self.rate_to, self.explain, *(o.ratings for o in self.orders)])
+        is_rated = any([self.rate, self.rate_to, self.explain, *(o.ratings for o in self.orders)])
         job = self.model_copy(
             update={
                 "seed": chosen_seed(self.seed, stored.seed if stored else None),
-                "rate": rates,
-                "ladder": stored.ladder if stored else LADDER if rates else None,
+                "rate": is_rated,
+                "ladder": stored.ladder if stored else LADDER if is_rated else None,
                 "canonical": self.canonical or self._descends,
             }
         )
@@ -94,17 +96,19 @@ class GenerateJob(GenerateSettings, Job):
         return self.model_copy(update={"count": min(rows, self.count)})
 
     def default_part_rows(self) -> int:
-        rows = max(1.0, _PART_SECONDS / self._row_seconds)
+        rows = max(1.0, _PART_WEIGHT / self._mean(self._row_weight))
         return int(float(f"{rows:.0e}"))  # one significant digit
 
     def estimate(self) -> Estimate:
         row_bytes = self.size**2 * (0.75 if self.size <= 9 else 1.1)
         row_bytes += 16 * self.rate + 1200 * self.explain + 22 * self.canonical
         parts = count_parts(self.count, self.part_rows)
-        return Estimate(self.count, parts, int(self.count * row_bytes), self._seconds)
+        seconds = self.count * self._mean(self._row_seconds)
+        return Estimate(self.count, parts, int(self.count * row_bytes), seconds)
 
     def is_small(self) -> bool:
-        return self.count <= _SMALL_ROWS and self._seconds <= _SMALL_SECONDS
+        weight = self.count * self._mean(self._row_weight)
+        return self.count <= _SMALL_ROWS and weight <= _SMALL_WEIGHT
 
     def stages(self, dataset: Dataset) -> Stages:
         write = partial(self._write_part, self._samples, max(1, self.default_part_rows() // 2))
@@ -196,22 +200,27 @@ class GenerateJob(GenerateSettings, Job):
         """Sent with each part, since a rare order takes seconds to sample."""
         return {order: sample(order) for order in self.orders if not order.is_plain}
 
-    @property
-    def _seconds(self) -> float:
-        return self.count * self._row_seconds
+    def _mean(self, cost: Callable[[Order], float]) -> float:
+        return float(np.average([cost(order) for order in self.orders], weights=self.shares))
 
-    @property
-    def _row_seconds(self) -> float:
-        costs = [self._seconds_to_make(order) for order in self.orders]
-        return float(np.average(costs, weights=self.shares))
-
-    def _seconds_to_make(self, order: Order) -> float:
-        seconds = _SECONDS_BY_SIZE[self.size]
+    def _row_weight(self, order: Order) -> float:
+        weight: float = _WEIGHT_BY_SIZE[self.size]
         if sampled := self._samples.get(order):
-            seconds = _SECONDS_BY_SIZE[9] * (1 + sampled.effort / sampled.hits)
+            weight = _WEIGHT_BY_SIZE[9] * (1 + sampled.effort / sampled.hits)
         if self.rate:
-            seconds += _RATING_SECONDS.get(order.level or "", _ANY_RATING_SECONDS)
-        return seconds + _STEPS_SECONDS * self.explain
+            weight += _RATING_WEIGHTS.get(order.level or "", _ANY_RATING_WEIGHT)
+        return weight + _STEPS_WEIGHT * self.explain
+
+    def _row_seconds(self, order: Order) -> float:
+        seconds = 1 / rates.GENERATED[self.size]
+        if sampled := self._samples.get(order):
+            seconds = (1 + sampled.effort / sampled.hits) / rates.ORDER_EFFORT
+        if not self.rate:
+            return seconds
+        rating = seconds_to_rate(self.scale.ceiling)
+        if order.level:
+            rating = 1 / rates.RATED_BY_LEVEL[order.level]
+        return seconds + (seconds_with_steps(rating) if self.explain else rating)
 
     def _write_part(self, samples: Samples, at_once: int, part: Part) -> Summary:
         clues: Counter[str] = Counter()

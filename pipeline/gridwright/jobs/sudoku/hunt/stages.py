@@ -19,6 +19,7 @@ from gridwright.dataset.folder import Dataset
 from gridwright.dataset.parts import part_name
 from gridwright.dataset.scratch import DamagedScratch
 from gridwright.formats.puzzles.rows import ReadOptions, to_texts
+from gridwright.jobs import rates
 from gridwright.jobs.base import (
     Answer,
     Estimate,
@@ -39,17 +40,17 @@ from gridwright.jobs.sudoku.hunt.starts import given_forms, read_start, start_st
 from gridwright.jobs.sudoku.hunt.summary import hunt_lines, tallies, with_hardest
 from gridwright.jobs.sudoku.inputs.files import require_pipes, store_pipes
 from gridwright.jobs.sudoku.inputs.survey import foresee, require_classic_inputs, survey
+from gridwright.jobs.sudoku.rating_cost import at_rating
 from gridwright.jobs.sudoku.ratings import arrays_of
 from gridwright.units import counted
 from gridwright_solvers.errors import Undecided
 from gridwright_solvers.sudoku.hunting.climb import Quarry, climb
 from gridwright_solvers.sudoku.orders.order import Order
 
-_SMALL_ROWS, _SMALL_SECONDS = 10_000, 60
 _ROW_BYTES, _CLIMB_BYTES = 250, 8_000
-
-_SECONDS_BY_RATING = {2.5: 2e-3, 6.1: 0.01, 8.9: 0.08, 9.5: 0.25, 10.5: 1.4, 11.0: 150.0, 11.9: 1e4}
-"""What a row costs on one core, by the lowest rating that is wanted: roughly, for estimates."""
+_SMALL_ROWS = 10_000
+_SMALL_FINDS = {2.5: 30_000, 6.1: 6_000, 8.9: 750, 9.5: 240, 10.5: 43, 11.0: 0.4}
+"""By the lowest rating that is wanted, the most finds that are waited for on the terminal."""
 
 
 class HuntJob(HuntSettings, Job):
@@ -76,15 +77,15 @@ class HuntJob(HuntSettings, Job):
         return 2_000
 
     def estimate(self) -> Estimate:
-        known = np.array(list(_SECONDS_BY_RATING.items()))
-        row_seconds = np.exp(np.interp(self.rating[0], known[:, 0], np.log(known[:, 1])))
         climbs = count_parts(self.count, self.per_family)
-        seconds = float(row_seconds) * max(self.count, min(self.per_family, 100))
+        seconds = self._finds / at_rating(rates.HUNTED, self.rating[0])
         size = self.count * _ROW_BYTES + climbs * _CLIMB_BYTES
         return Estimate(self.count, count_parts(self.count, self.part_rows), size, seconds)
 
     def is_small(self) -> bool:
-        return self.count <= _SMALL_ROWS and self.estimate().cpu_seconds <= _SMALL_SECONDS
+        return self.count <= _SMALL_ROWS and self._finds <= round(
+            at_rating(_SMALL_FINDS, self.rating[0]), 6
+        )
 
     def cut_to(self, rows: int) -> Self:
         return self.model_copy(update={"count": min(rows, self.count)})
@@ -121,6 +122,11 @@ class HuntJob(HuntSettings, Job):
         line = "{puzzle}  # {rating} {level} {technique} {family}"
         lines = (line.format_map(row) for row in rows)
         return Answer(totals | {"puzzles": rows}, lines, self.describe(totals))
+
+    @property
+    def _finds(self) -> int:
+        """A climb goes on until its family is full, however few rows are wanted."""
+        return max(self.count, min(self.per_family, 100))
 
     @property
     def _reading(self) -> ReadOptions:

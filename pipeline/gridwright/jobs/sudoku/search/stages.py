@@ -12,6 +12,7 @@ import pyarrow as pa
 from gridwright.dataset.columns import DATA, Column, Table
 from gridwright.dataset.folder import Dataset
 from gridwright.formats.puzzles.rows import to_texts
+from gridwright.jobs import rates
 from gridwright.jobs.base import Answer, Estimate, Job, Part, Stage, Stages, Summary, count_parts
 from gridwright.jobs.sudoku.columns import CLUES, PUZZLE, SOLUTION
 from gridwright.jobs.sudoku.inputs.argument import read_puzzle
@@ -42,12 +43,11 @@ UNAVOIDABLE = Table(
     ),
 )
 
-NODES_PER_SECOND = 4e6
 NODES_PER_BRANCH = 300_000
 PUZZLES_PER_BRANCH = 200_000  # at most, since a part is built in memory
 MOST_BRANCHES = 400_000
 MOST_NODES = 1e12
-SMALL_SECONDS, SMALL_ROWS = 5, 10_000
+SMALL_NODES, SMALL_ROWS = 20_000_000, 10_000
 
 _BRANCH_BYTES = 32
 
@@ -88,11 +88,11 @@ class SearchJob(SearchSettings, Job):
         branches = [2 * _branches_wanted(outlook) for outlook in outlooks]
         parts = sum(count_parts(count, self.part_rows) for count in branches)
         size = 20 * rows + 3000 * parts + _BRANCH_BYTES * sum(branches) + 40_000
-        return Estimate(rows, parts, size, work / NODES_PER_SECOND)
+        return Estimate(rows, parts, size, work / rates.CLUE_SEARCH_NODES)
 
     def is_small(self) -> bool:
-        estimate = self.estimate()
-        return estimate.cpu_seconds <= SMALL_SECONDS and estimate.rows <= SMALL_ROWS
+        work = sum(_outlook(grid, self.clues).work for grid in self.grids)
+        return work <= SMALL_NODES and self.estimate().rows <= SMALL_ROWS
 
     def stages(self, dataset: Dataset) -> Stages:
         listed = yield Stage("unavoidable-sets", len(self.grids), self._write_sets, UNAVOIDABLE)
