@@ -5,6 +5,7 @@ import importlib
 import os
 import pkgutil
 import platform
+import re
 import shlex
 from contextlib import suppress
 from pathlib import Path
@@ -30,6 +31,14 @@ def hardware() -> str:
     )
 
 
+def peer(text: str) -> tuple[str, list[str]]:
+    """A peer's name and command. Without a name, it is called after its program."""
+    name, command = re.fullmatch(r"(?:([\w-]+)=)?(.*)", text).groups()
+    if not (words := shlex.split(command)):
+        raise argparse.ArgumentTypeError(f"{text!r} names no program")
+    return (name or Path(words[0]).stem).lower(), words
+
+
 def main() -> None:
     for module in pkgutil.iter_modules(benchmarks.__path__):
         if not module.name.startswith("_"):
@@ -43,7 +52,14 @@ def main() -> None:
     )
     parser.add_argument("names", nargs="*", metavar="NAME", help="which to run; default: all")
     parser.add_argument("--full", action="store_true", help="the full sizes, which take minutes")
-    parser.add_argument("--peer", metavar="COMMAND", help="another program to measure beside ours")
+    parser.add_argument(
+        "--peer",
+        action="append",
+        default=[],
+        type=peer,
+        metavar="[NAME=]COMMAND",
+        help="a program to measure beside ours, as benchmarks/peers.py describes; may be repeated",
+    )
     parser.add_argument("--rounds", type=int, default=5, help="turns behind each median")
     given = parser.parse_args()
     if unknown := [name for name in given.names if name not in BENCHMARKS]:
@@ -52,7 +68,7 @@ def main() -> None:
     for name in given.names or BENCHMARKS:
         print(f"\n{name}", flush=True)
         with TemporaryDirectory(prefix="gridwright-benchmark-") as folder:
-            BENCHMARKS[name](Bench(Path(folder), given.full, given.peer, given.rounds))
+            BENCHMARKS[name](Bench(Path(folder), given.full, dict(given.peer), given.rounds))
 
 
 if __name__ == "__main__":

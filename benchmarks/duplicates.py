@@ -1,8 +1,7 @@
 """Canonical forms on one core, and the dedupe and augment jobs from start to finish."""
 
-from functools import partial
-
-from benchmarks.harness import Bench, Measured, benchmark, cpu_seconds
+from benchmarks.harness import Bench, Measured, benchmark
+from benchmarks.peers import race
 from gridwright import sudoku
 
 COPIES = 10
@@ -10,15 +9,10 @@ COPIES = 10
 
 @benchmark("canonical")
 def canonical_forms(bench: Bench) -> None:
-    """Minlex forms of puzzles and of full grids."""
-    puzzles, grids = sudoku.generate(50_000, seed=1)
-    sudoku.canonical(puzzles[:1])
-    batches = {"minimal puzzles": puzzles, "full grids": grids[:10_000]}
-    seconds = bench.alternate(
-        {name: partial(cpu_seconds, partial(sudoku.canonical, b)) for name, b in batches.items()}
-    )
-    for name, batch in batches.items():
-        bench.report(f"minlex forms of {name}", len(batch) / seconds[name], "a second")
+    """Minlex forms of puzzles and of full grids, beside their peers."""
+    puzzles, grids = sudoku.generate(20_000, seed=1)
+    race(bench, "minlex forms of minimal puzzles", "minlex", puzzles)
+    race(bench, "minlex forms of full grids", "minlex", grids)
 
 
 @benchmark("dedupe")

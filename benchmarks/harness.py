@@ -14,7 +14,7 @@ import sys
 import time
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryFile
@@ -49,7 +49,8 @@ class Bench:
     """Empty, and deleted afterwards."""
     full: bool = False
     """Whether to run the full sizes, which take minutes."""
-    peer: str | None = None
+    peers: Mapping[str, list[str]] = field(default_factory=dict)
+    """The commands of other programs to measure beside ours, by name."""
     rounds: int = 5
 
     def report(self, what: str, figure: float, unit: str = "") -> None:

@@ -1,13 +1,13 @@
 """How fast `sudoku hunt` finds hard puzzles, as a whole command on 2 workers.
 
-`--peer COMMAND` names the program skfr, which then rates a sample of what was found.
+Each peer that rates puzzles is then given a sample of what was found.
 """
 
 import numpy as np
 import pyarrow.parquet as pq
 
 from benchmarks.harness import Bench, benchmark
-from benchmarks.rating import skfr
+from benchmarks.peers import ask
 from gridwright_solvers.sudoku.shapes import from_text
 
 SAMPLE = 30
@@ -35,9 +35,10 @@ def report_hunt(bench: Bench, count: int, lowest: float) -> None:
     bench.report(what, job.seconds, f"s; {job.cpu_seconds:,.0f} CPU s, {job.peak_mb:,.0f} MB")
     bench.report(f"{what}: families", job.json["families"], f"of {job.json['climbs']:,} climbs")
     bench.report(f"{what}: the hardest", job.json["hardest"])
-    if bench.peer:
-        rows = pq.read_table(out / "data").to_pylist()[:: max(1, count // SAMPLE)]
-        _, theirs = skfr(bench, np.array([from_text(row["puzzle"]) for row in rows]))
-        tenths = np.rint(10 * (theirs - [row["rating"] for row in rows]))
-        spread = f"tenths from ours; {tenths.min():+.0f} to {tenths.max():+.0f}"
-        bench.report(f"{what}: skfr's median, of {len(rows)}", np.median(tenths), spread)
+    rows = pq.read_table(out / "data").to_pylist()[:: max(1, count // SAMPLE)]
+    puzzles = np.array([from_text(row["puzzle"]) for row in rows])
+    for name in bench.peers:
+        if theirs := ask(bench, name, "rate", puzzles):
+            tenths = np.rint(10 * (theirs.numbers - [row["rating"] for row in rows]))
+            spread = f"tenths from ours; {tenths.min():+.0f} to {tenths.max():+.0f}"
+            bench.report(f"{what}: {name}'s median, of {len(rows)}", np.median(tenths), spread)

@@ -23,6 +23,7 @@ from gridwright_solvers.knight.construct import sub_board
 GIANT = "100_000_000x123_456_789"
 WIDE = "100_000x100_000"
 MILLION = 10**6
+ALONE_ROWS = 48 * ROW_GROUP
 
 
 @benchmark("tour-lookups")
@@ -73,31 +74,30 @@ def seeded(bench: Bench) -> None:
     _run_commands(bench, "10_000x100_000" if bench.full else "10_000x10_000", "--seed", 1)
 
 
+def pyarrow_alone() -> Callable[[], None]:
+    """A function that only writes `ALONE_ROWS` of a tour's rows, which lie ready in memory."""
+    table, tour = TourJob(board=WIDE).table, knight.tour(WIDE)
+    ready = []
+    for first in range(0, 8 * ROW_GROUP, ROW_GROUP):
+        squares = tour.squares(first, first + ROW_GROUP, order="F")
+        columns = np.arange(first, first + ROW_GROUP), *squares.T
+        ready.append(dict(zip(table.schema.names, columns, strict=True)))
+
+    def write() -> None:
+        writer = PartWriter(table)
+        for rows in islice(cycle(ready), ALONE_ROWS // ROW_GROUP):
+            writer.write(rows)
+
+    return write
+
+
 @benchmark("tour-parquet")
 def parquet(bench: Bench) -> None:
     """Writing and verifying a tour in one process, beside pyarrow alone on the same rows."""
-    groups = 48
-    job = TourJob(board=WIDE, steps=(0, groups * ROW_GROUP))
-    tour = knight.tour(WIDE)
-    ready = [
-        dict(
-            zip(
-                job.table.schema.names,
-                (np.arange(a, b), *tour.squares(a, b, order="F").T),
-                strict=True,
-            )
-        )
-        for a, b in ((n * ROW_GROUP, (n + 1) * ROW_GROUP) for n in range(8))
-    ]
-
-    def alone() -> None:
-        writer = PartWriter(job.table)
-        for rows in islice(cycle(ready), groups):
-            writer.write(rows)
-
-    seconds = _write_and_verify(bench, job, "squares", **{"pyarrow alone": alone})
+    job = TourJob(board=WIDE, steps=(0, ALONE_ROWS))
+    seconds = _write_and_verify(bench, job, "squares", **{"pyarrow alone": pyarrow_alone()})
     for name, spent in seconds.items():
-        bench.report(name, groups * ROW_GROUP / spent / MILLION, "million rows a CPU second")
+        bench.report(name, ALONE_ROWS / spent / MILLION, "million rows a CPU second")
     bench.report(
         "writing, as a share of pyarrow alone",
         100 * seconds["pyarrow alone"] / seconds["writing"],

@@ -1,26 +1,20 @@
-"""How fast puzzles are rated on one core, and how often the rating is Sudoku Explainer's.
-
-For `rating-hard`, `--peer COMMAND` names the program skfr. Given `--input=NAME`, it reads NAME.txt
-and writes NAME_rat.txt, in which each puzzle is followed by `ED=ER/EP/ED`.
-"""
+"""How fast puzzles are rated on one core, and how often the rating is Sudoku Explainer's."""
 
 import csv
-import re
-import shlex
-import time
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
-from benchmarks.harness import REFERENCE, Bench, benchmark, cpu_seconds, measure
+from benchmarks.harness import REFERENCE, Bench, benchmark, cpu_seconds
+from benchmarks.peers import OURS, contenders, report_rates
 from gridwright import sudoku
 from gridwright.jobs.sudoku.ratings import rating_arrays
 from gridwright_solvers.sudoku.rating.ladder import rate
 from gridwright_solvers.sudoku.rating.techniques import LEVELS
 from gridwright_solvers.sudoku.rating.trials import te_depth
-from gridwright_solvers.sudoku.shapes import Grids, from_text, to_text
+from gridwright_solvers.sudoku.shapes import Grids, from_text
 
 FIRST_CHAINS = LEVELS["expert"][0]
 HARD_RANGES = (9.0, 9.2), (9.3, 10.3), (10.4, 11.3), (11.4, 11.9)
@@ -28,7 +22,7 @@ HARD_RANGES = (9.0, 9.2), (9.3, 10.3), (10.4, 11.3), (11.4, 11.9)
 
 @benchmark("rating")
 def rating(bench: Bench) -> None:
-    """Rating and explaining Sudoku, and agreement with Sudoku Explainer."""
+    """Rating and explaining Sudoku, beside its peers, and agreement with Sudoku Explainer."""
     puzzles, _ = sudoku.generate(20_000 if bench.full else 2_000, seed=1)
     sudoku.rate(puzzles[:2_000])  # some of these need every kernel
     for level, (_, ceiling) in LEVELS.items():
@@ -51,10 +45,7 @@ def compare(bench: Bench, path: Path) -> None:
         rows = list(csv.reader(file))[1 :: 1 if bench.full else 10]
     puzzles = np.array([from_text(row[0]) for row in rows])
     known = np.array([float(row[1]) for row in rows])
-    started = time.process_time()
-    found = sudoku.rate(puzzles)
-    seconds = time.process_time() - started
-    bench.report(f"{path.name}: {len(rows):,} puzzles rated", len(rows) / seconds, "a second")
+    found = relay(bench, f"{path.name}: {len(rows):,} puzzles rated", puzzles, known)
     tenths_off, without_chains = np.rint(10 * abs(found - known)), known < FIRST_CHAINS
     for what, missed in {
         f"differ, of {without_chains.sum():,} below {FIRST_CHAINS}": tenths_off[without_chains] > 0,
@@ -78,7 +69,7 @@ def trial_and_error(bench: Bench) -> None:
 
 @benchmark("rating-hard")
 def rating_hard(bench: Bench) -> None:
-    """Rating from 9.0 to 11.9, beside skfr as --peer, and agreement with Sudoku Explainer."""
+    """Rating from 9.0 to 11.9, beside its peers, and agreement with Sudoku Explainer."""
     if not REFERENCE:
         print("  Set GRIDWRIGHT_REFERENCE_DATA to the folder of published puzzles.")
         return
@@ -93,33 +84,29 @@ def rating_hard(bench: Bench) -> None:
         chosen = np.flatnonzero((known >= lowest) & (known <= highest))
         count = (400 if highest < 10.4 else 50) // (1 if bench.full else 10)
         chosen = np.random.default_rng(1).permutation(chosen)[:count]
-        race(bench, f"{lowest} to {highest}, {len(chosen)} puzzles", puzzles[chosen], known[chosen])
+        relay(
+            bench, f"{lowest} to {highest}, {len(chosen)} puzzles", puzzles[chosen], known[chosen]
+        )
 
 
-def race(bench: Bench, what: str, puzzles: Grids, known: NDArray[np.float64]) -> None:
-    """The raters take turns, each with a share of the puzzles for every round."""
-    raters = {"ours": ours} | ({"skfr": partial(skfr, bench)} if bench.peer else {})
+def relay(
+    bench: Bench, what: str, puzzles: Grids, known: NDArray[np.float64]
+) -> NDArray[np.float64]:
+    """Print each rater's speed and its agreement with the known ratings, and return our ratings.
+
+    Rating is slow, so the raters take turns at shares of the puzzles, and rate each only once.
+    """
+    raters = contenders(bench, "rate")
     shares = np.array_split(puzzles, min(bench.rounds, len(puzzles)))
     rounds = [[rater(share) for rater in raters.values()] for share in shares]
-    for name, results in zip(raters, zip(*rounds, strict=True), strict=True):
-        seconds, found = zip(*results, strict=True)
-        tenths_off = np.rint(10 * abs(np.concatenate(found) - known))
-        agreement = (
-            f"{np.mean(tenths_off == 0):.0%} equal, {np.mean(tenths_off <= 1):.0%} within 0.1"
-        )
-        bench.report(f"{what}: {name}", len(puzzles) / sum(seconds), f"a second; {agreement}")
-
-
-def ours(puzzles: Grids) -> tuple[float, NDArray[np.float64]]:
-    started = time.process_time()
-    ratings = sudoku.rate(puzzles)
-    return time.process_time() - started, ratings
-
-
-def skfr(bench: Bench, puzzles: Grids) -> tuple[float, NDArray[np.float64]]:
-    """Its CPU time, and its ratings: 0 for a puzzle that it gave up on."""
-    texts = [to_text(puzzle) for puzzle in puzzles]
-    (bench.folder / "hard.txt").write_text("\n".join([*texts, ""]))
-    run = measure([*shlex.split(str(bench.peer)), f"--input={bench.folder / 'hard'}"])
-    rated = dict(re.findall(r"(\S{81}) ED=([\d.]+)", (bench.folder / "hard_rat.txt").read_text()))
-    return run.cpu_seconds, np.array([float(rated.get(text, 0)) for text in texts])
+    rates, ratings = {}, {}
+    for name, answers in zip(raters, zip(*rounds, strict=True), strict=True):
+        if answers[0]:
+            seconds, found = zip(*answers, strict=True)
+            rates[name], ratings[name] = len(puzzles) / sum(seconds), np.concatenate(found)
+    report_rates(bench, what, rates)
+    for name, found in ratings.items():
+        tenths_off = np.rint(10 * abs(found - known))
+        near = f"%; {np.mean(tenths_off <= 1):.1%} within 0.1"
+        bench.report(f"  {name} equals Sudoku Explainer on", 100 * np.mean(tenths_off == 0), near)
+    return ratings[OURS]

@@ -2,12 +2,11 @@
 
     scripts/benchmark shapes --peer clingo
 
-The peer is any command that runs clingo, with its options. It is given `knight_tour.lp`.
+The peer named clingo is any command that runs it, with its options. It is given `knight_tour.lp`.
 """
 
 import json
 import re
-import shlex
 import subprocess
 import sys
 from functools import partial
@@ -40,10 +39,10 @@ def has_tour(file: Path) -> bool:
         return False
 
 
-def ask_clingo(peer: str, file: Path, limit: int) -> tuple[bool | None, float]:
+def ask_clingo(command: list[str], file: Path, limit: int) -> tuple[bool | None, float]:
     """Its answer, or None at the time limit; and its own count of CPU seconds."""
     options = ["--outf=2", "--quiet=2", f"--time-limit={limit}"]
-    ended = subprocess.run([*shlex.split(peer), *options, ENCODING, file], capture_output=True)
+    ended = subprocess.run([*command, *options, ENCODING, file], capture_output=True)
     told, _ = json.JSONDecoder().raw_decode(ended.stdout.decode())
     return {"SATISFIABLE": True, "UNSATISFIABLE": False}.get(told["Result"]), told["Time"]["CPU"]
 
@@ -79,11 +78,9 @@ def competition(bench: Bench, files: list[Path]) -> None:
         ours = [1000 * times[file] for file in own]
         bench.report(f"{len(own)} ASP boards {what}: median", median(ours), "CPU ms")
         bench.report("  slowest", max(ours), "CPU ms")
-        if bench.peer and "clingo" in bench.peer:
+        if clingo := bench.peers.get("clingo"):
             count, limit = (20, FULL_PEER_SECONDS) if bench.full else (PEER_SAMPLE, PEER_SECONDS)
-            theirs = [
-                ask_clingo(bench.peer, file, limit) for file in own[:: len(own) // count][:count]
-            ]
+            theirs = [ask_clingo(clingo, file, limit) for file in own[:: len(own) // count][:count]]
             if any(found == (not answer) for found, _ in theirs):
                 sys.exit(f"clingo disagrees about a board {what}.")
             decided = [seconds for found, seconds in theirs if found is not None]
