@@ -10,6 +10,7 @@ import hashlib
 import importlib.util
 import logging
 import pickle
+import re
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -20,8 +21,8 @@ from typing import Any
 import llvmlite
 import numba
 import numpy as np
-from filelock import FileLock
 from numba.core import compiler, serialize
+from numba.core.runtime import rtsys
 
 from gridwright_solvers.accelerate.folders import cache_folder, save_entry
 from gridwright_solvers.accelerate.processor import lane_width
@@ -29,6 +30,9 @@ from gridwright_solvers.accelerate.processor import lane_width
 PACKAGES = ("gridwright", "gridwright_solvers")
 SEAL_BYTES = hashlib.sha256().digest_size
 LONGEST_COMPILE_SECONDS = 600
+
+_OUR_IMPORT = re.compile(rb"^(?:from|import) gridwright[^(#\n]*(?:\([^)]*\))?", re.MULTILINE)
+"""A statement at a module's top level. Parsing whole modules takes as long as loading kernels."""
 
 log = logging.getLogger("gridwright.compile")
 
@@ -43,7 +47,7 @@ class KernelCache:
         self._name = function.__qualname__
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        context.refresh()
+        rtsys.initialize(context)  # `context.refresh` would import the whole compiler too
         path = self._path(signature, context.codegen())
         with suppress(OSError):
             entry = path.read_bytes() if path else b""
@@ -65,6 +69,8 @@ class KernelCache:
         with ExitStack() as stack:
             path = self._path(signature, context.codegen())
             if path and not path.exists():
+                from filelock import FileLock
+
                 with suppress(OSError, NotImplementedError):
                     lock = FileLock(f"{path}.lock", LONGEST_COMPILE_SECONDS, is_singleton=True)
                     stack.enter_context(lock)
@@ -105,7 +111,7 @@ def _sources_digest(module: str) -> str:
 
 @cache
 def _read(name: str) -> tuple[bytes, list[str]]:
-    """The source of one of our modules and the names that it imports; nothing for other names."""
+    """The source of one of our modules and what it imports of ours; nothing for other names."""
     package, *below = name.split(".")
     spec = importlib.util.find_spec(package) if package in PACKAGES else None
     if spec is None or spec.origin is None:
@@ -116,7 +122,7 @@ def _read(name: str) -> tuple[bytes, list[str]]:
         return b"", []
     source, imported = path.read_bytes(), []
     # A kernel sees its module's globals only, so imports inside functions do not count.
-    for statement in ast.parse(source).body:
+    for statement in ast.parse(b"\n".join(_OUR_IMPORT.findall(source))).body:
         if isinstance(statement, ast.Import):
             imported += [alias.name for alias in statement.names]
         elif isinstance(statement, ast.ImportFrom) and statement.module:
