@@ -21,7 +21,10 @@ def duration_text(seconds: float) -> str:
 
 
 def pace_text(rate: float | None, unit: str | None, seconds_left: float | None) -> str:
-    if rate is None or seconds_left is None:
+    if seconds_left is None:
         return ""
+    left = f"{duration_text(seconds_left)} left"
+    if rate is None:
+        return left
     figure = f"{rate:,.0f}" if rate >= 10 else f"{rate:.2g}"
-    return f"{figure} {unit}/s, {duration_text(seconds_left)} left"
+    return f"{figure} {unit}/s, {left}"

@@ -106,15 +106,13 @@ def progress_display() -> Iterator[Callable[["Progress"], None]]:
         return
     from rich import console, progress
 
-    columns = ("{task.description}", progress.BarColumn(), progress.MofNCompleteColumn())
-    with progress.Progress(
-        *columns, "parts  {task.fields[pace]}", console=console.Console(stderr=True), transient=True
-    ) as bar:
+    columns = ("{task.description}", progress.BarColumn(20), "{task.fields[pace]}")
+    with progress.Progress(*columns, console=console.Console(stderr=True), transient=True) as bar:
         task = bar.add_task("starting", total=None, pace="")
 
         def update(now: "Progress") -> None:
-            pace, done = now.pace, now.parts_done
-            bar.update(task, description=now.stage, completed=done, total=now.parts, pace=pace)
+            done = now.parts_done / now.parts if now.fraction_done is None else now.fraction_done
+            bar.update(task, description=now.parts_text, completed=done, total=1, pace=now.pace)
 
         yield update
 

@@ -76,6 +76,13 @@ class Goal(NamedTuple):
     """The stage's rows that are known not to count."""
 
 
+class Portion(NamedTuple):
+    """The fractions of the whole job's work that are done before a stage, and after it."""
+
+    before: float
+    after: float
+
+
 @dataclass(frozen=True)
 class Stage:
     """Parts that may run in any order, once all earlier stages are finished."""
@@ -96,6 +103,8 @@ class Stage:
     whose parts must stay computable until the job is complete."""
     goal: Goal | None = None
     """With it, progress and the time left go by the rows that are found, and not by parts."""
+    portion: Portion | None = None
+    """With it, progress and the time left are those of the whole job, and not of this stage."""
 
     @classmethod
     def of_rows(

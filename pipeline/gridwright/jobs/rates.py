@@ -31,6 +31,7 @@ TRIAL_NODES = {
 }
 
 # knight count
+STEPS = 1_000  # of the sweep, planned and begun
 STATES = 3_300_000  # of the frontier, advanced by a step
 STATE_BYTES = 125_000_000  # on top of that: added up, stored and loaded
 LISTED_SQUARES = 8_000_000

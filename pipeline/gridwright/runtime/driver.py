@@ -26,7 +26,7 @@ from gridwright.runtime.folder.heartbeat import Heartbeat
 from gridwright.runtime.folder.manifest_writer import ManifestWriter
 from gridwright.runtime.folder.ownership import failure_recorded
 from gridwright.runtime.folder.prepare import reopen
-from gridwright.runtime.progress import Done, Observer, OnProgress, StagePace, Watcher
+from gridwright.runtime.progress import Done, JobPace, Observer, OnProgress, StagePace, Watcher
 from gridwright.runtime.tasks import Backlog, perform
 from gridwright.storage import Store
 from gridwright_solvers.errors import JobFailed
@@ -174,18 +174,19 @@ class Driver:
     observers: Sequence[Observer]
 
     def drive(self, stages: Generator[Yielded, Summary, Outcome]) -> Outcome:
+        pace = JobPace()
         try:
             asked = next(stages)
             while True:
                 if isinstance(asked, Stage):
-                    asked = stages.send(self._finish([asked])[asked.name])
+                    asked = stages.send(self._finish([asked], pace)[asked.name])
                 else:
-                    asked = stages.send(self._finish(asked))
+                    asked = stages.send(self._finish(asked, pace))
         except StopIteration as end:
             outcome: Outcome = end.value
             return outcome
 
-    def _finish(self, stages: Sequence[Stage]) -> dict[str, Summary]:
+    def _finish(self, stages: Sequence[Stage], job_pace: JobPace) -> dict[str, Summary]:
         """Compute what is missing of some stages, and give the totals of each."""
         tallies = [self._look_up(stage) for stage in stages]
         unfinished = (tally for tally in tallies if tally.missing)
@@ -201,7 +202,8 @@ class Driver:
         with closing(self.executor.map(backlogs, checkpoint)) as results:
             for tally in tallies:
                 if tally.missing:
-                    pace = StagePace(tally.stage, tally.stage.parts - tally.missing, tally.rows)
+                    parts_done = tally.stage.parts - tally.missing
+                    pace = StagePace(tally.stage, parts_done, tally.rows, job_pace)
                     self._tell(pace)
                     for done in islice(results, tally.missing):
                         tally.add(done.number, done.summary)

@@ -1,11 +1,12 @@
-"""How far a stage has got, and those who listen to the driver."""
+"""How far a stage and its job have got, and those who listen to the driver."""
 
+import math
 import time
 from collections import deque
 from collections.abc import Callable
 from typing import NamedTuple
 
-from gridwright.jobs.base import Stage, Summary
+from gridwright.jobs.base import Portion, Stage, Summary
 from gridwright.units import pace_text
 
 AGEING_SECONDS = 1
@@ -29,22 +30,29 @@ class Progress(NamedTuple):
     """So many `unit` a second."""
     unit: str = "parts"
     seconds_left: float | None = None
+    """Of the whole job if `fraction_done` is known, and otherwise of the stage."""
     found: int | None = None
     """So many of the `wanted` rows, in a stage that has a goal."""
     wanted: int | None = None
+    fraction_done: float | None = None
+    """Of the whole job's work, in a stage that has a portion or a goal."""
 
     @property
     def pace(self) -> str:
-        pace = pace_text(self.rate, self.unit, self.seconds_left)
-        return ", ".join(filter(None, (found_text(self.found, self.wanted), pace)))
+        whole, rate = "", self.rate
+        if self.wanted:
+            whole = f"{self.found:,}/{self.wanted:,} rows found"
+        elif self.fraction_done is not None:
+            whole = f"{math.floor(1000 * self.fraction_done) / 10}% of the job"
+            rate = None if self.unit == "parts" else rate  # which differ from stage to stage
+        return ", ".join(filter(None, (whole, pace_text(rate, self.unit, self.seconds_left))))
+
+    @property
+    def parts_text(self) -> str:
+        return f"{self.stage}: {self.parts_done:,}/{self.parts:,} parts"
 
     def __str__(self) -> str:
-        counted = f"{self.stage}: {self.parts_done:,}/{self.parts:,} parts"
-        return ", ".join(filter(None, (counted, self.pace)))
-
-
-def found_text(found: int | None, wanted: int | None) -> str:
-    return f"{found:,}/{wanted:,} rows found" if wanted else ""
+        return ", ".join(filter(None, (self.parts_text, self.pace)))
 
 
 OnProgress = Callable[[Progress], None]
@@ -76,10 +84,39 @@ class Watcher(Observer):
             self._on_progress(progress)
 
 
+class JobPace:
+    """A job's pace through the portions of its stages, over the later half or more of this run."""
+
+    def __init__(self) -> None:
+        self.fraction_done = 0.0
+        self._began, self._marks = 0.0, deque[tuple[float, float]](maxlen=2)
+
+    def reach(self, fraction: float) -> None:
+        """A portion may be a guess, but the job never goes back."""
+        now = time.monotonic()
+        if not self._marks:
+            self._began = now
+            self._marks.append((now, fraction))
+        elif fraction > self.fraction_done and now >= 2 * self._marks[-1][0] - self._began:
+            self._marks.append((now, fraction))
+        self.fraction_done = max(self.fraction_done, fraction)
+
+    def seconds_from(self, fraction: float) -> float | None:
+        """How long the job will take from there to its end, if that can be told yet."""
+        if fraction == 1:
+            return 0
+        then, done_then = self._marks[0]
+        gained = self.fraction_done - done_then
+        return (1 - fraction) * (time.monotonic() - then) / gained if gained else None
+
+
 class StagePace:
     """A stage's rate over the later half or more of this run, which leaves out the warming up."""
 
-    def __init__(self, stage: Stage, parts_done: int, rows_done: int = 0) -> None:
+    def __init__(
+        self, stage: Stage, parts_done: int, rows_done: int = 0, job: JobPace | None = None
+    ) -> None:
+        self._job = job or JobPace()
         self._stage, self._parts, self._rows, self._longest = stage, 0, rows_done, 0.0
         self._note(Progress(stage.name, parts_done, stage.parts))
         self._last_part = self._aged = time.monotonic()
@@ -104,8 +141,21 @@ class StagePace:
             found = min(self._rows - goal.repeats, goal.rows)
             rate = progress.rate if progress.unit == "rows" else None
             left = rate and (goal.rows - found) / rate
-            progress = progress._replace(seconds_left=left, found=found, wanted=goal.rows)
+            progress = progress._replace(
+                seconds_left=left, found=found, wanted=goal.rows, fraction_done=found / goal.rows
+            )
+        elif portion := self._stage.portion:
+            progress = self._of_whole_job(progress, portion)
         self.progress = self._at_last_part = progress
+
+    def _of_whole_job(self, progress: Progress, portion: Portion) -> Progress:
+        """The stage's own pace is the better guide, once it has one, but only for itself."""
+        job, (before, after) = self._job, portion
+        job.reach(before + (after - before) * progress.parts_done / progress.parts)
+        own = progress.seconds_left
+        rest = job.seconds_from(job.fraction_done if own is None else after)
+        left = None if rest is None else rest + (own or 0)
+        return progress._replace(seconds_left=left, fraction_done=job.fraction_done)
 
     def age(self) -> bool:
         """While a part is overdue, the rate falls and the time left grows. True if they changed."""

@@ -28,9 +28,9 @@ from gridwright.dataset.runs import (
 )
 from gridwright.dataset.workflow import Workflow, is_workflow
 from gridwright.runtime.folder.verifications import verifications
-from gridwright.runtime.progress import Progress, found_text
+from gridwright.runtime.progress import Progress
 from gridwright.storage import Store, filesystem, joined
-from gridwright.units import counted, pace_text
+from gridwright.units import counted
 from gridwright_solvers.errors import BadInput
 
 log = logging.getLogger("gridwright")
@@ -68,6 +68,7 @@ class StepStatus:
     rows: int | None = None
     progress: str | None = None
     reason: str | None = None
+    fraction_done: float | None = None
 
     @property
     def is_done(self) -> bool:
@@ -119,6 +120,8 @@ class Status:
     found: int | None = None
     """So many of the `wanted` rows, while a hunt climbs."""
     wanted: int | None = None
+    fraction_done: float | None = None
+    """Of the work of an unfinished job that can tell. `seconds_left` is then the whole job's."""
 
     @property
     def is_busy(self) -> bool:
@@ -128,10 +131,11 @@ class Status:
     @property
     def progress(self) -> str:
         facts = [f"{self.parts_done:,}/{self.parts:,} {'steps' if self.steps else 'parts'}"]
-        if self.stage and self.stage_parts != self.parts:
+        is_one_of_many = self.fraction_done is not None or self.stage_parts != self.parts
+        if self.stage and is_one_of_many:
             facts.append(f"stage {self.stage} at {self.stage_parts_done:,}/{self.stage_parts:,}")
-        facts.append(found_text(self.found, self.wanted))
-        return ", ".join(filter(None, [*facts, pace_text(self.rate, self.unit, self.seconds_left)]))
+        shared = {name: getattr(self, name) for name in Progress._fields}
+        return ", ".join(filter(None, [*facts, Progress(**shared).pace]))
 
     def lines(self, in_full: bool = False) -> Iterator[str]:
         """The same for people."""
@@ -228,13 +232,14 @@ def run_status(
         steps=steps,
         found=progress.get("found"),
         wanted=progress.get("wanted"),
+        fraction_done=progress.get("fraction_done"),
     )
 
 
 def _verification(store: Store, content: str) -> VerifyStatus | None:
     for folder, run in reversed(verifications(store)):
         if (state := _state(folder, run)) != "complete":
-            progress = run.progress if state == "running" else run.progress | {"rate": None}
+            progress = run.progress | ({} if state == "running" else {"seconds_left": None})
             text = str(Progress(**progress)) if run.progress else None
             return VerifyStatus(state, text, run.error)
     last = last_verification(store)

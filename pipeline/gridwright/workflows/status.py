@@ -34,5 +34,6 @@ def step_status(stored: StoredStep) -> StepStatus:
         job, manifest = jobs.status(stored.store), stored.manifest()
         rows = manifest.tables[DATA].rows if manifest and job.state == "complete" else None
         progress = None if rows is not None else job.progress
-        return replace(found, state=job.state, rows=rows, progress=progress, reason=job.error)
+        found = replace(found, state=job.state, rows=rows, reason=job.error)
+        return replace(found, progress=progress, fraction_done=job.fraction_done)
     return found

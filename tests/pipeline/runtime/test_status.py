@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 import gridwright
-from gridwright.jobs.base import Goal, Stage
+from gridwright.jobs.base import Goal, Portion, Stage
 from gridwright.runtime import progress
 from tests.clusters import ended, until
 
@@ -62,6 +62,21 @@ def test_with_a_goal_the_time_left_goes_by_rows(monkeypatch):
     now = 2
     pace.count(progress.Done(2, {"rows": 10}, 1, 1, "local"))
     assert str(pace.progress) == "climb: 3/4 parts, 20/100 rows found, 5 rows/s, 16 s left"
+
+
+def test_with_portions_the_time_left_is_the_whole_jobs(monkeypatch):
+    now, job = 0, progress.JobPace()
+    monkeypatch.setattr(progress.time, "monotonic", lambda: now)
+    pace = progress.StagePace(Stage("one", 4, print, portion=Portion(0, 0.2)), 2, job=job)
+    assert str(pace.progress) == "one: 2/4 parts, 10.0% of the job"
+    for now in (5, 10):  # noqa: B007
+        pace.count(progress.Done(0, {}, 5, 5, "local"))
+    assert pace.progress.seconds_left == pytest.approx(80)
+    pace = progress.StagePace(Stage("two", 2, print, portion=Portion(0.2, 1)), 0, job=job)
+    assert str(pace.progress) == "two: 0/2 parts, 20.0% of the job, 80 s left"
+    now = 30
+    pace.count(progress.Done(0, {}, 20, 20, "local"))
+    assert str(pace.progress) == "two: 1/2 parts, 60.0% of the job, 20 s left"
 
 
 def test_the_pace_ages_while_nothing_moves(monkeypatch):

@@ -1,7 +1,9 @@
 """`knight count` as a job."""
 
 import pyarrow.parquet as pq
+import pytest
 
+import gridwright
 from gridwright.jobs.registry import parse_job
 from gridwright.runtime.driver import InProcess
 from gridwright.runtime.run import run
@@ -71,6 +73,28 @@ def test_a_count_that_is_interrupted_again_and_again_comes_to_the_same(run_job, 
     assert 3 < interruptions < 99
     assert run_job(CLOSED_6X6, tmp_path / "whole").totals["count"] == 9862
     assert pq.read_table(tmp_path / "broken/data") == pq.read_table(tmp_path / "whole/data")
+
+
+def test_progress_is_the_whole_counts_even_after_a_resume(cli, tmp_path):
+    def note(progress):
+        fractions.append(progress.fraction_done)
+        if progress.stage == "step-15-of-30" and progress.parts_done == 1:
+            raise KeyboardInterrupt
+
+    job, fractions = parse_job(CLOSED_6X6 | {"board": "5x10", "part_rows": 3000}), []
+    with pytest.raises(KeyboardInterrupt):
+        run(job, Store.at(tmp_path), Backend(cluster=InProcess()), note)
+    stopped = gridwright.status(tmp_path).fraction_done
+    assert 0.3 < stopped == fractions[-1] < 0.6
+    assert cli("status", tmp_path, "--json").json["fraction_done"] == stopped
+    assert f"{int(1000 * stopped) / 10}% of the job" in cli("status", tmp_path).out
+
+    resumed = []
+    run(job, Store.at(tmp_path), Backend(cluster=InProcess()), resumed.append)
+    fractions += [progress.fraction_done for progress in resumed]
+    assert resumed[0].fraction_done == stopped
+    assert fractions == sorted(fractions)
+    assert (fractions[0], fractions[-1], resumed[-1].seconds_left) == (0, 1, 0)
 
 
 def test_listed_tours_are_all_that_backtracking_finds(run_job, tmp_path):

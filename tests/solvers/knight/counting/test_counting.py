@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from gridwright_solvers.errors import BadInput
 from gridwright_solvers.knight.board import Board
 from gridwright_solvers.knight.counting.buckets import advance_all, bucket_ranges, piece_of
-from gridwright_solvers.knight.counting.count import beginning, count_tours, effort
+from gridwright_solvers.knight.counting.count import beginning, count_tours, effort, effort_by_step
 from gridwright_solvers.knight.counting.listing import numbered_tours
 from gridwright_solvers.knight.counting.states import LIMB_BITS, advance, total_ways
 from gridwright_solvers.knight.counting.sweep import Tours, sweep, visits
@@ -156,8 +156,11 @@ def test_boards_out_of_reach_are_refused(sides):
 
 @pytest.mark.parametrize(("sides", "closed"), [((6, 8), True), ((5, 14), True), ((6, 6), False)])
 def test_the_estimate_is_near_the_work_done(sides, closed):
-    tours, current, states = Tours(Board(sides), closed), beginning(), 0
+    tours, current, states = Tours(Board(sides), closed), beginning(), []
     for step in sweep(tours):
         current = advance_all([current], step)
-        states += len(current.states)
-    assert states / 2 < effort(tours).states < states * 2
+        states.append(len(current.states))
+    assert sum(states) / 2 < effort(tours).states < sum(states) * 2
+    assert max(states) / 2 < effort(tours).peak_states < max(states) * 2
+    expected = np.cumsum([step.states for step in effort_by_step(tours)])
+    assert abs(expected / expected[-1] - np.cumsum(states) / sum(states)).max() < 0.15

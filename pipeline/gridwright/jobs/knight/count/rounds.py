@@ -8,16 +8,18 @@ stage, whose parts need not meet again.
 
 from collections.abc import Iterator
 from functools import partial
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
 
 from gridwright.dataset.columns import Table
-from gridwright.jobs.base import Part, Stage, Stages, Summary
+from gridwright.jobs import rates
+from gridwright.jobs.base import Part, Portion, Stage, Stages, Summary
 from gridwright.jobs.exchange import Exchange
 from gridwright_solvers.knight.counting import buckets
 from gridwright_solvers.knight.counting.buckets import BUCKETS, Bucketed, BucketRange
-from gridwright_solvers.knight.counting.count import beginning
+from gridwright_solvers.knight.counting.count import beginning, effort_by_step
 from gridwright_solvers.knight.counting.states import advance, total_ways
 from gridwright_solvers.knight.counting.sweep import Tours, sweep
 
@@ -28,6 +30,10 @@ class Rounds(NamedTuple):
     tours: Tours
     part_states: int
     directions: int  # how many times each undirected tour is counted
+
+    def ends_at(self, held: int, work: int) -> bool:
+        """Whether a round of one part has gone far enough. A step may grow states eightfold."""
+        return 8 * held > self.part_states or work > self.part_states
 
 
 class Round(NamedTuple):
@@ -44,19 +50,31 @@ class Round(NamedTuple):
         return Exchange(self.stage, BUCKETS, len(self.words))
 
 
+def seconds_by_step(tours: Tours) -> list[float]:
+    return [
+        step.states * (1 / rates.STATES + step.state_bytes / rates.STATE_BYTES) + 1 / rates.STEPS
+        for step in effort_by_step(tours)
+    ]
+
+
 def round_stages(job: Rounds, table: Table | None) -> Stages:
     """The count, and how many states it took. The partial counts go into `table`, if given."""
     current, work = Round(0), 0
+    seconds = list(accumulate(seconds_by_step(job.tours), initial=0.0))
+    before = [so_far / seconds[-1] for so_far in seconds]  # the job's fraction before each step
     while current.step < _final_step(job.tours):
         name = f"step-{current.step + 1}-of-{len(sweep(job.tours))}"
         advance = partial(_advance, job, current, name)
         drops = (current.stage,) if current.step else ()
-        done = yield Stage(name, len(current.ranges), advance, drops=drops)
+        portion = Portion(before[current.step], before[_likely_end(job, current)])
+        done = yield Stage(name, len(current.ranges), advance, drops=drops, portion=portion)
         current, work = Round(done["step"][0], name, tuple(done["words"])), work + done["work"]
         if done["states"] > job.part_states:
-            dealt = yield Stage(f"share-{current.step}", 1, partial(_deal, job, current))
+            deal, portion = partial(_deal, job, current), Portion(*[before[current.step]] * 2)
+            dealt = yield Stage(f"share-{current.step}", 1, deal, portion=portion)
             current = current._replace(ranges=tuple(BucketRange(*each) for each in dealt["ranges"]))
-    done = yield Stage("finish", len(current.ranges), partial(_finish, job, current), table)
+    finish, portion = partial(_finish, job, current), Portion(before[current.step], 1)
+    done = yield Stage("finish", len(current.ranges), finish, table, portion=portion)
     return {"count": done["count"], "states": work}
 
 
@@ -64,12 +82,21 @@ def _final_step(tours: Tours) -> int:
     return len(sweep(tours)) - 2 * -(-min(tours.board.sides) // 2)
 
 
+def _likely_end(job: Rounds, current: Round) -> int:
+    """The step at which a round will end, if the states are as many as expected."""
+    expected, step, work = effort_by_step(job.tours), current.step, 0
+    while len(current.ranges) == 1 and step + 1 < _final_step(job.tours):
+        if job.ends_at(expected[step - 1].states if step else 1, work):
+            break
+        step, work = step + 1, work + expected[step].states
+    return step + 1
+
+
 def _advance(job: Rounds, current: Round, stage: str, part: Part) -> Summary:
     steps, step, work = sweep(job.tours), current.step, 0
     sources = _receive(job, current, part)
     while len(current.ranges) == 1 and step + 1 < _final_step(job.tours):
-        held = sum(len(source.states) for source in sources)
-        if 8 * held > job.part_states or work > job.part_states:  # a step may grow them eightfold
+        if job.ends_at(sum(len(source.states) for source in sources), work):
             break
         part.checkpoint()
         sources = [buckets.advance_all(sources, steps[step])]

@@ -14,7 +14,7 @@ from gridwright.jobs import rates
 from gridwright.jobs.base import Answer, Estimate, Job, Part, Stage, Stages, Summary
 from gridwright.jobs.exact import exact_column
 from gridwright.jobs.knight.count.listing import TOURS, Listing
-from gridwright.jobs.knight.count.rounds import Rounds, round_stages
+from gridwright.jobs.knight.count.rounds import Rounds, round_stages, seconds_by_step
 from gridwright.jobs.knight.count.settings import TourCountSettings
 from gridwright_solvers.knight.board import Board, name
 from gridwright_solvers.knight.counting.count import effort, evident_count
@@ -35,7 +35,7 @@ PART_BYTES = 72 << 20
 PART_SQUARES = 4_000_000
 MOST_PARTS_A_STEP = 500
 SMALL_LIST_ROWS = 400_000
-SMALL_WEIGHT, STATE_WEIGHT = 625_000_000, 37.5
+SMALL_WEIGHT, STATE_WEIGHT = 1_000_000_000, 37.5
 """A state weighs so much more than its bytes."""
 
 
@@ -78,7 +78,7 @@ class TourCountJob(TourCountSettings, Job):
 
     def estimate(self) -> Estimate:
         work = effort(self.tours)
-        seconds = work.states * (1 / rates.STATES + work.state_bytes / rates.STATE_BYTES)
+        seconds = sum(seconds_by_step(self.tours))
         if self.list:
             rows = self.listing.tours * self.listing.squares
             seconds = 4 * seconds + rows / rates.LISTED_SQUARES
