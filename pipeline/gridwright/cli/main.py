@@ -12,7 +12,7 @@ import click
 from gridwright.cli.app import build
 from gridwright.cli.endings import ending
 from gridwright.cli.output import Messages, say_json, tell
-from gridwright.runtime import gc_tuning
+from gridwright.runtime import own_process
 
 INTERRUPTED = 130
 
@@ -21,7 +21,7 @@ def main() -> None:
     # A batch system's SIGTERM is a polite request, like Ctrl-C.
     signal.signal(signal.SIGTERM, _interrupt)
     signal.signal(signal.SIGINT, _interrupt)
-    gc_tuning.relax()
+    own_process.tune()
     code = 0
     with suppress(BrokenPipeError):  # the reader, such as `head`, has had enough
         code = execute(sys.argv[1:])

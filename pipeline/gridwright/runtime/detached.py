@@ -10,6 +10,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from gridwright.dataset.runs import LOG, RunRecord, run_name
+from gridwright.runtime import own_process
 from gridwright.runtime.driver import Drive
 from gridwright.runtime.progress import Progress
 from gridwright.runtime.settings import Backend
@@ -71,4 +72,5 @@ class Detached(NamedTuple):
 
 
 if __name__ == "__main__":
+    own_process.tune()
     sys.exit(pickle.load(sys.stdin.buffer).run())

@@ -38,9 +38,23 @@ Key = ec.EllipticCurvePrivateKey
 
 
 def make_certificates(folder: Path) -> None:
-    """The authority's key is thrown away, so that nobody can add a member later."""
+    """Write new credentials into a folder, with the Dask settings that name them."""
     if folder.exists() and (folder.is_file() or any(folder.iterdir())):
         raise BadInput(f"{folder} is not empty. Give a new folder, so that no key is overwritten.")
+    files = make_credentials()
+    template = resources.files(__package__).joinpath("tls.yaml").read_text("utf-8")
+    files[SETTINGS] = template.replace(_FOLDER_IN_TEMPLATE, str(folder).replace("'", "''")).encode()
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    for name, content in files.items():
+        with open(folder / name, "xb", opener=lambda p, flags: os.open(p, flags, 0o600)) as file:
+            file.write(content)
+
+
+def make_credentials() -> dict[str, bytes]:
+    """The authority's certificate, and a certificate and a key for each role, by file name.
+
+    The authority's key is thrown away, so that nobody can add a member later.
+    """
     authority = ec.generate_private_key(ec.SECP256R1())
     files = {"authority.pem": _certificate(_AUTHORITY, authority, authority)}
     for role in ROLES:
@@ -49,12 +63,7 @@ def make_certificates(folder: Path) -> None:
         files[f"{role}.key"] = key.private_bytes(
             _PEM, serialization.PrivateFormat.PKCS8, serialization.NoEncryption()
         )
-    template = resources.files(__package__).joinpath("tls.yaml").read_text("utf-8")
-    files[SETTINGS] = template.replace(_FOLDER_IN_TEMPLATE, str(folder).replace("'", "''")).encode()
-    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    for name, content in files.items():
-        with open(folder / name, "xb", opener=lambda p, flags: os.open(p, flags, 0o600)) as file:
-            file.write(content)
+    return files
 
 
 def _certificate(name: str, key: Key, authority: Key) -> bytes:

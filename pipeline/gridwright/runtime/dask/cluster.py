@@ -18,7 +18,9 @@ from distributed import Client, LocalCluster, Security
 from distributed.comm.addressing import get_address_host_port
 
 from gridwright.dataset.runs import RunRecord, run_name
-from gridwright.runtime import gc_tuning
+from gridwright.runtime import own_process
+from gridwright.runtime.dask import dashboard, fork_server
+from gridwright.runtime.dask.certificates import ROLES, make_credentials
 from gridwright.runtime.dask.graph import DaskExecutor
 from gridwright.runtime.dask.on_worker import COMPILE_TOPIC, Needs, RunTerms, log_compiling
 from gridwright.runtime.dask.worker_checks import WorkerChecks, ask_scheduler
@@ -37,8 +39,10 @@ _EMBEDDED_SETTINGS = {
     # Dask's default makes malloc return every large array to the system, and fault it in again.
     "distributed.nanny.pre-spawn-environ.MALLOC_TRIM_THRESHOLD_": 1 << 28,
     "distributed.nanny.pre-spawn-environ.MALLOC_MMAP_THRESHOLD_": 1 << 25,
+    # Dask's watch on itself, which would cost each process a few hundredths of a core.
     "distributed.worker.profile.enabled": False,
-    "distributed.admin.tick.interval": "200ms",
+    "distributed.admin.tick.interval": "500ms",
+    "distributed.admin.system-monitor.interval": "2s",
     # Histories, which would otherwise grow with the number of parts.
     "distributed.admin.low-level-log-length": 100,
     "distributed.scheduler.dashboard.tasks.task-stream-length": 1000,
@@ -109,18 +113,21 @@ def embedded_cluster(workers: int) -> Iterator[Client]:
     with dask.config.set(_EMBEDDED_SETTINGS), _main_hidden(), ExitStack() as stack:
         stack.enter_context(_dask_silenced())
         with _interrupts_held():
+            stack.enter_context(dask.config.set({fork_server.METHOD: fork_server.start_method()}))
             cluster = LocalCluster(
                 n_workers=workers,
                 threads_per_worker=1,
                 host=LOOPBACK,
                 protocol="tls://",
-                security=Security.temporary(),
+                security=_throw_away_security(),
                 dashboard_address=f"{LOOPBACK}:0",
-                preload=[*dask.config.get("distributed.worker.preload"), gc_tuning.__name__],
+                scheduler_kwargs={"dashboard": False},
+                preload=[*dask.config.get("distributed.worker.preload"), own_process.__name__],
                 memory_limit=0,
                 silence_logs=logging.CRITICAL,
             )
             stack.callback(_close, cluster)
+            dashboard.serve_on_demand(cluster.scheduler)
             client = Client(cluster, set_as_default=False)
             stack.callback(_close, client)
         log.info(f"Dashboard: {cluster.dashboard_link}")
@@ -150,6 +157,16 @@ def connect(address: str) -> Iterator[Client]:
             yield client
         finally:
             _close(client)
+
+
+def _throw_away_security() -> Security:
+    """`Security.temporary` makes an RSA key, which is slow to find, to load and to sign with."""
+    files = {name: content.decode() for name, content in make_credentials().items()}
+    settings = {"tls_ca_file": files["authority.pem"]}
+    for role in ROLES:
+        settings[f"tls_{role}_cert"] = files[f"{role}.pem"]
+        settings[f"tls_{role}_key"] = files[f"{role}.key"]
+    return Security(require_encryption=True, **settings)
 
 
 def _allow_open_files(workers: int) -> None:

@@ -1,6 +1,6 @@
 import gc
 
-from gridwright.runtime.gc_tuning import ALLOCATIONS_BETWEEN_COLLECTIONS
+from gridwright.runtime.own_process import ALLOCATIONS_BETWEEN_COLLECTIONS
 
 
 def test_the_embedded_workers_collect_cycles_seldom(client):
