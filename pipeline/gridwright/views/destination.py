@@ -29,6 +29,11 @@ class Destination:
     @classmethod
     def at(cls, location: str, force: bool = False, source: "Source | None" = None) -> Self:
         """Refuses a place that would spoil `source`, or any other dataset."""
+        if location == "-":
+            raise BadInput(
+                "Give a file's name, not -. To pipe rows, use: gridwright query DIR 'FROM data' "
+                "--format csv"
+            )
         location = locate(location)
         require_writable(location)
         root = _dataset_spoilt_by(location)

@@ -181,3 +181,19 @@ def test_an_export_cannot_spoil_another_dataset(cli, made, name):
     Path("link").symlink_to(made("sixes") / name)
     for target in made("sixes") / name, "link":
         assert "another dataset" in cli("export", made("corpus"), target, "--force").err
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        ("export", "-"),
+        ("export", "-", "--format", "csv"),
+        ("draw", "--out", "-"),
+        ("report", "--out", "-"),
+        ("query", "FROM data", "--format", "csv", "--out", "-"),
+    ],
+)
+def test_a_dash_is_not_taken_for_the_name_of_a_file(cli, made, words):
+    ended = cli(words[0], made("sixes"), *words[1:])
+    assert (ended.code, "Give a file's name, not -." in ended.err) == (2, True)
+    assert not Path("-").exists()
