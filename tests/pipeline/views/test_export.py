@@ -197,3 +197,8 @@ def test_a_dash_is_not_taken_for_the_name_of_a_file(cli, made, words):
     ended = cli(words[0], made("sixes"), *words[1:])
     assert (ended.code, "Give a file's name, not -." in ended.err) == (2, True)
     assert not Path("-").exists()
+
+
+@pytest.mark.parametrize("form", ["lines", "npz", "chat", "extreme"])
+def test_malformed_rows_are_not_left_out_in_silence(cli, made, form):
+    assert "Left out as malformed: 1." in cli("export", made("checked"), "x", "--format", form).err

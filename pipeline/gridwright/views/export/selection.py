@@ -1,7 +1,7 @@
 """Which rows are exported, and the streams of them that the formats take."""
 
 import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from math import isqrt
@@ -27,6 +27,7 @@ log = logging.getLogger("gridwright")
 
 MOST_DISTINCT = 100
 _BATCH_SQUARES = 1 << 21
+_MALFORMED, _NOT_UNIQUE = "as malformed", "for not having exactly one solution"
 _CELLS = "if(contains(puzzle, ' '), len(string_split(puzzle, ' ')), strlen(puzzle))"
 """Above 35×35 the cells of a puzzle have spaces between."""
 
@@ -134,29 +135,19 @@ class Selection:
 
     def puzzles(self) -> Iterator[pa.Array]:
         self.require_puzzles()
-        skipped = 0
-        for batch in self.rows("puzzle"):
-            skipped += batch["puzzle"].null_count
-            yield batch["puzzle"].drop_null()
-        if skipped:
-            log.warning(f"Left out as malformed: {skipped:,}.")
+        return (batch["puzzle"] for batch in _having("puzzle", self.rows("puzzle"), _MALFORMED))
 
     def solved(self, extras: Sequence[str] = (), also: str = "true") -> Iterator[pa.RecordBatch]:
         """Puzzle, solution and `extras`. The solution is null unless there is exactly one."""
         shape, stored = self.shape, self.require_puzzles().solution
         columns = ", ".join(["puzzle", f"{stored or 'NULL'} AS solution", *extras])
-        for batch in self.rows(columns, f"puzzle IS NOT NULL AND {also}"):
+        for batch in _having("puzzle", self.rows(columns, also), _MALFORMED):
             solutions = batch["solution"] if stored else _solutions(batch["puzzle"], shape)
             yield batch.set_column(1, "solution", solutions)
 
     def proper(self, extras: Sequence[str] = (), also: str = "true") -> Iterator[pa.RecordBatch]:
         """Only the puzzles that have exactly one solution."""
-        skipped = 0
-        for batch in self.solved(extras, also):
-            skipped += batch["solution"].null_count
-            yield batch.filter(batch["solution"].is_valid())
-        if skipped:
-            log.warning(f"Left out for not having exactly one solution: {skipped:,}.")
+        return _having("solution", self.solved(extras, also), _NOT_UNIQUE)
 
     def filled(self, columns: str = "*", also: str = "true") -> pa.RecordBatchReader:
         """The stored rows, in which a puzzle that came without its only solution is given it."""
@@ -165,6 +156,16 @@ class Selection:
         shape, rows = self.shape, self.rows(columns, also)
         batches = (_with_solutions(batch, shape) for batch in rows)
         return pa.RecordBatchReader.from_batches(rows.schema, batches)
+
+
+def _having(column: str, batches: Iterable[pa.RecordBatch], why: str) -> Iterator[pa.RecordBatch]:
+    """The rows in which a column is not null. A warning counts the others."""
+    skipped = 0
+    for batch in batches:
+        skipped += batch[column].null_count
+        yield batch.filter(batch[column].is_valid()) if batch[column].null_count else batch
+    if skipped:
+        log.warning(f"Left out {why}: {skipped:,}.")
 
 
 def _with_solutions(batch: pa.RecordBatch, shape: Shape) -> pa.RecordBatch:
