@@ -202,3 +202,9 @@ def test_a_dash_is_not_taken_for_the_name_of_a_file(cli, made, words):
 @pytest.mark.parametrize("form", ["lines", "npz", "chat", "extreme"])
 def test_malformed_rows_are_not_left_out_in_silence(cli, made, form):
     assert "Left out as malformed: 1." in cli("export", made("checked"), "x", "--format", form).err
+
+
+def test_the_export_of_a_torus_tells_how_to_check_it(cli, run_job):
+    run_job({"kind": "knight.tour", "board": "5x5", "topology": "torus"}, "torus")
+    assert "`knight check` needs --topology torus." in cli("export", "torus", "t.txt").err
+    assert cli("knight", "check", "t.txt", "--topology", "torus").code == 0

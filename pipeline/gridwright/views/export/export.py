@@ -20,6 +20,7 @@ from gridwright.views.query.views import SQUARES, view_name
 from gridwright.views.reader import DatasetReader
 from gridwright.views.workflow_reader import WorkflowReader
 from gridwright_solvers.errors import BadInput, BadSetting
+from gridwright_solvers.knight.board import KNIGHT, Board
 
 log = logging.getLogger("gridwright")
 
@@ -49,6 +50,8 @@ def export(reader: DatasetReader, asked: ExportSettings) -> Exported:
             with destination.open() as file:
                 rows, splits = write(selection, file), {}
         _mention_left_out(selection, form)
+    if isinstance(reader.contents, OneTour):
+        _mention_moves(reader.contents.board)
     return Exported(destination.location, name, rows, splits)
 
 
@@ -100,6 +103,14 @@ def _mention_left_out(selection: Selection, form: Format) -> None:
             f"The format {selection.asked.format} has no place for {' or '.join(lost)}.{advice} "
             ".npz, .csv or .parquet to keep that."
         )
+
+
+def _mention_moves(board: Board) -> None:
+    """No format tells by which moves its squares are a tour."""
+    flags = [f"--topology {board.topology}"] * any(board.wraps)
+    flags += [f"--leaper {','.join(map(str, board.leaper))}"] * (board.leaper != KNIGHT)
+    if flags:
+        log.info(f"The file does not record the moves, so `knight check` needs {' '.join(flags)}.")
 
 
 def _mention_layout(reader: DatasetReader) -> None:
