@@ -356,3 +356,16 @@ def test_other_sizes_have_chapters_by_singles(run_job, tmp_path):
         assert {level_by_singles(e.puzzle.clues, 2, 3) for e in chapter.entries} == {level}
     first, *_, last = (np.count_nonzero(entry.puzzle.clues) for entry in easy.entries)
     assert first > 20 > last
+
+
+@pytest.mark.parametrize(("form", "holder"), [("pdf", "book"), ("svg", "folder of pictures")])
+def test_the_limit_names_what_was_asked_for(cli, made, monkeypatch, form, holder):
+    monkeypatch.setattr(f"{chapters_of.__module__}.MOST_PUZZLES", 4)
+    assert f"A {holder} holds 4 puzzles" in cli("export", made("sixes"), "x", "--format", form).err
+
+
+def test_a_long_drawing_tells_how_far_it_has_got(cli, made, monkeypatch):
+    monkeypatch.setattr(f"{chapters_of.__module__}._TOLD_EVERY", 3)
+    told = cli("export", made("sixes"), "x", "--format", "svg").err.splitlines()
+    assert told == ["Drawing puzzle 1 of 5.", "Drawing puzzle 4 of 5."]
+    assert "Drawing page 4 of " in cli("export", made("sixes"), "x.pdf").err

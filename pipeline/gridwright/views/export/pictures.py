@@ -2,11 +2,12 @@
 
 import logging
 import re
+from collections import Counter
 
 from gridwright.storage import Store
 from gridwright.views.destination import Destination
 from gridwright.views.draw.puzzle_picture import BLACK, bare_picture, type_size
-from gridwright.views.export.booklet.chapters import chapters_of
+from gridwright.views.export.booklet.chapters import chapters_of, with_progress
 from gridwright.views.export.paper import DOTS_PER_INCH, SMALLEST_TYPE, UNITS, picture_side
 from gridwright.views.export.selection import Selection
 from gridwright_solvers.errors import BadInput
@@ -26,17 +27,17 @@ def write_pictures(selection: Selection, folder: Destination) -> dict[str, int]:
     earlier = [name for name in folder.holding(form) if _OURS.fullmatch(name)]
     if earlier and not folder.force:
         raise BadInput(f"{folder.location} has pictures already. Add `force` to replace them.")
-    chapters, counts = chapters_of(selection), {}
+    chapters, counts = chapters_of(selection), Counter[str]()
     if min(type_size(chapter.shape, side, BLACK) for chapter in chapters) < SMALLEST_TYPE:
         log.warning(f"Some digits are under {SMALLEST_TYPE} points. To print them, raise `side`.")
     for name in earlier:
         Store.at(folder.location).delete(name)
-    for _, shape, level, entries in chapters:
-        kind = f"{shape.size}x{shape.size}-{level}".rstrip("-")
-        counts[kind] = len(entries)
-        for number, puzzle in entries:
-            pictures = {"": puzzle._replace(solution=None), "-solution": puzzle}
-            for ending in pictures if asked.solutions else [""]:
-                content = bare_picture(pictures[ending], side).render(form, DOTS_PER_INCH)
-                (folder / f"{number:04}-{kind}{ending}.{form}").write(content)
-    return counts
+    entries = [(chapter.level, *entry) for chapter in chapters for entry in chapter.entries]
+    for level, number, puzzle in with_progress(entries, "puzzle"):
+        kind = f"{puzzle.shape.size}x{puzzle.shape.size}-{level}".rstrip("-")
+        counts[kind] += 1
+        pictures = {"": puzzle._replace(solution=None), "-solution": puzzle}
+        for ending in pictures if asked.solutions else [""]:
+            content = bare_picture(pictures[ending], side).render(form, DOTS_PER_INCH)
+            (folder / f"{number:04}-{kind}{ending}.{form}").write(content)
+    return dict(counts)

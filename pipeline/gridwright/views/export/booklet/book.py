@@ -10,7 +10,7 @@ from matplotlib.backends.backend_pdf import PdfPages
 
 from gridwright.views.draw.sheet import STYLE
 from gridwright.views.export.booklet import matter
-from gridwright.views.export.booklet.chapters import Chapter, chapters_of
+from gridwright.views.export.booklet.chapters import Chapter, chapters_of, with_progress
 from gridwright.views.export.booklet.design import BookDesign
 from gridwright.views.export.booklet.pages import (
     BLANK,
@@ -33,7 +33,7 @@ def write_booklet(selection: Selection, file: IO[bytes]) -> int:
     _mention_repeats(chapters)
     about = {"Title": asked.title, "Author": asked.author, "Creator": "Gridwright"}
     with rc_context(STYLE), PdfPages(file, metadata=about | {"CreationDate": None}) as book:
-        for number, leaf in enumerate(leaves, 1):
+        for number, leaf in enumerate(with_progress(leaves, "page"), 1):
             page = BookPage(design, number)
             if leaf.heading:
                 page.frame(leaf.heading, leaf.opens)

@@ -1,9 +1,9 @@
 """Which puzzles are printed, and in which order: by size, then by level, then by effort."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import count
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,6 +21,9 @@ log = logging.getLogger("gridwright")
 MOST_PUZZLES, MOST_TO_CHOOSE_FROM = 2_000, 20_000
 _TOP_QUANTILE = 0.95
 """Where even steps of effort end. The few puzzles above it lie too far apart."""
+_TOLD_EVERY = 100
+
+Item = TypeVar("Item")
 
 
 class BookEntry(NamedTuple):
@@ -57,8 +60,16 @@ def chapters_of(selection: Selection) -> list[Chapter]:
             entries = [BookEntry(next(numbers), puzzle) for puzzle in drawn]
             chapters.append(Chapter(heading, shape, level, entries))
     if chapters[-1].entries[-1].number > MOST_PUZZLES:
-        raise BadInput(f"A book holds {MOST_PUZZLES:,} puzzles. Lower `per_chapter`.")
+        raise BadInput(f"{_limit(selection)}. Lower `per_chapter`.")
     return chapters
+
+
+def with_progress(items: Sequence[Item], noun: str) -> Iterator[Item]:
+    """The pages or puzzles to draw. Many take a minute or more, so it logs how far it has got."""
+    for done, item in enumerate(items):
+        if len(items) > _TOLD_EVERY and done % _TOLD_EVERY == 0:
+            log.info(f"Drawing {noun} {done + 1:,} of {len(items):,}.")
+        yield item
 
 
 def at_even_steps(efforts: NDArray[np.float64], wanted: int) -> NDArray[np.intp]:
@@ -69,6 +80,11 @@ def at_even_steps(efforts: NDArray[np.float64], wanted: int) -> NDArray[np.intp]
     return np.asarray(np.minimum(passed_over, len(efforts) - wanted) + taken)
 
 
+def _limit(selection: Selection) -> str:
+    holder = "book" if selection.asked.format == "pdf" else "folder of pictures"
+    return f"A {holder} holds {MOST_PUZZLES:,} puzzles"
+
+
 def _by_size(selection: Selection) -> Iterator[tuple[Shape, Grids, Grids]]:
     """The puzzles that have exactly one solution, with it."""
     room = MOST_TO_CHOOSE_FROM if selection.asked.per_chapter else MOST_PUZZLES
@@ -77,7 +93,7 @@ def _by_size(selection: Selection) -> Iterator[tuple[Shape, Grids, Grids]]:
         for batch in some.proper():
             if (room := room - len(batch)) < 0:
                 raise BadInput(
-                    f"A book holds {MOST_PUZZLES:,} puzzles, which `per_chapter` can choose from "
+                    f"{_limit(selection)}, which `per_chapter` can choose from "
                     f"{MOST_TO_CHOOSE_FROM:,}. Add `limit` or `where`."
                 )
             if len(batch):
