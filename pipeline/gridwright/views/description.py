@@ -80,7 +80,7 @@ def _public(name: str) -> str:
 
 
 def _command(stored: dict[str, Any], name: str) -> str:
-    """A file stands for rows that were given in Python, which no command can name."""
+    """A job's command. A file stands for rows that were given in Python, which have no name."""
     text = _shell_text(stored, name)
     files = dict.fromkeys(f"rows-{digits}.parquet" for digits in _FROM_MEMORY.findall(text))
     notes = (f"# First save the rows that were given in Python as {file}.\n" for file in files)

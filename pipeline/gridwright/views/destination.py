@@ -28,7 +28,7 @@ class Destination:
 
     @classmethod
     def at(cls, location: str, force: bool = False, source: "Source | None" = None) -> Self:
-        """Refuses a place that would spoil `source`, or any other dataset."""
+        """The destination at a path or URL, unless it would spoil `source` or another dataset."""
         if location == "-":
             raise BadInput(
                 "Give a file's name, not -. To pipe rows, use: gridwright query DIR 'FROM data' "
@@ -55,7 +55,7 @@ class Destination:
         return [name for name in Store.at(self.location).list() if name.endswith(f".{extension}")]
 
     def require_free(self) -> None:
-        """Called before the work, so that nobody waits for a refusal."""
+        """Refuse a place that is taken. Call it before the work, so that nobody waits in vain."""
         if is_url(self.location):
             taken = self._is_in_its_store()
         else:

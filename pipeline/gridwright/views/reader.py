@@ -12,17 +12,18 @@ from gridwright.dataset.folder import Dataset
 from gridwright.dataset.manifest import ColumnRecord, read_manifest
 from gridwright.dataset.parts import part_name
 from gridwright.dataset.runs import is_running
-from gridwright.jobs.contents import OneTour
+from gridwright.jobs.contents import OneTour, PuzzleRows
 from gridwright.jobs.registry import parse_job, parse_settings
 from gridwright.storage import Store, is_web
 from gridwright_solvers.errors import BadInput
+from gridwright_solvers.sudoku.shapes import Shape, parse_shape, shape_of_size
 
 if TYPE_CHECKING:
     from gridwright.jobs.base import Job
 
 
 class DatasetReader:
-    """The parts are listed once, so a job that is still running cannot shift an answer."""
+    """A dataset's job and parts. They are listed once, so a running job cannot shift an answer."""
 
     def __init__(self, location: str | os.PathLike[str]) -> None:
         self.store = Store.at(location)
@@ -66,8 +67,13 @@ class DatasetReader:
         is_blocks = isinstance(self.contents, OneTour) and self.contents.layout == "blocks"
         return is_blocks and {DATA, "patterns"} <= {*self.parts}
 
+    def shape(self, size: int) -> Shape:
+        """The shape of the boxes in its puzzles of this size."""
+        box = self.contents.box if isinstance(self.contents, PuzzleRows) else None
+        return parse_shape(box) if box else shape_of_size(size)
+
     def described_columns(self, table: str = DATA) -> tuple[ColumnRecord, ...]:
-        """A manifest lists a table's columns once its stage has begun. Until then the job tells."""
+        """A table's columns: from the manifest, or before its stage has begun, from the job."""
         record = self.manifest.tables.get(table)
         return (record.columns or self.job.table.records) if record else ()
 

@@ -17,7 +17,7 @@ from gridwright_solvers.knight.tour import HeldTour, Order, Tour
 
 
 def tour_of(reader: DatasetReader) -> Tour | None:
-    """None for another kind of job, and where too little is stored to know the whole tour."""
+    """A dataset's tour. None for another kind of job, or if too little of it is stored."""
     if not isinstance(reader.contents, OneTour):
         return None
     job = cast(TourJob, reader.job)
@@ -49,7 +49,7 @@ def _listed_tour(reader: DatasetReader, request: Request, number: int) -> Tour:
 
 
 class StoredTour(Tour):
-    """A search leaves no plan, so every answer is a query."""
+    """A tour that a search left without a plan. Every answer is a query of its rows."""
 
     def __init__(self, request: Request, reader: DatasetReader) -> None:
         super().__init__(request, request.method)

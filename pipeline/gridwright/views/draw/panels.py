@@ -47,7 +47,7 @@ class Panel(NamedTuple):
 
 
 def layers_of(window: Box) -> list[Square]:
-    """Up to one more than can be drawn."""
+    """A window's layers, by their further coordinates: up to one more than can be drawn."""
     ranges = [range(low, high + 1)[: MOST_LAYERS + 1] for low, high in zip(*window, strict=True)]
     return [at for at, _ in zip(product(*ranges[2:]), range(MOST_LAYERS + 1), strict=False)]
 

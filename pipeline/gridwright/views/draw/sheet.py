@@ -1,4 +1,4 @@
-"""A sheet to draw on, measured in points from its top left corner, and the colours of the house."""
+"""A sheet to draw on, measured in points from its top left corner, and the common colours."""
 
 import io
 from collections.abc import Iterable, Sequence

@@ -1,4 +1,4 @@
-"""Puzzles out of a dataset or an argument, ready to be drawn, printed or exported."""
+"""Puzzles out of a dataset or an argument, ready to be drawn."""
 
 from collections.abc import Iterator, Mapping
 from math import isqrt
@@ -6,19 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from gridwright.jobs.contents import PuzzleRows
 from gridwright.views.draw.puzzle_picture import DrawnPuzzle
 from gridwright.views.query import sql
 from gridwright.views.reader import DatasetReader
 from gridwright_solvers.errors import BadInput, Impossible, Undecided
-from gridwright_solvers.sudoku.shapes import Grids, Shape, from_text, parse_shape, shape_of_size
+from gridwright_solvers.sudoku.shapes import Grids, from_text
 
 _CAPTIONED = ("id", "puzzle", "status", "level", "rating", "rating_is_lower_bound")
-
-
-def shape_in(reader: DatasetReader, size: int) -> Shape:
-    box = reader.contents.box if isinstance(reader.contents, PuzzleRows) else None
-    return parse_shape(box) if box else shape_of_size(size)
 
 
 def stored_puzzles(reader: DatasetReader, number: int | None, most: int) -> Iterator[DrawnPuzzle]:
@@ -40,11 +34,9 @@ def spread_puzzles(reader: DatasetReader, count: int) -> Iterator[DrawnPuzzle]:
     query = f"SELECT {', '.join(columns)} FROM data WHERE puzzle IS NOT NULL AND id >= ? LIMIT 1"
     with sql.connect(reader) as connection:
         ((first, last),) = connection.sql("SELECT min(id), max(id) FROM data").fetchall()
-        ids = (
-            []
-            if first is None
-            else [first + (last - first) * n // (count - 1) for n in range(count)]
-        )
+        if first is None:
+            return iter(())
+        ids = [first + (last - first) * n // (count - 1) for n in range(count)]
         rows = dict.fromkeys(
             row for id_ in ids for row in connection.execute(query, [id_]).fetchall()
         )
@@ -53,7 +45,7 @@ def spread_puzzles(reader: DatasetReader, count: int) -> Iterator[DrawnPuzzle]:
 
 def _drawn(reader: DatasetReader, row: Mapping[str, Any]) -> DrawnPuzzle:
     clues = from_text(row["puzzle"])
-    return DrawnPuzzle(clues, shape_in(reader, isqrt(len(clues))), caption=_caption(row, clues))
+    return DrawnPuzzle(clues, reader.shape(isqrt(len(clues))), caption=_caption(row, clues))
 
 
 def solved(puzzle: DrawnPuzzle, show_solution: bool, show_unavoidable: bool) -> DrawnPuzzle:

@@ -103,8 +103,8 @@ def _of_tour(tour: Tour, asked: DrawSettings, first_step: int | None = None) -> 
         window = spanning(tour, steps)
     else:
         window = None if first_step is None else around(tour.board, tour.square_at(first_step))
-    options = TourStyle(asked.numbers, asked.borders, asked.kings_path)
-    return tour_picture(tour, window, options, steps)
+    style = TourStyle(asked.numbers, asked.borders, asked.kings_path)
+    return tour_picture(tour, window, style, steps)
 
 
 def _of_puzzle(puzzle: DrawnPuzzle, asked: DrawSettings) -> Sheet:

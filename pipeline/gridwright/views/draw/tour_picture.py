@@ -56,44 +56,44 @@ class TourStyle(NamedTuple):
 def tour_picture(
     tour: Tour,
     window: Box | None = None,
-    options: TourStyle | None = None,
+    style: TourStyle | None = None,
     steps: range | None = None,
 ) -> Sheet:
     """What the tour, or only these steps of it, does in a window."""
-    window, options = window or whole(tour.board), options or TourStyle()
+    window, style = window or whole(tour.board), style or TourStyle()
     steps = steps or range(len(tour))
     cells, layers = prod(sides_of(window)), layers_of(window)
     squares = cells
     if cells <= _MOST_CELLS:
         squares = min(len(steps), cells - int(holes_within(tour.board, window).sum()))
-    _check(tour, cells, options)
+    _check_style(tour, cells, style)
     if len(layers) > MOST_LAYERS or (squares > MOST_DRAWN and len(layers) > 1):
         raise BadInput(
             f"A picture of a box holds up to {MOST_LAYERS} layers and {MOST_DRAWN:,} squares. "
             "Choose a `window`, such as 0:12,0:12,0:4 or start."
         )
     if squares > MOST_DRAWN or max(sides_of(window)) * _SMALLEST_CELL > _LONGEST_SIDE:
-        if options.kings_path or options.borders:
-            return route_picture(tour, window, options.side, steps)
-        return map_picture(tour, window, steps, options.side, options.most_pixels)
+        if style.kings_path or style.borders:
+            return route_picture(tour, window, style.side, steps)
+        return map_picture(tour, window, steps, style.side, style.most_pixels)
     seen = visited(tour, window, steps)
-    digits = min(len(str(seen.steps[-1] + 1)), _MOST_IN_ONE_LINE) if options.numbers else 0
-    panels = lay_out(window, options.side, max(32, 9 * digits) if digits else _SMALLEST_CELL)
+    digits = min(len(str(seen.steps[-1] + 1)), _MOST_IN_ONE_LINE) if style.numbers else 0
+    panels = lay_out(window, style.side, max(32, 9 * digits) if digits else _SMALLEST_CELL)
     colours = JOURNEY(np.linspace(0, 1, len(seen.steps)))
     for panel in panels:
         here = (seen.squares[:, 2:] == panel.window.low[2:]).all(axis=1)
-        draw_layer(panel, tour, steps, Visited(*(a[here] for a in seen)), colours[here], options)
-    draw_foot(panels[0].sheet, tour.board, window, seen.steps[[0, -1]] + options.numbers)
+        draw_layer(panel, tour, steps, Visited(*(a[here] for a in seen)), colours[here], style)
+    draw_foot(panels[0].sheet, tour.board, window, seen.steps[[0, -1]] + style.numbers)
     return panels[0].sheet
 
 
-def overview(tour: Tour, options: TourStyle) -> Sheet:
+def overview(tour: Tour, style: TourStyle) -> Sheet:
     """The whole board; of a box that is too large for that, the part around the start."""
     window = whole(tour.board)
     is_too_large = len(layers_of(window)) > MOST_LAYERS or tour.board.cells > MOST_DRAWN
     if tour.board.axes > 2 and is_too_large:
         window = around(tour.board, tour.start)
-    return tour_picture(tour, window, options._replace(most_pixels=int(2 * options.side)))
+    return tour_picture(tour, window, style._replace(most_pixels=int(2 * style.side)))
 
 
 def route_picture(tour: Tour, window: Box, side: float = 640, steps: range | None = None) -> Sheet:
@@ -115,10 +115,10 @@ def has_sub_boards(tour: Tour) -> bool:
     return tour.method == "king"
 
 
-def _check(tour: Tour, cells: int, options: TourStyle) -> None:
-    if options.numbers and cells > MOST_NUMBERED:
+def _check_style(tour: Tour, cells: int, style: TourStyle) -> None:
+    if style.numbers and cells > MOST_NUMBERED:
         raise BadInput(f"`numbers` is for up to {MOST_NUMBERED:,} squares. Choose a `window`.")
-    if options.borders or options.kings_path:
+    if style.borders or style.kings_path:
         if not has_sub_boards(tour):
             raise BadInput(
                 f"Only the method king has sub-boards and a king's path; this is by {tour.method}."
@@ -130,20 +130,20 @@ def _check(tour: Tour, cells: int, options: TourStyle) -> None:
 
 
 def draw_layer(
-    panel: Panel, tour: Tour, steps: range, seen: Visited, colours: Any, options: TourStyle
+    panel: Panel, tour: Tour, steps: range, seen: Visited, colours: Any, style: TourStyle
 ) -> None:
     sheet, cell, centres = panel.sheet, panel.cell, panel.centres(seen.squares)
     draw_board(panel, tour.board, seen.squares, colours)
-    visits = _visits(tour, panel.window, steps) if options.borders or options.kings_path else []
-    if options.borders:
+    visits = _visits(tour, panel.window, steps) if style.borders or style.kings_path else []
+    if style.borders:
         corners, sizes = _sub_boards(panel, visits)
         sheet.boxes(corners, sizes, "none", edgecolors="#a5a7b0", linewidths=min(1.2, cell / 12))
     _draw_moves(panel, seen, colours, min(cell * 0.17, 1.2 + cell * 0.04))
-    if options.kings_path:
+    if style.kings_path:
         lines, _ = _route(panel, visits)
         sheet.lines(lines, PAPER, min(cell * 0.62, 8))
         sheet.lines(lines, INK, min(cell * 0.3, 4))
-    if options.numbers:
+    if style.numbers:
         _draw_numbers(panel, seen, colours)
         return
     if cell >= 9:
@@ -170,10 +170,8 @@ def _draw_moves(panel: Panel, seen: Visited, colours: Any, width: float) -> None
 
 def _draw_numbers(panel: Panel, seen: Visited, colours: Any) -> None:
     """Numbered from 1, as printed boards are."""
-    centres, numbers = (
-        panel.centres(seen.squares),
-        [_lines(step + 1) for step in seen.steps.tolist()],
-    )
+    centres = panel.centres(seen.squares)
+    numbers = [_lines(step + 1) for step in seen.steps.tolist()]
     panel.sheet.dots(centres, colours, panel.cell * 0.62)
     panel.sheet.dots(centres, PAPER, panel.cell * 0.55)
     room = panel.cell * (0.47 if len(numbers[-1]) == 1 else 0.39)

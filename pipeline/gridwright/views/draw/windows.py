@@ -102,6 +102,7 @@ def nothing_in_view(tour: Tour, steps: range) -> BadInput:
 
 
 def visited(tour: Tour, window: Box, stretch: range | None = None) -> Visited:
+    """The squares of a window that the tour, or a stretch of it, visits."""
     board, stretch = tour.board, stretch or range(len(tour))
     reach = Box(
         tuple(max(at - board.reach, 0) for at in window.low),

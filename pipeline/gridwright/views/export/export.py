@@ -74,6 +74,7 @@ def check_export(asked: ExportSettings, is_sweep: bool, schema: pa.Schema | None
 
 
 def _format_of(asked: ExportSettings, has_tours: bool) -> str:
+    """The name of the format that is asked for. Settings that it does not take are refused."""
     extension = PurePosixPath(asked.file).suffix.removeprefix(".").lower()
     names = [name for name, form in FORMATS.items() if extension in form.extensions]
     if asked.partition_by and (asked.format or extension or "parquet") == "parquet":

@@ -58,7 +58,7 @@ def _folder_name(key: str, value: str | None) -> str:
 
 
 def _earlier_files(store: Store, folder: str = "") -> Iterator[str]:
-    """A reader takes every file in the folder for rows, so it may hold nothing else."""
+    """The files of an earlier export. Any other is refused: a reader would take it for rows."""
     try:
         names = [name for name in store.list(folder) if not name.startswith(".")]
     except NotADirectoryError:

@@ -18,7 +18,7 @@ _OURS = re.compile(r"[0-9]{4}-[0-9]+x[0-9]+(-[a-z]+){0,2}\.[a-z]+")
 
 
 def write_pictures(selection: Selection, folder: Destination) -> dict[str, int]:
-    """They are numbered as in a book of the same selection, and replace all of an earlier one."""
+    """Write pictures, numbered as in a book of the same selection, in place of any earlier ones."""
     asked, form = selection.asked, str(selection.asked.format)
     side = picture_side(asked.side)
     if form == "png":

@@ -14,7 +14,6 @@ from gridwright.formats.puzzles.rows import to_grids, to_texts
 from gridwright.jobs.contents import PuzzleRows, TourRows
 from gridwright.jobs.sudoku.columns import OURS
 from gridwright.jobs.sudoku.inputs.carried import namesakes, travelling
-from gridwright.views.draw.stored_puzzles import shape_in
 from gridwright.views.export.settings import ExportSettings
 from gridwright.views.provenance import is_ours
 from gridwright.views.query import sql
@@ -60,7 +59,7 @@ class Selection:
         return [found for name in names for found in namesakes(name, self.columns)]
 
     def query(self, columns: str = "*", also: str = "true") -> str:
-        """The limit comes before `also`, so that splits share it."""
+        """SQL for the rows that `also` meet a condition. The limit comes first: splits share it."""
         rows = f"FROM {sql.identifier(self.table)} WHERE {sql.condition(self.asked.where)}"
         rows += " ORDER BY step" * (self.table == SQUARES)
         return f"SELECT {columns} FROM ({rows}{self._limit}) WHERE ({also}) AND {self.only}"
@@ -86,6 +85,7 @@ class Selection:
         return max(1, min(sql.BATCH_ROWS, _BATCH_SQUARES // squares))
 
     def distinct(self, expression: str) -> list[Any]:
+        """An expression's values, in order and without null: at most one over `MOST_DISTINCT`."""
         query = self.query(f"DISTINCT {expression} AS found", f"{expression} IS NOT NULL")
         rows = self.connection.sql(f"{query} ORDER BY found LIMIT {MOST_DISTINCT + 1}")
         return [value for (value,) in rows.fetchall()]
@@ -125,7 +125,7 @@ class Selection:
                 "This format takes puzzles of one size, and these are mixed. Choose one, as with "
                 '`where` "length(puzzle) = 81".'
             )
-        return shape_in(self.reader, isqrt(found[0]))
+        return self.reader.shape(isqrt(found[0]))
 
     def by_size(self) -> list["Selection"]:
         """A selection for each size of puzzle, from the smallest."""

@@ -34,7 +34,7 @@ _RAISED_BY_PLAN = re.compile(r"executing the UDF: JobFailed: (.*)")
 
 @contextmanager
 def connect(source: Source, others: Mapping[str, Source] | None = None) -> Iterator[Connection]:
-    """`others` get views too, by name. What DuckDB raises leaves as one of our errors."""
+    """DuckDB with views of `source`, and of `others` by name. Its errors leave as ours."""
     with TemporaryDirectory(prefix="gridwright-") as spill:
         settings: dict[str, Any] = {
             "memory_limit": MEMORY,
@@ -81,7 +81,7 @@ def write(rows: Relation, form: str, file: IO[bytes], at_once: int = BATCH_ROWS)
 
 
 def _batches(rows: Relation, form: str, at_once: int) -> pa.RecordBatchReader:
-    """DuckDB spells whatever JSON the format needs, many times faster than Python would."""
+    """The rows as the format needs them. DuckDB spells any JSON, far faster than Python would."""
     values = [_value(f"#{at}", kind, form) for at, kind in enumerate(rows.types, 1)]
     columns = list(zip(rows.columns, values, strict=True))
     if form in ("json", "jsonl"):
@@ -96,7 +96,7 @@ def _batches(rows: Relation, form: str, at_once: int) -> pa.RecordBatchReader:
 
 
 def _interruptibly(call: Callable[..., Any], *arguments: object) -> Any:
-    """DuckDB and Arrow sit out Ctrl-C while they wait for rows, so another thread does that."""
+    """Make a call in another thread, since DuckDB and Arrow sit out Ctrl-C while they wait."""
     waiter = ThreadPoolExecutor(1)
     try:
         return waiter.submit(call, *arguments).result()
@@ -142,7 +142,7 @@ def require_columns(schema: pa.Schema, expressions: Sequence[str]) -> None:
 
 @contextmanager
 def _translated_errors(views: Views) -> Iterator[None]:
-    """Errors are told apart by their text, which is all that passes through an Arrow stream."""
+    """Turn DuckDB's errors into ours, by their text, which is all that an Arrow stream passes."""
     try:
         yield
     except (duckdb.Error, pa.ArrowInvalid, OSError, RuntimeError) as error:

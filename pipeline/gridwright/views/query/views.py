@@ -64,9 +64,8 @@ class Views:
         elif isinstance(reader.contents, OneTour) and reader.contents.layout == "plan":
             from gridwright.views.query.stored_plan import StoredPlan
 
-            if squares := StoredPlan(reader).define(
-                self._connection, prefix := view_name(name, "")
-            ):
+            prefix = view_name(name, "")
+            if squares := StoredPlan(reader).define(self._connection, prefix):
                 self._create(view_name(name, SQUARES), squares)
             else:
                 self.advice = f"For the squares of so long a tour, ask FROM {prefix}stretch(A, B)."
@@ -158,7 +157,7 @@ def _scan(files: Iterable[str]) -> str:
     return f"read_parquet([{', '.join(map(literal, files))}], hive_partitioning = false)"
 
 
-def _groups(reader: DatasetReader, table: str, files: list[str]) -> list[tuple[Sequence[str], str]]:
+def _groups(reader: DatasetReader, table: str, files: list[str]) -> list[tuple[list[str], str]]:
     """Runs of parts, each with a condition that its rows all meet.
 
     DuckDB drops a run whose condition contradicts the query's without opening its files, so a
@@ -166,15 +165,15 @@ def _groups(reader: DatasetReader, table: str, files: list[str]) -> list[tuple[S
     """
     key, whole = reader.contents.ordered_by, [(files, "true")]
     if table != DATA or not key or len(files) < MANY_PARTS or reader.caveat:
-        return [*whole]
+        return whole
     size = 2 * isqrt(len(files))
     groups = [files[at : at + size] for at in range(0, len(files), size)]
     footers = list(reader.store.each(reader.footer, (group[0] for group in groups)))
     if not all(footer.num_rows for footer in footers):
-        return [*whole]
+        return whole
     firsts = [int(footer.row_group(0).column(0).statistics.min) for footer in footers]
     if firsts != sorted(set(firsts)):
-        return [*whole]
+        return whole
     edges = pairwise([0, *firsts[1:], 2**63 - 1])
     bounds = (f"{key} >= {low} AND {key} < {high}" for low, high in edges)
     return list(zip(groups, bounds, strict=True))

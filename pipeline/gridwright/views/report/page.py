@@ -38,7 +38,7 @@ class Notice(NamedTuple):
 
 
 def write_report(source: Source, out: str | None, force: bool) -> str:
-    """Tells where the page is. Without `out`, the source's own is brought up to date."""
+    """Write the page, and tell where it is. Without `out`, the source's own is replaced."""
     if not out and is_web(source.store.root):
         raise BadSetting("A web server cannot take the report. Add `out`, a file.", "out")
     destination = Destination.at(out or source.store.location(REPORT), force or not out, source)

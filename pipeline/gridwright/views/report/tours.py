@@ -35,9 +35,9 @@ def sections(tour: Tour, steps: tuple[int, int] | None) -> list[Section]:
         ("A seam" if seam else "Half way", *_step_on(tour, seam or len(tour) // 2)),
         ("The end", tour.end, f"Step {len(tour) - 1:,}, at {name(tour.end)}."),
     ]
-    options = TourStyle(borders=has_sub_boards(tour), side=320)
+    style = TourStyle(borders=has_sub_boards(tour), side=320)
     close_ups = [
-        Picture.of(title, tour_picture(tour, around(tour.board, square, _CLOSE_UP), options), note)
+        Picture.of(title, tour_picture(tour, around(tour.board, square, _CLOSE_UP), style), note)
         for title, square, note in places
     ]
     return [Section("The tour", figures), Section("Close-ups", close_ups, across=3)]

@@ -45,7 +45,7 @@ def write_booklet(selection: Selection, file: IO[bytes]) -> int:
 
 
 def _mention_repeats(chapters: Sequence[Chapter]) -> None:
-    """Datasets of one seed share grids. At 4×4 there are too few, so only the clues must differ."""
+    """Warn of repeated solutions, as from one seed. At 4×4 those are few, so of repeated clues."""
     first: dict[bytes, int] = {}
     repeats: list[str] = []
     twins: list[str] = []
@@ -66,7 +66,7 @@ def _mention_repeats(chapters: Sequence[Chapter]) -> None:
 
 
 def lay_out(asked: PrintSettings, chapters: Sequence[Chapter]) -> tuple[BookDesign, list[Leaf]]:
-    """A thicker book needs a wider inside margin, which may in turn make it thicker."""
+    """The design and the pages. More pages need a wider inside margin, which may add pages."""
     for most_pages, inches in INSIDE_MARGINS.items():
         design = BookDesign(asked, inches * INCH)
         if len(leaves := _leaves(design, chapters)) <= most_pages:
@@ -97,5 +97,5 @@ def _leaves(design: BookDesign, chapters: Sequence[Chapter]) -> list[Leaf]:
 
 
 def _evened(leaves: list[Leaf]) -> list[Leaf]:
-    """So that what follows opens on a right-hand page."""
+    """With a blank page if need be, so that what follows opens on a right-hand page."""
     return leaves + [BLANK] * (len(leaves) % 2)
