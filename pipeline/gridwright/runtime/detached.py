@@ -73,4 +73,5 @@ class Detached(NamedTuple):
 
 if __name__ == "__main__":
     own_process.tune()
+    own_process.put_off_pandas()
     sys.exit(pickle.load(sys.stdin.buffer).run())
