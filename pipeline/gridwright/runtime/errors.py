@@ -8,16 +8,14 @@ from gridwright.storage import Store, is_full
 from gridwright_solvers.errors import JobFailed
 
 
-class Cancelled(JobFailed):
-    """Someone asked the job to stop. The same command, or `resume`, goes on with it."""
-
-    exit_code = 130
-
-
 class Stopped(JobFailed):
-    """Work that was stopped, through no fault, and can be resumed."""
+    """Work that was stopped, through no fault. The same command, or `resume`, goes on with it."""
 
     exit_code = 130
+
+
+class Cancelled(Stopped):
+    """Someone asked the job to stop."""
 
 
 class OutOfTime(Stopped):

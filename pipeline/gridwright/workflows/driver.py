@@ -43,7 +43,7 @@ log = logging.getLogger("gridwright")
 MEMBERS_AT_ONCE = 16
 """How many members of one sweep run side by side."""
 TICK_SECONDS, STOP_SECONDS = 0.2, 10
-_STOPS = (Cancelled, Stopped, Superseded, KeyboardInterrupt)
+_STOPS = (Stopped, Superseded, KeyboardInterrupt)
 
 
 class Deadlines(NamedTuple):

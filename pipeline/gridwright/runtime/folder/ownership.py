@@ -68,5 +68,6 @@ def ended(record: RunRecord, error: BaseException | None) -> RunRecord:
         case _:
             state = "failed"
     reason = str(error) or repr(error) if state == "failed" else None
-    notes = (*record.notes, str(error)) if isinstance(error, Stopped) else record.notes
+    is_news = isinstance(error, Stopped) and state != "cancelled"
+    notes = (*record.notes, str(error)) if is_news else record.notes
     return record.model_copy(update={"state": state, "error": reason, "notes": notes})
