@@ -4,7 +4,7 @@ import logging
 from collections import Counter
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any, Protocol, TypeVar
 
@@ -98,26 +98,32 @@ def drive_job(
             if not can_be_closed(job) or job.rows_at_hand(finished.dataset) == 0:
                 raise
             heartbeat.until = None
-            await_workers(store)
-            shorter = closed_off(job, store, writer.manifest)
-            writer.manifest = reopen(shorter, store)
-            log.warning(
-                f"The deadline has passed, so {store.root} is closed off at "
-                f"{shorter.estimate.rows:,} of {job.estimate().rows:,} rows."
-            )
-            executor = cluster.executor(store, record.model_copy(update={"until": None}))
-            totals = _heal_until_whole(shorter.job, Driver(finished, executor, observers), writer)
-            # A worker whose clock is behind may have gone on. Some parts came in unreported, too.
-            drop_parts_past_the_end(store, shorter.estimate.parts)
-            writer.data_parts_computed = max(
-                writer.data_parts_computed, shorter.estimate.parts - kept
-            )
+            totals = _close_off(job, driver, writer, cluster, record)
+            added = len(finished.dataset.parts()) - kept  # some parts came in unreported
+            writer.data_parts_computed = max(writer.data_parts_computed, added)
         heartbeat.until = None
         heartbeat.checkpoint()
         writer.complete(totals or {})
         sweep(store)
     store.tidy()  # the run's last record was a draft too
     return writer
+
+
+def _close_off(
+    job: Job, driver: "Driver", writer: ManifestWriter, cluster: Cluster, record: RunRecord
+) -> Summary:
+    """Finish a corpus, past its deadline, at the rows that it has."""
+    await_workers(store := driver.finished.folder)
+    shorter = closed_off(job, store, writer.manifest)
+    writer.manifest = reopen(shorter, store)
+    log.warning(
+        f"The deadline has passed, so {store.root} is closed off at "
+        f"{shorter.estimate.rows:,} of {job.estimate().rows:,} rows."
+    )
+    executor = cluster.executor(store, record.model_copy(update={"until": None}))
+    totals = _heal_until_whole(shorter.job, replace(driver, executor=executor), writer)
+    drop_parts_past_the_end(store, shorter.estimate.parts)  # a worker's clock may be behind
+    return totals
 
 
 def _heal_until_whole(job: Job, driver: "Driver", writer: ManifestWriter) -> Summary:
