@@ -1,8 +1,15 @@
 """Counts, sizes and durations as people say them."""
 
+from collections.abc import Sequence
+
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def first_few(lines: Sequence[str], most: int = 10) -> list[str]:
+    """The first lines of a list, and a line that counts any others."""
+    return [*lines[:most], *[f"... and {len(lines) - most:,} more"] * (len(lines) > most)]
 
 
 def size_text(size: float) -> str:

@@ -33,6 +33,7 @@ from gridwright.runtime.folder.prepare import prepare
 from gridwright.runtime.progress import Done, Observer, OnProgress, Progress
 from gridwright.runtime.run import finished_manifest, take_folder
 from gridwright.storage import Store
+from gridwright.units import first_few
 from gridwright.workflows.status import step_status
 from gridwright.workflows.steps import StoredStep, stored_steps
 from gridwright.workflows.view_steps import settings_of, write_view
@@ -214,8 +215,8 @@ def _reason(error: BaseException) -> str:
 
 def _failure(errors: Mapping[str, BaseException], held: list[str]) -> BaseException:
     """One error for all the steps that did not finish, of their kind if they have the same."""
-    lines = [f"  {path}: {_reason(error)}" for path, error in errors.items()]
-    lines[10:] = [f"  ... and {len(lines) - 10:,} more"] * (len(lines) > 10)
+    reasons = [f"{path}: {_reason(error)}" for path, error in errors.items()]
+    lines = [f"  {line}" for line in first_few(reasons)]
     lines += [f"These wait for them: {', '.join(held)}."] * bool(held)
     message = "\n".join(["These steps did not finish:", *lines, "All other steps are complete."])
     for kinds, kind in (_STOPS, Stopped), (Impossible, Impossible), (Undecided, Undecided):

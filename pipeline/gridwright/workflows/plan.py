@@ -17,13 +17,12 @@ from gridwright.runtime.folder.ownership import refuse_if_running
 from gridwright.runtime.folder.prepare import Prepared, prepare, reopen, require_free
 from gridwright.runtime.folder.readme import README
 from gridwright.storage import DRAFTS, Store, require_writable
+from gridwright.units import first_few
 from gridwright.workflows.definition import named_errors
 from gridwright.workflows.status import step_status
 from gridwright.workflows.steps import StoredStep, stored_steps
 from gridwright.workflows.view_steps import check_view
 from gridwright_solvers.errors import BadInput, GridwrightError, Impossible
-
-_LISTED = 10
 
 
 class PlannedStep(NamedTuple):
@@ -69,11 +68,10 @@ class WorkflowPlan:
         return sum(step.cpu_seconds for step in self.steps)
 
     def refuse_if_stale(self) -> None:
-        lines = [f"  {s.stored.step.path}: {s.reason}" for s in self.steps if s.state == "stale"]
-        if lines:
-            more = [f"  ... and {len(lines) - _LISTED:,} more"] * (len(lines) > _LISTED)
+        if stale := [f"{s.stored.step.path}: {s.reason}" for s in self.steps if s.state == "stale"]:
+            lines = (f"  {line}" for line in first_few(stale))
             advice = "Nothing was changed. Run it with `redo` to replace their results."
-            raise BadInput("\n".join(["These steps are stale:", *lines[:_LISTED], *more, advice]))
+            raise BadInput("\n".join(["These steps are stale:", *lines, advice]))
 
     def clear_stale(self) -> None:
         """Delete the results of the stale steps, but keep those that the new job can build on."""

@@ -74,7 +74,7 @@ def test_a_job_goes_on_until_too_many_parts_have_failed(
     assert status.state == "failed"
     assert (status.parts_done == 120 - bad) == (bad < MOST_FAILED_PARTS)
     assert status.error.count("a bad part") == 10
-    assert f"... and {bad - 10} more.\nFinished parts are kept" in status.error
+    assert f"... and {bad - 10} more\nFinished parts are kept" in status.error
     assert {worker.said().count(f"Sabotage raise:{n}.") for n in range(bad)} == {4}
     assert cli("resume", out, "--json").json["parts_computed"] == 120 - status.parts_done
     assert contents(out) == undisturbed

@@ -10,6 +10,7 @@ from gridwright.dataset.scratch import DamagedScratch
 from gridwright.runtime.dask.on_worker import Crashes
 from gridwright.runtime.errors import OutOfTime
 from gridwright.storage import is_full
+from gridwright.units import first_few
 from gridwright_solvers.errors import BadInput, Impossible, JobFailed, Undecided
 
 log = logging.getLogger("gridwright")
@@ -53,7 +54,4 @@ class Tries:
 
     def raise_failures(self) -> None:
         if named := [self._failures[number] for number in sorted(self._failures)]:
-            more = [f"... and {len(named) - 10} more."] if len(named) > 10 else []
-            raise JobFailed(
-                "\n".join([*named[:10], *more, "Finished parts are kept for a resume."])
-            )
+            raise JobFailed("\n".join([*first_few(named), "Finished parts are kept for a resume."]))

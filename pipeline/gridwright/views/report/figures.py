@@ -41,6 +41,11 @@ class DataTable(NamedTuple):
     wide: bool = False
     kind: str = "listing"
 
+    def cut_to(self, most: int) -> Self:
+        """With only the first rows, and a note that counts any others."""
+        note = f"And {len(self.rows) - most:,} more." * (len(self.rows) > most)
+        return self._replace(rows=self.rows[:most], note=note)
+
 
 class Picture(NamedTuple):
     title: str

@@ -115,5 +115,4 @@ def _listing(what: str, tallies: dict[str, Tally]) -> DataTable:
         for name, t in tallies.items()
     ]
     head = [what, "Parts", "Rows", "CPU s", "Rows a second"]
-    note = f"And {len(rows) - _MOST_LISTED:,} more." * (len(rows) > _MOST_LISTED)
-    return DataTable(f"By {what.lower()}", head, rows[:_MOST_LISTED], note)
+    return DataTable(f"By {what.lower()}", head, rows).cut_to(_MOST_LISTED)

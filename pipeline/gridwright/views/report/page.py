@@ -89,9 +89,8 @@ def _members(rows: list[dict[str, Any]]) -> DataTable:
     head = [
         key for key in dict.fromkeys(chain(*rows)) if any(row.get(key) is not None for row in rows)
     ]
-    cells = [[row.get(key) for key in head] for row in rows[:_LISTED_MEMBERS]]
-    note = f"And {len(rows) - len(cells):,} more." * (len(rows) > len(cells))
-    return DataTable("", head, cells, note, wide=True)
+    cells = [[row.get(key) for key in head] for row in rows]
+    return DataTable("", head, cells, wide=True).cut_to(_LISTED_MEMBERS)
 
 
 def _of_dataset(reader: DatasetReader) -> dict[str, Any]:
