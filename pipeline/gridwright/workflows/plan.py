@@ -14,7 +14,7 @@ from gridwright.jobs.base import Expected, InputChanged
 from gridwright.jobs.registry import parse_job
 from gridwright.runtime.folder.closing import can_be_closed, drop_parts_past_the_end
 from gridwright.runtime.folder.ownership import refuse_if_running
-from gridwright.runtime.folder.prepare import Prepared, prepare, reopen, require_free
+from gridwright.runtime.folder.prepare import Prepared, differences, prepare, reopen, require_free
 from gridwright.runtime.folder.readme import README
 from gridwright.storage import DRAFTS, Store, require_writable
 from gridwright.units import first_few
@@ -134,13 +134,8 @@ class WorkflowPlan:
         return Prepared(job, job.estimate(), None)
 
     def _staleness(self, stored: StoredStep) -> str | None:
-        record, now = stored.record(), stored.claim
-        then = record.settings or {}
-        if keys := [key for key in sorted(now | then) if now.get(key) != then.get(key)]:
-            return "; ".join(
-                f"{key} was {then.get(key, 'not set')} and is now {now.get(key, 'not set')}"
-                for key in (["kind"] if "kind" in keys else keys)
-            )
+        if (then := stored.record().settings or {}) != stored.claim:
+            return differences(then, stored.claim, "{key} was {then} and is now {now}")
         if stale := self._stale.intersection(stored.step.needs):
             return f"it reads {min(stale)}, which is stale"
         if change := stored.change_of_sources():

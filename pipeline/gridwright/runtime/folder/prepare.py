@@ -157,19 +157,23 @@ def _resolve_against(job: Job, stored: Manifest, store: Store) -> Job:
         job = job.resolved(held)
     ours, theirs = job.identity(), held.identity()
     if ours != theirs:
-        keys = sorted(ours | theirs) if held.kind == job.kind else ["kind"]
-        differences = "; ".join(
-            f"`{key}` is {_shown(theirs, key)} there and {_shown(ours, key)} here"
-            for key in keys
-            if ours.get(key) != theirs.get(key)
-        )
+        found = differences(theirs, ours, "`{key}` is {then} there and {now} here")
         raise BadInput(
-            f"{store.root} holds another job: {differences}. "
+            f"{store.root} holds another job: {found}. "
             "Use the same settings to resume it, or another `out`."
         )
     if job.part_rows not in (0, held.part_rows):
         log.info(f"Keeping this folder's part size of {held.part_rows:,} rows.")
     return job.model_copy(update={"part_rows": held.part_rows})
+
+
+def differences(then: dict[str, Any], now: dict[str, Any], wording: str) -> str:
+    """Each setting in which two jobs differ, in a wording with `key`, `then` and `now`."""
+    keys = [key for key in sorted(then | now) if then.get(key) != now.get(key)]
+    return "; ".join(
+        wording.format(key=key, then=_shown(then, key), now=_shown(now, key))
+        for key in (["kind"] if "kind" in keys else keys)
+    )
 
 
 def _shown(settings: dict[str, Any], key: str) -> str:
