@@ -90,6 +90,10 @@ class Dataset:
                 tables.append(part.read(use_threads=False))
         return pa.concat_tables(tables)
 
+    def records(self, table: str = DATA) -> list[dict[str, Any]]:
+        """The same, as plain rows."""
+        return list(self.read(table).to_pylist(maps_as_pydicts="strict"))
+
     def _promised_parts(self, table: str) -> list[int]:
         manifest = self.manifest()
         if not manifest.complete:
@@ -98,7 +102,3 @@ class Dataset:
                 "which parts it has. Finish the job where it ran, and publish it again."
             )
         return list(range(manifest.tables[table].parts)) if table in manifest.tables else []
-
-    def records(self, table: str = DATA) -> list[dict[str, Any]]:
-        """The same, as plain rows."""
-        return list(self.read(table).to_pylist(maps_as_pydicts="strict"))

@@ -10,7 +10,6 @@ from gridwright.dataset.folder import REPORT
 from gridwright.dataset.workflow import REFERENCE, Workflow, WorkflowStep, step_store
 from gridwright.settings import Settings, argument
 from gridwright.storage import Store
-from gridwright.views.destination import Destination
 from gridwright.views.export.settings import ExportSettings
 from gridwright.views.reader import DatasetReader
 from gridwright.views.workflow_reader import WorkflowReader
@@ -63,12 +62,12 @@ def check_view(step: WorkflowStep, workflow: Workflow, table: Table | None) -> N
 def write_view(store: Store, step: WorkflowStep, workflow: Workflow) -> int | None:
     """Write the step's file over any that it wrote before. An export tells its rows."""
     from gridwright.views.export.export import export, export_sweep
-    from gridwright.views.report.page import report
+    from gridwright.views.report.page import write_report
 
     settings, reader = settings_of(step), _reader(store, step, workflow)
     file = step_store(store, step).location(settings.file)
     if isinstance(settings, ReportStep):
-        Destination.at(file, force=True).write(report(reader).encode(errors="replace"))
+        write_report(reader, file, force=True)
         return None
     asked = settings.model_copy(update={"file": file, "force": True})
     if isinstance(reader, WorkflowReader):
