@@ -1,5 +1,6 @@
 import gzip
 import io
+import subprocess
 import sys
 
 import pyarrow.parquet as pq
@@ -145,3 +146,9 @@ def test_one_solution_is_not_one_or_more(cli):
 
 def test_a_latin_square_may_have_empty_cells(cli):
     assert cli("sudoku", "solve", "--latin", "1,,\n,,\n,,2", "--json").json["status"] == "unique"
+
+
+def test_what_was_piped_in_is_closed_at_exit():
+    read = "from gridwright.jobs.sudoku.inputs.files import locate_input; locate_input('-')"
+    command = [sys.executable, "-W", "always::ResourceWarning", "-c", read]
+    assert subprocess.run(command, input=b"1", capture_output=True, check=True).stderr == b""

@@ -1,5 +1,6 @@
 """The files that a user's paths, folders, globs, URLs and pipes stand for."""
 
+import atexit
 import glob
 import hashlib
 import io
@@ -68,6 +69,7 @@ def locate_input(name: str) -> str:
     elif sys.stdin is None or sys.stdin.isatty():
         raise BadInput("Nothing is piped to standard input. Pipe puzzles in, or name a file.")
     copy, content = tempfile.TemporaryFile(), hashlib.sha256()  # noqa: SIM115
+    atexit.register(copy.close)  # a later job of this process may read it again
     with nullcontext(sys.stdin.buffer) if name == STANDARD_INPUT else path.open("rb") as pipe:
         while block := pipe.read(BLOCK_BYTES):
             if not block.strip(b"\0") and not copy.tell():
