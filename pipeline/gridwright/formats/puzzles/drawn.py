@@ -100,14 +100,15 @@ def _content(lines: Iterable[str]) -> Iterator[Line]:
 
 def _cells(line: str, sizes: Sizes) -> Sequence[str]:
     """The cells of a line that looks like one row of a grid, even a damaged one."""
-    if len(line) == 9 and not line.strip("0123456789."):
-        return line
+    most = max(sizes) + 3
+    if (len(line) == 9 or len(line) > most) and not line.strip("0123456789."):
+        return line if len(line) == 9 else ()
     line = ASIDE.sub("", notation.plain(line[:_LONGEST_ROW])).translate(_UPRIGHTS)
     if _DRAWING.fullmatch(line := _LABEL.sub("", line).strip()) and ("+" in line or "=" in line):
         return ()
     if boxed := _boxed_cells(line, sizes):
         return boxed
-    cells, most = "".join(words := _WORDS.findall(line)), max(sizes) + 3
+    cells = "".join(words := _WORDS.findall(line))
     others = [word for word in words if not is_cell(word)]
     in_pairs = len(cells) in sizes and len(cells) == 2 * len(words) <= 8
     if len(words) > 3 and len(others) <= 1 and not in_pairs:

@@ -14,7 +14,13 @@ from gridwright.formats.puzzles import notation, rows
 from gridwright.formats.puzzles.notation import Sizes, is_full, is_meant_as_puzzle, is_puzzle
 from gridwright.formats.puzzles.programs import from_program
 from gridwright.formats.puzzles.rows import COMMENT, Entry, Reader, Reading, ReadOptions, Share
-from gridwright.formats.puzzles.splitting import LONGEST_LINE, TOO_LONG, each_line, share_of_text
+from gridwright.formats.puzzles.splitting import (
+    LONGEST_LINE,
+    TOO_LONG,
+    each_line,
+    lines_of,
+    share_of_text,
+)
 from gridwright.formats.puzzles.variants import require_no_map
 
 SEVERAL = "the line holds several puzzles"
@@ -49,7 +55,7 @@ def line_reader(stream: IO[bytes], head: Sequence[str], options: ReadOptions) ->
         if len(text) < 81 * _SAMPLE:
             few = text.decode().split("\n")[:-1]
             return Reading(_entries(islice(enumerate(few, 1), skip, None), options), len(few))
-        lines = pc.split_pattern(pa.array([text]).view(pa.string()), "\n").values[:-1]
+        lines = lines_of(text)
         lengths = [len("".join(_words(entry.puzzle or ""))) for entry in found]
         cells = max((size**2 for size in sizes), key=lambda n: (lengths.count(n), n == 81))
         step, starts = rows.BATCH_ROWS, range(skip, len(lines), rows.BATCH_ROWS)
@@ -153,10 +159,11 @@ def _words(text: str) -> list[str]:
 
 def _in_bulk(lines: pa.Array, first: int, cells: int, options: ReadOptions) -> pa.Table:
     """Parse the lines that hold a puzzle of so many cells at once, and any others one by one."""
+    lines = pc.binary_slice(lines.view(pa.binary()), 0, -1).view(pa.string())  # without their LF
     usual, puzzles, solutions = _usual_lines(lines, cells)
     table = rows.parse_rows(usual + first, puzzles, solutions, options.sizes)
     is_sound = table["size"].to_numpy() == isqrt(cells)
-    table = table if is_sound.all() else table.filter(is_sound)
+    table = rows.only(table, is_sound)
     rest = pc.binary_length(lines).to_numpy() > 0
     rest[usual[is_sound]] = False
     if rest.any():

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from itertools import groupby, islice
+from math import isqrt
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
@@ -33,6 +34,7 @@ SCHEMA = pa.schema(
 COMMENT = MappingProxyType({"comment": pa.string()})
 
 _NO_VALUE = r"(?i)^(|-|#?n/a|nan?|none|null)$"
+_ZERO = ord("0")
 _DIGITS = bytes(SYMBOLS.find(chr(code)) + 1 for code in range(256))
 _SYMBOLS = (BLANK + SYMBOLS).ljust(256, "?").encode()
 
@@ -142,7 +144,9 @@ def parse_rows(
     """A table of `SCHEMA` from columns of text."""
     texts, found_sizes, errors = normalise(puzzles.fill_null(""), sizes)
     given = pa.nulls(len(puzzles), pa.string())
-    if solutions is not None and solutions.null_count < len(solutions):
+    if solutions is not None and grid_size(solutions) in sizes:
+        given = solutions
+    elif solutions is not None and solutions.null_count < len(solutions):
         solutions = pc.utf8_trim_whitespace(solutions)
         solutions = pc.if_else(matches(solutions, _NO_VALUE), given, solutions)
         given = pc.coalesce(normalise(solutions, sizes)[0], solutions)
@@ -154,6 +158,8 @@ def normalise(texts: pa.Array, sizes: Sizes) -> tuple[pa.Array, NDArray[np.int8]
 
     The usual notations are translated in bulk; only what is left goes through `parse_puzzle`.
     """
+    if (size := grid_size(texts)) in sizes:
+        return texts, np.full(len(texts), size, np.int8), pa.nulls(len(texts), pa.string())
     lengths = pc.binary_length(texts).fill_null(0).to_numpy()
     found = np.zeros(len(texts), np.int8)
     puzzles = errors = pa.nulls(len(texts), pa.string())
@@ -161,7 +167,7 @@ def normalise(texts: pa.Array, sizes: Sizes) -> tuple[pa.Array, NDArray[np.int8]
         for stride in (1, 2):  # side by side, or with one space between
             if len(rows := np.flatnonzero(lengths == (size * size - 1) * stride + 1)):
                 alike = texts if len(rows) == len(texts) else texts.take(rows)
-                sound, symbols = _translate(_characters(alike), stride, size)
+                sound, symbols = _translate(characters_of(alike), stride, size)
                 found[rows[sound]] = size
                 puzzles = _scatter(puzzles, rows[sound], from_characters(symbols))
     if len(rest := np.flatnonzero((found == 0) & to_mask(texts.is_valid()))):
@@ -172,19 +178,43 @@ def normalise(texts: pa.Array, sizes: Sizes) -> tuple[pa.Array, NDArray[np.int8]
     return puzzles, found, errors
 
 
+def grid_size(texts: pa.Array) -> int:
+    """The size, up to 9, of which all the texts are grids in our notation. Otherwise 0.
+
+    It is far quicker than a look at each text, which clean input is thus spared.
+    """
+    if texts.type != pa.string() or texts.null_count or not len(texts):
+        return 0
+    edges = _edges(texts)
+    size = isqrt(edges[1] - edges[0])
+    if not 4 <= size <= 9 or (edges[1:] - edges[:-1] != size * size).any():
+        return 0
+    codes = characters_of(texts)
+    return size if ((codes - ord("1") < size) | (codes == ord(BLANK))).all() else 0
+
+
 def to_grids(texts: pa.Array | pa.ChunkedArray, size: int) -> Grids:
     """(n, cells) from puzzles of one size in our notation."""
     if size > len(SYMBOLS) or not len(texts):
         grids = [from_text(text) for text in texts.to_pylist()]
         return np.array(grids, np.uint8).reshape(-1, size * size)
-    return _recode(_characters(texts), _DIGITS)
+    if (codes := characters_of(texts)).max(initial=0) <= ord("9"):  # sums are quicker than a table
+        return np.asarray((codes - _ZERO) * (codes > _ZERO).view(np.uint8))
+    return _recode(codes, _DIGITS)
 
 
 def to_texts(grids: Grids) -> pa.Array:
     """The inverse of `to_grids`."""
     if grids.shape[1] > len(SYMBOLS) ** 2:
         return strings(map(to_text, grids))
+    if grids.max(initial=0) <= 9:
+        return from_characters(grids + _ZERO - (grids == 0).view(np.uint8) * (_ZERO - ord(BLANK)))
     return from_characters(_recode(grids, _SYMBOLS))
+
+
+def only(rows: pa.Table | pa.Array, wanted: NDArray[np.bool_]) -> pa.Table | pa.Array:
+    """The wanted rows. Unlike `filter`, it copies nothing where all are wanted."""
+    return rows if wanted.all() else rows.filter(wanted)
 
 
 def carry(table: pa.Table, columns: Mapping[str, pa.Array]) -> pa.Table:
@@ -217,7 +247,7 @@ def matches(texts: pa.Array | pa.ChunkedArray, pattern: str) -> NDArray[np.bool_
 
 def translated(texts: pa.Array, table: bytes) -> pa.Array:
     """`bytes.translate` on each string."""
-    edges = np.frombuffer(texts.buffers()[1], np.int32)[texts.offset :][: len(texts) + 1]
+    edges = _edges(texts)
     data = texts.buffers()[2][edges[0] : edges[-1]].to_pybytes().translate(table)
     return pa.StringArray.from_buffers(len(texts), *map(pa.py_buffer, (edges - edges[0], data)))
 
@@ -230,19 +260,30 @@ def from_characters(characters: NDArray[np.uint8]) -> pa.Array:
     return pa.StringArray.from_buffers(rows, pa.py_buffer(offsets), pa.py_buffer(data))
 
 
-def _characters(texts: pa.Array | pa.ChunkedArray) -> NDArray[np.uint8]:
+def characters_of(texts: pa.Array | pa.ChunkedArray) -> NDArray[np.uint8]:
     """The bytes of strings of one length, a row each, without a copy."""
-    texts = texts.combine_chunks() if isinstance(texts, pa.ChunkedArray) else texts
-    _, offsets, data = texts.cast(pa.string()).buffers()
-    start, stop = np.frombuffer(offsets, np.int32)[[texts.offset, texts.offset + len(texts)]]
-    return np.frombuffer(data, np.uint8)[start:stop].reshape(len(texts), -1)
+    texts = one_array(texts)
+    edges = _edges(texts := texts if texts.type == pa.string() else texts.cast(pa.string()))
+    return np.frombuffer(texts.buffers()[2], np.uint8)[edges[0] : edges[-1]].reshape(len(texts), -1)
+
+
+def one_array(values: pa.Array | pa.ChunkedArray) -> pa.Array:
+    """A column in one piece. Unlike `combine_chunks`, it does not copy a single chunk."""
+    if isinstance(values, pa.Array):
+        return values
+    return values.chunk(0) if values.num_chunks == 1 else values.combine_chunks()
+
+
+def _edges(texts: pa.Array) -> NDArray[np.int32]:
+    """Where in their buffer the strings begin, and where the last one ends."""
+    return np.frombuffer(texts.buffers()[1], np.int32)[texts.offset :][: len(texts) + 1]
 
 
 def _translate(characters: Grids, stride: int, size: int) -> tuple[NDArray[np.bool_], Grids]:
     """Which rows are puzzles, and those rows in our symbols."""
     symbols = _recode(characters[:, ::stride], _our_symbols(size))
     sound = np.ones(len(symbols), bool) if symbols.min() else symbols.min(axis=1) > 0  # quicker
-    zeros = characters[:, ::stride] == ord("0")  # beside other blanks, a zero may be a digit
+    zeros = characters[:, ::stride] == _ZERO  # beside other blanks, a zero may be a digit
     if zeros.any() and (others := (symbols == ord(BLANK)) != zeros).any():
         sound &= ~(zeros.any(axis=1) & others.any(axis=1))
     if stride > 1:

@@ -5,6 +5,9 @@ import re
 from collections.abc import Iterator
 from typing import IO
 
+import numpy as np
+import pyarrow as pa
+
 from gridwright.formats.puzzles.rows import Share
 from gridwright.formats.text import text_blocks
 
@@ -25,6 +28,13 @@ def share_of_text(stream: IO[bytes], share: Share) -> bytes:
     if not text.isascii() or b"\r" in text:
         text = io.TextIOWrapper(io.BytesIO(text), "utf-8-sig", "replace").read().encode()
     return text + b"\n" if text and not text.endswith(b"\n") else text
+
+
+def lines_of(text: bytes) -> pa.Array:
+    """The lines of a `share_of_text`, each with its LF. They are not copied."""
+    ends = np.flatnonzero(np.frombuffer(text, np.uint8) == ord("\n"))
+    edges = np.concatenate([[0], ends + 1], dtype=np.int32)
+    return pa.StringArray.from_buffers(len(ends), pa.py_buffer(edges), pa.py_buffer(text))
 
 
 def each_line(stream: IO[bytes]) -> Iterator[str]:
