@@ -32,6 +32,7 @@ from gridwright.jobs.sudoku.columns import SPLIT
 from gridwright.jobs.sudoku.inputs.carried import TYPES, carried_keys, own_columns
 from gridwright.jobs.sudoku.inputs.files import File, list_files, open_file, require_same
 from gridwright.jobs.sudoku.inputs.opening import open_reader, plain_blocks
+from gridwright.jobs.sudoku.inputs.row_files import load_rows, save_rows
 from gridwright.jobs.sudoku.inputs.settings import Inputs
 from gridwright.jobs.sudoku.inputs.spool import open_spool, spool
 from gridwright.jobs.sudoku.inputs.summary import MOST_RECORDED, merged
@@ -42,7 +43,7 @@ _UNSEEN = "unseen split"
 _SOURCE = "<source>"
 """The key under which a row carries its file's name. No column has it."""
 _GROUP_FILES = 1024
-_PIECE_BYTES, _SLICE_ROWS = 1 << 24, 1 << 12
+_PIECE_BYTES = 1 << 24
 
 
 class RowFile(NamedTuple):
@@ -73,7 +74,7 @@ class Parsed:
             piece, first = RowFile(*self.pieces[at].tolist()), int(self.firsts[at])
             stop = min(ids.stop, start + most_rows, int(self.firsts[at + 1]))
             name = f"{self.folder}/{piece.part}-{piece.number}"
-            table = _load(dataset.scratch, name, range(start - first, stop - first))
+            table = load_rows(dataset.scratch, name, range(start - first, stop - first))
             table = rows.replace(table, line=pc.add(table["line"], piece.lines_before))
             yield table.add_column(0, "id", pa.array(np.arange(start, stop)))
             start = stop
@@ -170,7 +171,7 @@ class _InputStages:
         tables = rows.tabulate(found(), self.options._replace(keep=(*self.options.keep, _SOURCE)))
         counts, undecodable = [], list[str]()
         for number, piece in enumerate(_pieces(map(self._conform, _checked(tables, part)))):
-            _save(scratch, f"read-{self.name}/{part.number}-{number}", piece)
+            save_rows(scratch, f"read-{self.name}/{part.number}-{number}", piece)
             counts.append([part.number, number, len(piece)])
             undecodable += _undecodable(piece)
         told = merged(told) if are_many else told
@@ -297,27 +298,6 @@ def _pieces(tables: Iterable[pa.Table]) -> Iterator[pa.Table]:
             held, size = [], 0
     if held:
         yield pa.concat_tables(held)
-
-
-def _save(scratch: Scratch, name: str, table: pa.Table) -> None:
-    """In slices of one length, so that any range of rows can be read without the others."""
-    sink, bounds = pa.BufferOutputStream(), [0]
-    options = pa.ipc.IpcWriteOptions(compression="lz4", use_threads=False)
-    for batch in table.combine_chunks().to_batches(_SLICE_ROWS):
-        with pa.ipc.new_stream(sink, table.schema, options=options) as writer:
-            writer.write_batch(batch)
-        bounds.append(sink.tell())
-    scratch.save(name, memoryview(sink.getvalue()), bounds)
-
-
-def _load(scratch: Scratch, name: str, span: range) -> pa.Table:
-    numbers = range(span.start // _SLICE_ROWS, -(-span.stop // _SLICE_ROWS))
-    source = pa.BufferReader(scratch.slices(name, numbers).content)
-    options = pa.ipc.IpcReadOptions(use_threads=False)
-    table = pa.concat_tables(
-        pa.ipc.open_stream(source, options=options).read_all() for _ in numbers
-    )
-    return table.slice(span.start % _SLICE_ROWS, len(span)).combine_chunks()
 
 
 def _checked(items: Iterable[Any], part: Part) -> Iterator[Any]:
