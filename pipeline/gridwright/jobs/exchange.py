@@ -49,7 +49,8 @@ class Exchange(NamedTuple):
     def send_records(self, part: Part, records: NDArray[Any], buckets: NDArray[np.int64]) -> None:
         """Send each record to its bucket, where they keep their order."""
         bounds = np.cumsum([0, *np.bincount(buckets, minlength=self.buckets)]) * records.itemsize
-        self.send(part, records[np.argsort(buckets, kind="stable")].tobytes(), bounds)
+        narrow = buckets.astype(np.min_scalar_type(self.buckets))  # which NumPy sorts by radix
+        self.send(part, records.take(np.argsort(narrow, kind="stable")).tobytes(), bounds)
 
     def receive_records(self, part: Part, record: np.dtype[Any]) -> NDArray[Any]:
         """The records in the bucket that has the part's number."""

@@ -13,7 +13,8 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from gridwright.dataset.columns import Column
-from gridwright.formats.puzzles.rows import to_mask
+from gridwright.formats.puzzles.rows import grid_size, one_array, to_mask
+from gridwright_solvers.sudoku.shapes import Grids
 
 ID = Column("id", pa.int64(), "The row's number, from 0")
 PUZZLE = Column("puzzle", pa.string(), "The cells row by row, with . for a blank")
@@ -127,8 +128,16 @@ def tally(values: Any) -> Counter[str]:
     return Counter({str(entry["values"]): entry["counts"] for entry in counts})
 
 
+def count_clues(puzzles: Grids) -> NDArray[np.int64]:
+    """Several times quicker than `count_nonzero` along an axis."""
+    are_clues, total = (puzzles > 0).view(np.uint8), np.min_scalar_type(puzzles.shape[1])
+    return np.asarray(np.einsum("ij->i", are_clues, dtype=total), np.int64)
+
+
 def spread(values: pa.Array, rows: NDArray[np.bool_]) -> pa.Array:
     """`values` in the marked rows, and nulls in the others."""
+    if not rows.any():
+        return pa.nulls(len(rows), values.type)
     return values if rows.all() else values.take(pa.array(np.cumsum(rows) - 1, mask=~rows))
 
 
@@ -149,4 +158,6 @@ def numbers_of(rows: pa.Table | pa.RecordBatch, name: str) -> NDArray[np.int64]:
 
 def is_grid_text(texts: pa.Array | pa.ChunkedArray, size: int = 9) -> NDArray[np.bool_]:
     """Which texts are grids in our notation, for a size up to 9."""
+    if grid_size(one_array(texts)) == size:
+        return np.ones(len(texts), np.bool_)
     return to_mask(pc.match_substring_regex(texts, f"^[.1-{size}]{{{size * size}}}$"))

@@ -1,7 +1,7 @@
 """Packs canonical forms, finds those that came before, and deals them into buckets and splits.
 
-A hash only ever chooses a bucket or a split. Whether two puzzles are equivalent is decided by
-comparing their whole forms.
+A hash chooses a bucket or a split, or shows that two forms differ. Two puzzles are found to be
+equivalent only by comparing their whole forms.
 """
 
 import hashlib
@@ -27,8 +27,10 @@ def placed_forms(forms: Grids, places: NDArray[np.int64]) -> PlacedForms:
 
 def first_places(placed: PlacedForms) -> NDArray[np.int64]:
     """For each entry, the place of the first entry in the array that has the same form."""
-    _, first, group = np.unique(placed["form"], return_index=True, return_inverse=True)
-    return np.asarray(placed["place"][first][group])
+    places, doubtful = placed["place"].copy(), _may_repeat(placed["form"])
+    _, first, group = np.unique(placed["form"][doubtful], return_index=True, return_inverse=True)
+    places[doubtful] = places[doubtful][first][group]
+    return places
 
 
 def bucket_of(placed: PlacedForms, buckets: int) -> NDArray[np.int64]:
@@ -46,16 +48,25 @@ def split_of_names(names: Sequence[str], shares: Sequence[float], seed: int) -> 
     return _share_of(_hashes(digests, seed), shares)
 
 
+def _may_repeat(packed: NDArray[np.void]) -> NDArray[np.bool_]:
+    """Which forms share their hash with another. Hashes are far quicker to sort than forms."""
+    order = np.argsort(hashes := _hashes(packed, 0))
+    ties = np.flatnonzero(np.diff(hashes[order]) == 0)
+    shares = np.zeros(len(packed), np.bool_)
+    shares[order[ties]] = shares[order[ties + 1]] = True
+    return shares
+
+
 def _share_of(hashes: NDArray[np.uint64], shares: Sequence[float]) -> NDArray[np.int64]:
     fractions = (hashes >> np.uint64(11)) / 2**53
     return np.searchsorted(np.cumsum(shares)[:-1], fractions, side="right")
 
 
 def _packed(forms: Grids) -> NDArray[np.void]:
-    packed, cells = np.zeros((len(forms), 41), np.uint8), forms.shape[1]
-    packed[:, : (cells + 1) // 2] = forms[:, 0::2] << 4
-    packed[:, : cells // 2] |= forms[:, 1::2]
-    return packed.view("V41").ravel()
+    padded = np.zeros((len(forms), 82), np.uint8)
+    padded[:, : forms.shape[1]] = forms
+    pairs = padded.view("<u2")
+    return np.asarray(pairs << 4 | pairs >> 8, np.uint8).view("V41").ravel()
 
 
 def _hashes(packed: NDArray[np.void], seed: int) -> NDArray[np.uint64]:

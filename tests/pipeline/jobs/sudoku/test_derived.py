@@ -1,6 +1,7 @@
 """The dedupe and augment jobs, on puzzles whose equivalences are known by construction."""
 
 import logging
+import shutil
 from types import SimpleNamespace
 
 import numpy as np
@@ -123,7 +124,8 @@ def test_a_damaged_dataset_is_repaired(files, kind, run_job, verify_dataset):
     assert parts(files.out) == parts(whole)
 
 
-def test_a_job_stopped_in_its_last_stage_resumes(files, run_job, monkeypatch):
+@pytest.mark.parametrize("has_forms", [True, False])  # older jobs did not save them
+def test_a_job_stopped_in_its_last_stage_resumes(files, run_job, monkeypatch, has_forms):
     def interrupt(sorting, part):
         raise KeyboardInterrupt
 
@@ -131,6 +133,8 @@ def test_a_job_stopped_in_its_last_stage_resumes(files, run_job, monkeypatch):
         patch.setattr(dedupe, "_write_dropped", interrupt)
         with pytest.raises(KeyboardInterrupt):
             run_job(files.dedupe, files.out)
+    if not has_forms:
+        shutil.rmtree(files.out / "stages/forms/canonical")
     assert run_job(files.dedupe, files.out).parts_computed == 0
     assert len(rows(files.out, "dropped")) == len(list(expected_fates()))
 

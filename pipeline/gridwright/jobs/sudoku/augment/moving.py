@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from gridwright.formats.puzzles.rows import to_grids, to_texts
+from gridwright.formats.puzzles.rows import only, to_grids, to_texts
 from gridwright.jobs.sudoku.columns import is_grid_text, spread
 from gridwright_solvers.sudoku.equivalence.disguise import disguise
 from gridwright_solvers.sudoku.equivalence.renaming import Renaming, renamings
@@ -27,7 +27,7 @@ def moved(
         return values
     if way == "grid":
         is_grid = is_grid_text(values, shape.size)
-        grids = to_grids(values.filter(is_grid), shape.size)
+        grids = to_grids(only(values, is_grid), shape.size)
         grids = np.where(
             stays[is_grid, None], grids, disguise(grids, seed, ids[is_grid], undo, shape)
         )

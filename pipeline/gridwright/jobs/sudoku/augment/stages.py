@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 
 from gridwright.dataset.columns import DATA, Column, Table
 from gridwright.dataset.folder import Dataset
-from gridwright.formats.puzzles.rows import BATCH_ROWS, CARRIED, to_mask
+from gridwright.formats.puzzles.rows import BATCH_ROWS, CARRIED, only, to_mask, to_texts
 from gridwright.jobs import rates
 from gridwright.jobs.base import (
     Estimate,
@@ -222,15 +222,14 @@ class AugmentJob(AugmentSettings, DerivedJob):
 
     def _write_forms(self, parsed: Parsed, part: Part) -> None:
         for originals in self._read(parsed, part):
-            originals = originals.filter(is_usable(originals, self.shape.size))
+            originals = only(originals, is_usable(originals, self.shape.size))
             chosen = self.is_chosen(originals)
             which, ids = self.forms_of(numbers_of(originals, "id"), chosen)
             rows, puzzles = originals.take(which), puzzles_of(originals, self.shape.size)
-            forms = canonical(puzzles, self.shape).forms[which]
-            columns = self.columns_of(rows, puzzles[which], forms) | {
+            columns = self.columns_of(rows) | {
                 ID.name: ids,
                 ORIGIN.name: rows["id"],
-                UNCHECKED_SOLUTION.name: rows["given_solution"],
+                CANONICAL.name: to_texts(canonical(puzzles, self.shape).forms[which]),
             }
             if self.has_originals:
                 columns[IS_ORIGINAL.name] = self.is_original(ids, chosen[which])

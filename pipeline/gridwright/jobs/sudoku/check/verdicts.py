@@ -9,7 +9,14 @@ from numpy.typing import NDArray
 
 from gridwright.dataset.columns import Column
 from gridwright.formats.puzzles.notation import Malformed, parse_puzzle
-from gridwright.formats.puzzles.rows import normalise, strings, to_grids, to_mask, to_texts
+from gridwright.formats.puzzles.rows import (
+    normalise,
+    one_array,
+    strings,
+    to_grids,
+    to_mask,
+    to_texts,
+)
 from gridwright.jobs.sudoku import columns
 from gridwright.jobs.sudoku.check.settings import CheckSettings
 from gridwright.jobs.sudoku.columns import optional, rating_columns
@@ -102,11 +109,12 @@ def _verdict_arrays(
     arrays = {
         "status": strings(STATUSES).take(statuses),
         "solution": _texts_where(found.counts > 0, found.first),
-        "other_solution": _texts_where(statuses == MULTIPLE, found.second),
-        "clues": pa.array(np.einsum("ij->i", np.minimum(puzzles, 1), dtype=np.int16), pa.int64()),
+        "clues": pa.array(columns.count_clues(puzzles)),
         "error": columns.spread(pa.array(reasons[~unique], pa.string()), ~unique),
-        "cells": columns.spread(cell_names(cells[~unique], shape), ~unique),
     }
+    if not unique.all():
+        arrays["other_solution"] = _texts_where(statuses == MULTIPLE, found.second)
+        arrays["cells"] = columns.spread(cell_names(cells[~unique], shape), ~unique)
     if asked.limit:
         arrays["solutions"] = pa.array(np.minimum(found.counts, asked.limit))
     if unique.any() and (asked.minimal or asked.minimise):
@@ -115,7 +123,7 @@ def _verdict_arrays(
         arrays |= rating_arrays(puzzles, unique, asked.explain, asked.scale, checkpoint)
     if asked.canonical and shape == CLASSIC:
         arrays[CANONICAL.name] = to_texts(canonical(puzzles).forms)
-    given = rows["given_solution"].combine_chunks()
+    given = one_array(rows["given_solution"])
     if given.null_count < len(given):
         arrays["solution_agrees"], complaints = _compare(given, arrays["solution"], puzzles, shape)
         both = pc.binary_join_element_wise(arrays["error"], complaints, "; ")

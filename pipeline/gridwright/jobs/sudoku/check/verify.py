@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from gridwright.dataset.folder import Dataset
-from gridwright.formats.puzzles.rows import normalise, to_grids, to_mask
+from gridwright.formats.puzzles.rows import normalise, one_array, only, to_grids, to_mask
 from gridwright.jobs.base import Part, Stages, Summary, VerifyStages
 from gridwright.jobs.sudoku.check import grades
 from gridwright.jobs.sudoku.check.stages import CheckJob, verdict_totals
@@ -93,18 +93,19 @@ def verdict_faults(
             found, right = (repr(table[name][row].as_py()) for table in (stored, again))
             yield row, f"{name} is {found:.90}, and should be {right:.90}"
     for size in np.unique(found_sizes[found_sizes > 0]).tolist():
-        rows = np.flatnonzero(found_sizes == size)
-        shape, grids = shape_of(size, job), to_grids(puzzles.take(rows), size)
-        for row, fault in _evidence_faults(stored.take(rows), grids, shape):
+        rows = np.flatnonzero(is_alike := found_sizes == size)
+        shape, grids = shape_of(size, job), to_grids(only(puzzles, is_alike), size)
+        for row, fault in _evidence_faults(only(stored, is_alike), grids, shape):
             yield int(rows[row]), fault
 
 
 def _evidence_faults(stored: pa.Table, puzzles: Grids, shape: Shape) -> Faults:
     several = to_mask(pc.equal(stored["status"], "multiple"))
     solved = several | to_mask(pc.equal(stored["status"], "unique"))
-    first, second = (_grids(stored[name], shape) for name in ("solution", "other_solution"))
+    first = _grids(stored["solution"], shape)
     yield from _where(solved & ~solves(first, puzzles, shape), "the solution does not solve it")
     if several.any():
+        second = _grids(stored["other_solution"], shape)
         is_second = solves(second, puzzles, shape) & (first != second).any(axis=1)
         yield from _where(several & ~is_second, "other_solution is not a second solution")
         unavoidable = cell_names((first != second) & several[:, None], shape)
@@ -120,7 +121,7 @@ def _evidence_faults(stored: pa.Table, puzzles: Grids, shape: Shape) -> Faults:
 
 def _grids(texts: pa.ChunkedArray, shape: Shape) -> Grids:
     """All blank where the text is not a grid."""
-    sound, sizes, _ = normalise(texts.combine_chunks(), (shape.size,))
+    sound, sizes, _ = normalise(one_array(texts), (shape.size,))
     grids = np.zeros((len(texts), shape.cells), np.uint8)
     grids[sizes > 0] = to_grids(sound.drop_null(), shape.size)
     return grids

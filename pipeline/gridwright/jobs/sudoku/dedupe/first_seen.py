@@ -1,23 +1,28 @@
 """Find the first of each set of equivalent puzzles, with no process holding more than a share.
 
-    forms        each part sends its canonical forms to the buckets that their hashes choose
+    forms        each part sends its canonical forms to the buckets that their hashes choose,
+                 and saves them for the stages that write its rows
     keep-first   each bucket tells the parts which of their rows were seen before, and where
 
 A form leaves a part once, however often the part holds it, so no input can flood a bucket.
 The rows of `--against` have places before all of the input's, and so win every comparison.
 """
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
+import pyarrow as pa
 from numpy.typing import NDArray
 
+from gridwright.formats.puzzles.rows import only, to_texts
 from gridwright.jobs.base import Part, Stage, Summary, count_parts
 from gridwright.jobs.exchange import Exchange
-from gridwright.jobs.sudoku.columns import numbers_of
+from gridwright.jobs.sudoku.columns import CANONICAL, numbers_of, spread
 from gridwright.jobs.sudoku.dedupe.settings import DedupeSettings
-from gridwright.jobs.sudoku.derived.job import is_usable, puzzles_of
+from gridwright.jobs.sudoku.derived.job import AUTOMORPHISMS, is_usable, puzzles_of
 from gridwright.jobs.sudoku.forms import form_exchange, receive_forms, send_forms
+from gridwright.jobs.sudoku.inputs.row_files import load_rows, save_rows
 from gridwright.jobs.sudoku.inputs.stages import Parsed
 from gridwright_solvers.sudoku.equivalence.canonical import canonical
 from gridwright_solvers.sudoku.equivalence.packed_forms import (
@@ -33,6 +38,7 @@ NOWHERE = -1
 """Where an unusable row was first seen."""
 
 _REPEAT = np.dtype([("place", "<i8"), ("first", "<i8")])
+_COMPUTED = pa.schema((column.name, column.type) for column in (CANONICAL, AUTOMORPHISMS))
 
 
 class FormSource(NamedTuple):
@@ -66,20 +72,25 @@ class FormSource(NamedTuple):
         return range(self.parsed.count)[part.number * self.part_rows :][: self.part_rows]
 
     def _send(self, part: Part) -> Summary:
-        batches = [np.empty(0, PLACED_FORM)]
+        is_input, scratch = self.origin != AGAINST, part.dataset.scratch
+        batches, computed = [np.empty(0, PLACED_FORM)], [_COMPUTED.empty_table()]
         for rows in self.parsed.read(part.dataset, part.span):
             part.checkpoint()
-            rows = rows.filter(is_usable(rows, self.shape.size))
-            puzzles = puzzles_of(rows, self.shape.size)
-            forms = puzzles if self.exact else canonical(puzzles, self.shape).forms
-            batches.append(placed_forms(forms, self.origin + numbers_of(rows, "id")))
+            rows = only(rows, is_usable(rows, self.shape.size))
+            puzzles = forms = puzzles_of(rows, self.shape.size)
+            if is_input or not self.exact:
+                forms, automorphisms = canonical(puzzles, self.shape)
+                computed.append(pa.table([to_texts(forms), automorphisms], schema=_COMPUTED))
+            places = self.origin + numbers_of(rows, "id")
+            batches.append(placed_forms(puzzles if self.exact else forms, places))
         seen = np.concatenate(batches)
         first = first_places(seen)
         send_forms(self.forms, part, seen[first == seen["place"]])
-        if self.origin != AGAINST:
+        if is_input:
             within_part = np.full(len(part.span), NOWHERE, "<i8")
             within_part[seen["place"] - part.span.start] = first
-            part.dataset.scratch.save(f"{self.name}/firsts/{part.number}", within_part.tobytes())
+            scratch.save(f"{self.name}/firsts/{part.number}", within_part.tobytes())
+            save_rows(scratch, f"{self.name}/canonical/{part.number}", pa.concat_tables(computed))
         return {"unusable": len(part.span) - len(seen)}
 
 
@@ -101,7 +112,7 @@ class FirstSeen(NamedTuple):
         drops = tuple(source.forms.folder for source in self.sources)
         return Stage("keep-first", self.inputs.forms.buckets, self._keep_first, drops=drops)
 
-    def places(self, part: Part) -> NDArray[np.int64]:
+    def _places(self, part: Part) -> NDArray[np.int64]:
         """For each row of a part, the place of the first that is equivalent: its own, if kept."""
         span, repeats = self.inputs.span(part), self._repeats.receive_records(part, _REPEAT)
         earliest = np.arange(span.start, span.stop)
@@ -110,6 +121,25 @@ class FirstSeen(NamedTuple):
         first = np.frombuffer(firsts, "<i8").copy()
         first[first != NOWHERE] = earliest[first[first != NOWHERE] - span.start]
         return first
+
+    def judged_rows(self, part: Part, kept: bool) -> Iterator[tuple[pa.Table, NDArray[np.int64]]]:
+        """A part's kept rows, or else its dropped ones, a batch at a time, with their `_places`.
+
+        They are parsed rows, with the canonical form and the automorphisms of the usable ones.
+        """
+        span, first = self.inputs.span(part), self._places(part)
+        wanted, usable = (first == np.arange(span.start, span.stop)) == kept, first != NOWHERE
+        if not wanted.any():
+            return
+        scratch, name = part.dataset.scratch, f"{self.inputs.name}/canonical/{part.number}"
+        start = loaded = 0
+        for rows in self.inputs.parsed.read(part.dataset, span):
+            batch = slice(start, start := start + len(rows))
+            ranks = range(loaded, loaded := loaded + int(usable[batch].sum()))
+            computed = load_rows(scratch, name, ranks) if ranks else _COMPUTED.empty_table()
+            for field, values in zip(_COMPUTED, computed.columns, strict=True):
+                rows = rows.append_column(field, spread(values, usable[batch]))
+            yield only(rows, wanted[batch]), first[batch][wanted[batch]]
 
     def _keep_first(self, part: Part) -> None:
         seen = np.concatenate([receive_forms(source.forms, part) for source in self.sources])

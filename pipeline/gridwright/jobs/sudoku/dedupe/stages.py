@@ -2,7 +2,7 @@
 
 import logging
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
 from typing import Self
@@ -10,11 +10,10 @@ from typing import Self
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from numpy.typing import NDArray
 
 from gridwright.dataset.columns import Column, Table
 from gridwright.dataset.folder import Dataset
-from gridwright.formats.puzzles.rows import ReadOptions, to_mask, to_texts
+from gridwright.formats.puzzles.rows import ReadOptions, to_mask
 from gridwright.jobs import rates
 from gridwright.jobs.base import Estimate, Expected, Part, Stage, Stages, Summary, count_parts
 from gridwright.jobs.sudoku.columns import (
@@ -24,8 +23,6 @@ from gridwright.jobs.sudoku.columns import (
     FAMILY_NAME,
     PUZZLE,
     SPLIT,
-    numbers_of,
-    spread,
     tally,
 )
 from gridwright.jobs.sudoku.dedupe.first_seen import AGAINST, NOWHERE, FirstSeen, FormSource
@@ -49,7 +46,6 @@ from gridwright.jobs.sudoku.inputs.stages import input_stages
 from gridwright.jobs.sudoku.inputs.summary import reading_lines
 from gridwright.jobs.sudoku.inputs.survey import foresee, survey
 from gridwright_solvers.errors import BadInput, respell
-from gridwright_solvers.sudoku.equivalence.canonical import canonical
 from gridwright_solvers.sudoku.equivalence.packed_forms import split_of, split_of_names
 from gridwright_solvers.sudoku.shapes import Grids
 
@@ -199,16 +195,11 @@ class DedupeJob(DedupeSettings, DerivedJob):
 
     def _write_kept(self, first_seen: FirstSeen, part: Part) -> Summary:
         splits: Counter[str] = Counter()
-        for rows, first in _judged_rows(first_seen, part):
-            rows = rows.filter(first == numbers_of(rows, ID.name))
-            puzzles = puzzles_of(rows, self.shape.size)
-            forms, automorphisms = canonical(puzzles, self.shape)
-            columns = self.columns_of(rows, puzzles, forms) | {
-                ID.name: rows[ID.name],
-                UNCHECKED_SOLUTION.name: rows["given_solution"],
-                AUTOMORPHISMS.name: automorphisms,
-            }
+        for rows, _ in first_seen.judged_rows(part, kept=True):
+            columns = self.columns_of(rows)
+            columns |= {column.name: rows[column.name] for column in (ID, CANONICAL, AUTOMORPHISMS)}
             if self.split:
+                forms = puzzles_of(rows, self.shape.size, CANONICAL)
                 columns[SPLIT.name] = names = self.splits_of(forms, columns)
                 splits += tally(names)
             part.write(columns)
@@ -218,27 +209,16 @@ class DedupeJob(DedupeSettings, DerivedJob):
 def _write_dropped(first_seen: FirstSeen, part: Part) -> Summary:
     reasons, counts = (DUPLICATE, OVERLAP, UNUSABLE), np.zeros(3, np.int64)
     shape = first_seen.inputs.shape
-    for rows, first in _judged_rows(first_seen, part):
-        is_dropped = first != numbers_of(rows, ID.name)
-        rows, first = rows.filter(is_dropped), first[is_dropped]
+    for rows, first in first_seen.judged_rows(part, kept=False):
         unusable = first == NOWHERE
         reason = np.select([unusable, first < 0], [2, 1], 0)
         counts += np.bincount(reason, minlength=3)
-        forms = to_texts(canonical(puzzles_of(rows.filter(~unusable), shape.size), shape).forms)
         part.write(
-            {name: rows[name] for name in (ID.name, SOURCE.name, LINE.name, PUZZLE.name)}
+            {column.name: rows[column.name] for column in (ID, SOURCE, LINE, PUZZLE, CANONICAL)}
             | {
-                CANONICAL.name: spread(forms, ~unusable),
                 REASON.name: pa.array(reasons).take(reason),
                 EQUIVALENT_ID.name: pa.array(first - AGAINST * (first < 0), mask=unusable),
                 UNUSABLE_ERROR.name: errors_of(rows, shape.size),
             }
         )
     return dict(zip(reasons, counts.tolist(), strict=True))
-
-
-def _judged_rows(first_seen: FirstSeen, part: Part) -> Iterator[tuple[pa.Table, NDArray[np.int64]]]:
-    """A part's parsed rows, a batch at a time, each row with the place of its first equivalent."""
-    span, first = first_seen.inputs.span(part), first_seen.places(part)
-    for rows in first_seen.inputs.parsed.read(part.dataset, span):
-        yield rows, first[numbers_of(rows, ID.name) - span.start]

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from gridwright.dataset.columns import DATA, Column
 from gridwright.dataset.folder import Dataset
-from gridwright.formats.puzzles.rows import to_mask
+from gridwright.formats.puzzles.rows import only, to_mask
 from gridwright.jobs.base import Fault, Part, Stage, Summary, VerifyStages, count_parts
 from gridwright.jobs.exchange import Exchange
 from gridwright.jobs.sudoku.columns import (
@@ -82,7 +82,7 @@ def _kept_faults(job: DedupeJob, part: Part, rows: Iterable[pa.RecordBatch]) -> 
         part.checkpoint()
         yield from form_faults(job, batch)
         if job.split:
-            batch = batch.filter(is_grid_text(batch[CANONICAL.name], job.shape.size))
+            batch = only(batch, is_grid_text(batch[CANONICAL.name], job.shape.size))
             columns = dict(zip(batch.column_names, batch.columns, strict=True))
             splits = job.splits_of(puzzles_of(batch, job.shape.size, CANONICAL), columns)
             is_right = to_mask(pc.equal(batch[SPLIT.name], splits))
@@ -164,7 +164,7 @@ def _compare(others: Exchange | None, kept: Exchange, claims: Exchange, part: Pa
 
 def _placed(rows: pa.Table, form: Column, size: int, places: NDArray[np.int64]) -> PlacedForms:
     has_form = is_grid_text(rows[form.name], size)
-    return placed_forms(puzzles_of(rows.filter(has_form), size, form), places[has_form])
+    return placed_forms(puzzles_of(only(rows, has_form), size, form), places[has_form])
 
 
 def _is(rows: pa.Table | pa.RecordBatch, reason: str) -> NDArray[np.bool_]:

@@ -2,12 +2,19 @@
 
 from collections.abc import Iterator
 
-import numpy as np
 import pyarrow as pa
 
 from gridwright.dataset.columns import DATA, Column
+from gridwright.formats.puzzles.rows import only
 from gridwright.jobs.base import Fault, Part
-from gridwright.jobs.sudoku.columns import CANONICAL, CLUES, PUZZLE, is_grid_text, numbers_of
+from gridwright.jobs.sudoku.columns import (
+    CANONICAL,
+    CLUES,
+    PUZZLE,
+    count_clues,
+    is_grid_text,
+    numbers_of,
+)
 from gridwright.jobs.sudoku.derived.job import (
     AUTOMORPHISMS,
     DROPPED,
@@ -26,14 +33,14 @@ def form_faults(job: DerivedJob, rows: pa.RecordBatch) -> Iterator[str]:
     yield from faults_where(
         rows, ~is_sound, f"the puzzle or its canonical form is not {size}×{size}"
     )
-    rows = rows.filter(is_sound)
+    rows = only(rows, is_sound)
     puzzles = puzzles_of(rows, size)
     forms, automorphisms = canonical(
         disguise(puzzles, 0, numbers_of(rows, "id"), shape=shape), shape
     )
     is_wrong = (forms != puzzles_of(rows, size, CANONICAL)).any(axis=1)
     yield from faults_where(rows, is_wrong, "the canonical form is not the puzzle's")
-    counts = {CLUES: np.count_nonzero(puzzles, axis=1), AUTOMORPHISMS: automorphisms}
+    counts = {CLUES: count_clues(puzzles), AUTOMORPHISMS: automorphisms}
     for column, right in counts.items():
         if column.name in rows.column_names:
             is_wrong = numbers_of(rows, column.name) != right

@@ -14,9 +14,16 @@ from numpy.typing import NDArray
 
 from gridwright.dataset.columns import DATA, Column
 from gridwright.dataset.folder import Dataset
-from gridwright.formats.puzzles.rows import ReadOptions, to_grids, to_texts
+from gridwright.formats.puzzles.rows import ReadOptions, to_grids
 from gridwright.jobs.base import Answer, Summary
-from gridwright.jobs.sudoku.columns import CANONICAL, CLUES, MEASURES, PUZZLE, SPLIT, rating_columns
+from gridwright.jobs.sudoku.columns import (
+    CLUES,
+    MEASURES,
+    PUZZLE,
+    SPLIT,
+    count_clues,
+    rating_columns,
+)
 from gridwright.jobs.sudoku.derived.settings import DerivedSettings
 from gridwright.jobs.sudoku.inputs.boxes import doubt_of_boxes
 from gridwright.jobs.sudoku.inputs.job import ROWS_WITH_STEPS, InputJob
@@ -111,15 +118,13 @@ class DerivedJob(DerivedSettings, InputJob):
             copies |= {column.name: originals[key] for key, column in self.carried.items()}
         return copies
 
-    def columns_of(self, rows: pa.Table, puzzles: Grids, forms: Grids) -> dict[str, pa.Array]:
-        """The columns that both jobs write, from parsed rows and the puzzles made of them."""
+    def columns_of(self, rows: pa.Table) -> dict[str, pa.Array]:
+        """The columns of `data/` that both jobs take from usable parsed rows."""
         columns = {column.name: rows[name] for name, column in self.carried.items()}
+        columns |= {column.name: rows[column.name] for column in (SOURCE, LINE, PUZZLE)}
         return columns | {
-            SOURCE.name: rows["source"],
-            LINE.name: rows["line"],
-            PUZZLE.name: to_texts(puzzles),
-            CLUES.name: np.count_nonzero(puzzles, axis=1),
-            CANONICAL.name: to_texts(forms),
+            UNCHECKED_SOLUTION.name: rows["given_solution"],
+            CLUES.name: count_clues(puzzles_of(rows, self.shape.size)),
         }
 
 

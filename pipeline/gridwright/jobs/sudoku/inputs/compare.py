@@ -19,7 +19,7 @@ from numpy.typing import NDArray
 from gridwright.dataset.columns import Column, Table
 from gridwright.dataset.folder import Dataset
 from gridwright.dataset.parts import part_name
-from gridwright.formats.puzzles.rows import BATCH_ROWS, ReadOptions, to_grids
+from gridwright.formats.puzzles.rows import BATCH_ROWS, ReadOptions, only, to_grids
 from gridwright.jobs.base import FAULTS_A_PART, Fault, Part, Stage, Summary, VerifyStages
 from gridwright.jobs.sudoku.columns import PUZZLE, STEPS, differs, is_grid_text, numbers_of
 from gridwright.jobs.sudoku.inputs.settings import Inputs
@@ -132,7 +132,7 @@ class InputComparison(NamedTuple):
             is_placed = (part.span.start <= places) & (places < part.span.stop)
             if self.inputs.ours is None and not is_placed.all():
                 yield "it has rows that the input lacks"
-            rows, places = rows.filter(is_placed), places[is_placed]  # the rest are reported
+            rows, places = only(rows, is_placed), places[is_placed]  # the rest are reported
             if gaps:
                 is_puzzle = ~np.isin(places, gaps.stored)
                 rows, places = rows.filter(is_puzzle), gaps.parsed_ids(places[is_puzzle])
@@ -195,7 +195,9 @@ def _malformed(batches: Iterable[pa.Table], place: str) -> list[int]:
 
 
 def _rows_at(parsed: Parsed, dataset: Dataset, ids: NDArray[np.int64]) -> pa.Table:
+    tables = parsed.read(dataset, span := range(int(ids.min()), int(ids.max()) + 1))
+    if np.array_equal(ids, np.arange(span.start, span.stop)):
+        return pa.concat_tables(tables)
     wanted, places = np.unique(ids, return_inverse=True)
-    tables = parsed.read(dataset, range(int(wanted[0]), int(wanted[-1]) + 1))
     found = [rows.filter(np.isin(numbers_of(rows, "id"), wanted)) for rows in tables]
     return pa.concat_tables(found).take(places)
