@@ -13,7 +13,7 @@ from gridwright_solvers.knight.plan.reshape import stretch
 
 Squares = NDArray[np.int64]
 
-BLOCK_SQUARES = 8192
+BLOCK_SQUARES = 32_768
 MOST_BYTES = 2**62
 
 
@@ -57,10 +57,11 @@ def _copy(out: Squares, length: int, stride: Vector) -> None:
         # Short copies are taken several at a time, and long ones a block at a time.
         back = done if done < BLOCK_SQUARES else -(-BLOCK_SQUARES // length) * length
         stop = min(2 * done, len(out)) if done < BLOCK_SQUARES else len(out)
-        shift = np.empty_like(out[: min(back, BLOCK_SQUARES)])
-        for axis, by in enumerate(stride):
-            shift[:, axis] = by * (back // length)
-        for start in range(done, stop, len(shift)):
-            size = min(len(shift), stop - start)
+        block = min(back, BLOCK_SQUARES)
+        shift = np.array([[by * (back // length) for by in stride]], np.int64)
+        if out.flags.c_contiguous:  # NumPy is slow to broadcast over rows of two or three
+            shift = shift.repeat(block, axis=0)
+        for start in range(done, stop, block):
+            size = min(block, stop - start)
             np.add(out[start - back :][:size], shift[:size], out=out[start : start + size])
         done = stop
