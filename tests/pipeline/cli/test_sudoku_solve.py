@@ -94,3 +94,20 @@ def test_refusals(cli, arguments, words):
     ended = cli("sudoku", *arguments)
     assert ended.code == 2
     assert words in " ".join(ended.err.split())
+
+
+@pytest.mark.parametrize("command", ["solve", "check"])
+@pytest.mark.parametrize("blank", [".", " "])
+def test_pencil_marks_in_mini_grids_are_named(cli, tmp_path, command, blank):
+    cells = [{1 + cell % 9, 1 + cell // 2 % 9, 1 + cell * 4 // 3 % 9} for cell in range(81)]
+    lines = (
+        " | ".join(
+            "".join(str(digit) if digit in marks else blank for digit in range(first, first + 3))
+            for marks in cells[9 * row : 9 * row + 9]
+        )
+        for row in range(9)
+        for first in (1, 4, 7)
+    )
+    (file := tmp_path / "marks.txt").write_text("\n".join(lines))
+    ended = cli("sudoku", command, file)
+    assert (ended.code, "pencil marks as a 3×3 grid" in ended.err) == (2, True)

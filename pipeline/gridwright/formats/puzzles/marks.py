@@ -27,11 +27,14 @@ _WORD = re.compile(r"[\w.*#^@+-]+")
 _CELL = re.compile(r"[A-Za-z]{0,2}[\d*#^@+-]*\d[\d*#^@+-]*[A-Za-z]{0,2}")
 """Posts label the cells of a pattern, as in *12, a12 or 12-3. Every digit is still a candidate."""
 _UNMARKED = (".", "_", "0")
+MINI_GRIDS = "it draws each cell's pencil marks as a 3×3 grid, a form that is not read"
 
 
 def find_position(text: str) -> Position | None:
     """The one position in a text, or None if there is none. A damaged one is Malformed."""
     lines = plain(text).splitlines()
+    if has_mini_grids(lines):
+        raise Malformed(f"{MINI_GRIDS}; write nine rows that list the candidates of each cell")
     is_bare = bool(_bare_places(lines))  # then what looks like a grid or a puzzle is none
     found = {*_on_lines(lines), *(() if is_bare else _in_grids(lines))}
     if not found:
@@ -63,6 +66,15 @@ def has_wrapped_places(lines: Sequence[str]) -> bool:
     """Whether a line of places is cut into several lines, each of which could pass for a puzzle."""
     found = _MARKED.search(_joined(lines))
     return found is not None and not any(found[0] in _joined([line]) for line in lines)
+
+
+def has_mini_grids(lines: Sequence[str]) -> bool:
+    """Whether each row of cells takes three lines: 1 to 3 in the first, and 7 to 9 in the last."""
+    digits = [re.sub("[^1-9]", "", line) for line in lines if not re.search("[a-zA-Z]", line)]
+    return all(
+        sum(len(found) > 3 and {*found} <= {*third} for found in digits) > 3
+        for third in ("123", "789")
+    )
 
 
 def _differ(puzzle: str | None, position: Position) -> bool:

@@ -14,7 +14,7 @@ from gridwright.formats.puzzles.drawn import grid_reader
 from gridwright.formats.puzzles.json_ import jsonl_reader
 from gridwright.formats.puzzles.lines import SEVERAL, is_remark, line_reader
 from gridwright.formats.puzzles.literals import filled_by_column
-from gridwright.formats.puzzles.marks import has_wrapped_places
+from gridwright.formats.puzzles.marks import MINI_GRIDS, has_mini_grids, has_wrapped_places
 from gridwright.formats.puzzles.notation import (
     PENCIL_MARKS,
     is_full,
@@ -107,6 +107,8 @@ def _best_reading(stream: IO[bytes], head: Sequence[str], options: ReadOptions) 
             break
         rivals.setdefault(sum(sound), reader)
     else:
+        if not max(rivals) and has_mini_grids(head):
+            raise BadInput(f"{MINI_GRIDS}. Give the clues alone, with . for every other cell.")
         reader = rivals[max(rivals)]
     if variant := titled_variant(head):
         raise BadInput(f"{variant}. If its puzzles are classic, set `format` to {reader.format}.")
