@@ -62,7 +62,7 @@ def sizes_of(box: Any) -> Sizes:
 
 def shaped_like(grids: Grids, given: Any) -> Grids:
     """Grids made from an array of digits get its shape, or its rows' if there are more."""
-    if not isinstance(given, np.ndarray) or given.dtype.kind not in "iu":
+    if not isinstance(given, np.ndarray) or given.dtype.kind not in "iuf":
         return grids
     if grids.size == given.size:
         return grids.reshape(given.shape)
@@ -77,7 +77,7 @@ def as_puzzles(given: Any, shape: Shape | None = None, name: str = "puzzles") ->
         return from_text(parse_puzzle(given, sizes).text)[None]
     found = _unpacked(name, given, sizes)
     if isinstance(found, np.ndarray) and found.size and found.dtype.kind in "fb":
-        raise BadInput(f"`{name}` are text or integers, with 0 for a blank, not {found.dtype}.")
+        found = _as_integers(name, found)
     if isinstance(found, np.ndarray) and found.dtype.kind in "iu" and found.ndim > 1:
         return _from_digits(found, shape)
     table = _as_table(found)
@@ -220,6 +220,15 @@ def _is_one_puzzle(array: NDArray[Any], sizes: Sizes) -> bool:
         return is_line or is_one_grid(array, sizes)
     are_cells = all(item is None or is_cell(str(item)) for item in array.flat)
     return is_one_grid(array, sizes) and are_cells
+
+
+def _as_integers(name: str, array: NDArray[Any]) -> NDArray[np.int64]:
+    """Floats that are all whole, as `np.loadtxt` and `np.zeros` give them."""
+    is_wrong = (array != np.round(array)) | (abs(array) > _LONGEST_CELL) | (array.dtype == bool)
+    if array.ndim == 1 or is_wrong.any():
+        value = array.flat[is_wrong.argmax()]
+        raise BadInput(f"`{name}` are text or whole numbers, with 0 for a blank, not {value}.")
+    return array.astype(np.int64)
 
 
 def _from_digits(array: NDArray[Any], shape: Shape | None) -> Grids:

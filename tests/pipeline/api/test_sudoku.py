@@ -78,7 +78,12 @@ def test_puzzles_may_come_in_any_usual_form(made):
         (np.full((1, 81), 10), "0 to 9"),
         (np.full((1, 81), 256), "0 to 9"),
         (np.full((1, 81), -1), "0 to 9"),
-        (np.zeros((1, 81)), "not float64"),
+        (np.full((1, 81), 0.5), "not 0.5"),
+        (np.full((1, 81), np.nan), "not nan"),
+        (np.full((1, 81), np.inf), "not inf"),
+        (np.full((1, 81), 10.0), "0 to 9"),
+        (np.array([5.3e80, 1.2e80]), "not 5.3e"),
+        (np.zeros((1, 81), bool), "not False"),
         (["." * 81, "." * 16], "same size"),
         (["." * 81, "123"], "Puzzle 1"),
         (None, "text or integers"),
@@ -87,6 +92,12 @@ def test_puzzles_may_come_in_any_usual_form(made):
 def test_malformed_puzzles_are_refused(puzzles, message):
     with pytest.raises(BadInput, match=message):
         sudoku.count_solutions(puzzles)
+
+
+def test_floats_that_are_whole_are_digits(made):
+    puzzles, solutions = (grids[:2].reshape(2, 9, 9) for grids in made)
+    assert np.array_equal(sudoku.solve(puzzles.astype(np.float32))[0], solutions)
+    assert np.array_equal(sudoku.solve(puzzles[0].astype(float))[0], solutions[0])
 
 
 def test_only_unique_puzzles_have_a_rating(made):
