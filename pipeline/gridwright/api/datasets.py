@@ -46,6 +46,10 @@ class OpenDataset:
         state = "" if self.complete else "incomplete "
         return f"<{state}{self._reader.kind} dataset at {self._reader.store.root}>"
 
+    def __fspath__(self) -> str:
+        """Its path or URL, so that it may stand wherever a folder is named."""
+        return self._reader.store.root
+
     @property
     def manifest(self) -> dict[str, Any]:
         """The manifest, which has the `job` and its `totals`."""

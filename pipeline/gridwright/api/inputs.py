@@ -55,8 +55,10 @@ class HeldInputs:
 
     def _names(self, key: str, given: Any, sizes: Sizes) -> Any:
         items = given if isinstance(given, list | tuple) else [given]
-        if given is None or _is_surveyed(given) or _are_names(items, sizes):
+        if given is None or _is_surveyed(given):
             return given
+        if _are_names(items, sizes):
+            return list(map(os.fspath, items)) if items is given else os.fspath(given)
         if items is given and is_batch(next(filterfalse(_is_name, items), None), sizes):
             return [self._names(key, item, sizes) for item in items]
         if isinstance(given, Set | Iterator):

@@ -165,3 +165,12 @@ def test_submitted_work_needs_its_caller_no_more(
     gridwright.submit({"steps": {"a": job}} if is_workflow else job, out=tmp_path, client=client)
     assert gridwright.wait(tmp_path).state == "complete"
     assert rows_of(tmp_path / ("a" * is_workflow))["puzzle"].to_pylist() == columns["puzzle"]
+
+
+def test_an_opened_dataset_is_the_same_input_as_its_folder(columns, tmp_path):
+    first = gridwright.run(CHECK, inputs=columns, out=tmp_path / "first").out
+    opened, out = gridwright.open_dataset(first), tmp_path / "out"
+    computed = [gridwright.run(CHECK, inputs=i, out=out) for i in (opened, [opened], first)]
+    assert [done.parts_computed for done in computed] == [1, 0, 0]
+    assert rows_of(out)["puzzle"].to_pylist() == columns["puzzle"]
+    assert gridwright.run(CHECK, inputs=[opened, pa.table(columns)], out=tmp_path / "b").rows == 12
