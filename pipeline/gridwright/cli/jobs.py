@@ -11,7 +11,7 @@ import click
 from gridwright.cli.command import Command
 from gridwright.cli.endings import ending
 from gridwright.cli.output import Outcome, progress_display, show, tell
-from gridwright.jobs.registry import parse_job, settings_class
+from gridwright.jobs.registry import KINDS, parse_job, settings_class
 from gridwright.jobs.settings import JobSettings
 from gridwright.runtime.own_process import put_off_pandas
 from gridwright.runtime.settings import Backend, Output
@@ -59,6 +59,13 @@ def job_command(kind: str) -> Command:
 def workflow_settings() -> list[Setting]:
     common = (setting for name, setting in COMMON.items() if name not in JobSettings.declared())
     return [*common, *WorkflowSettings.declared().values()]
+
+
+def flags_of(kind: str) -> dict[str, str]:
+    """How to spell a stored job's settings, for the commands that do not take them."""
+    if kind not in KINDS:
+        return {"redo": "`gridwright run --redo`"}
+    return {s.name: s.flag_name for s in job_settings(kind) if s.flag and not s.is_positional}
 
 
 def launch(

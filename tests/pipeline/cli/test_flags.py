@@ -145,3 +145,10 @@ def test_a_functions_keywords_are_its_commands_flags(function, command):
     for keyword in keywords:
         assert keyword.default == flags[keyword.name].field.default
         assert flags[keyword.name].help in function.__doc__
+
+
+def test_a_stored_job_s_settings_are_shown_as_flags(cli, tmp_path):
+    tour = "knight", "tour", "8x8", "--method", "backtrack", "--budget", 5, "--out", tmp_path
+    assert "raise --budget, or use --method auto" in cli(*tour).err
+    assert "raise --budget, or use --method auto" in cli("resume", tmp_path).err
+    assert "raise --budget, or use --method auto" in cli("status", tmp_path).out

@@ -12,6 +12,7 @@ from gridwright.cli.jobs import (
     COMMON,
     Detach,
     finished,
+    flags_of,
     job_settings,
     launch,
     start,
@@ -118,11 +119,14 @@ run, submit = _JobFileCommand(detach=False), _JobFileCommand(detach=True)
 
 @command
 def resume(asked: Folders, how: Detach, backend: Backend, as_json: bool) -> int:
+    from gridwright.runtime.request import JobRequest
     from gridwright.storage import Store
     from gridwright.workflows.requests import stopped_verifying, stored_work
 
     def go_on(folder: str) -> Outcome:
         work = stored_work(store := Store.at(folder), backend)
+        kind = work.job.kind if isinstance(work, JobRequest) else "workflow"
+        click.get_current_context().obj.update(flags_of(kind))
         if verification := stopped_verifying(store):
             return verify_folder(folder, verification, backend, how.detach)
         return start(work, how.detach)

@@ -7,10 +7,11 @@ from dataclasses import asdict
 from typing import TYPE_CHECKING, TypeVar
 
 from gridwright.cli.command import command
+from gridwright.cli.jobs import flags_of
 from gridwright.cli.output import say, show, tell
 from gridwright.cli.reading import FolderName, Folders
 from gridwright.settings import Settings, argument, switch
-from gridwright_solvers.errors import BadInput, JobFailed
+from gridwright_solvers.errors import BadInput, JobFailed, respell
 
 if TYPE_CHECKING:
     from gridwright.runtime.status import Status
@@ -99,5 +100,5 @@ def _each_job(
 
 def _show(found: Sequence["Status"], is_list: bool, as_json: bool) -> None:
     jobs = [asdict(job) for job in found]
-    lines = (line for job in found for line in job.lines(in_full=is_list))
+    lines = (respell("\n".join(job.lines(is_list)), flags_of(job.kind)) for job in found)
     show(as_json, {"jobs": jobs} if is_list else jobs[0], lines)
