@@ -9,7 +9,7 @@ from gridwright.dataset.manifest import read_manifest
 from gridwright.jobs.sudoku.generate.verify import row_faults
 from gridwright.storage import Store
 from gridwright_solvers.errors import BadInput
-from gridwright_solvers.sudoku.shapes import from_text, to_text
+from gridwright_solvers.sudoku.shapes import from_text, parse_shape, shifted_grid, to_text
 from tests.oracles.any_size import level_by_singles, solves
 from tests.oracles.minlex import minlex
 from tests.pipeline.jobs.running import run_here
@@ -197,3 +197,24 @@ def test_python_disguises_as_the_job_does_and_minds_the_boxes(tmp_path, run_job)
         with pytest.raises(BadInput, match="3×2 boxes"):
             function(turned)
     assert (sudoku.count_solutions(sudoku.augment(turned, box="3x2"), box="3x2") == 1).all()
+
+
+@pytest.mark.parametrize("box", ["3x2", "3x4"])
+def test_a_job_takes_the_boxes_of_the_datasets_that_it_reads(tmp_path, run_job, box):
+    grid = shifted_grid(parse_shape(box)).ravel()
+    inputs = saved(tmp_path / "p.txt", [to_text(grid * (grid != 1))])
+    run_job({"kind": "sudoku.check", "inputs": inputs, "box": box}, first := tmp_path / "first")
+    dedupe = {"kind": "sudoku.dedupe", "inputs": str(first)}
+    if box == "3x2":
+        with pytest.raises(BadInput, match="boxes of 3x2, and so no `size` 9"):
+            run_job(dedupe | {"size": 9}, tmp_path / "kept")
+        run_job(dedupe, first := tmp_path / "kept")
+    else:
+        with pytest.raises(BadInput, match="12×12"):
+            run_job(dedupe, tmp_path / "kept")
+    again = {"kind": "sudoku.check", "inputs": str(first)}
+    runs = [run_job(again, tmp_path / "again") for _ in range(2)]
+    assert [(r.job["box"], r.totals["unique"], r.parts_computed) for r in runs] == [
+        (box, 1, 1),
+        (box, 1, 0),
+    ]

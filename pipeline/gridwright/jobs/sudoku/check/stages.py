@@ -34,7 +34,7 @@ from gridwright.jobs.sudoku.inputs.job import ROWS_WITH_STEPS, InputJob
 from gridwright.jobs.sudoku.inputs.sample import sample_puzzles
 from gridwright.jobs.sudoku.inputs.stages import Parsed
 from gridwright.jobs.sudoku.inputs.summary import reading_lines
-from gridwright.jobs.sudoku.inputs.survey import require_classic_inputs, survey
+from gridwright.jobs.sudoku.inputs.survey import require_classic_inputs
 from gridwright.jobs.sudoku.rating_cost import (
     seconds_to_rate,
     seconds_with_steps,
@@ -96,14 +96,14 @@ class CheckJob(CheckSettings, InputJob):
         return InputComparison(self.inputs, self.options, tables, "id", self.part_rows, copies)
 
     def resolved(self, stored: Self | None) -> Self:
-        inputs = survey(self.inputs, stored.inputs if stored else None, self.reading)
+        job = self.surveyed(stored)._rating_as(stored)
+        inputs = job.inputs
         for name in ("rate", "rate_to", "explain", "canonical"):
             if getattr(self, name):
                 require_classic_inputs(inputs, f"`{name}`")
-        job = self._rating_as(stored).model_copy(update={"inputs": inputs})
         job.kept()  # refuses a column that is not there
         job._require_answers()
-        if 6 in inputs.sizes and not (self.box or stored or self.inputs.stamp):
+        if 6 in inputs.sizes and not (job.box or stored or self.inputs.stamp):
             sample = sample_puzzles(inputs, self.reading, 6)
             if doubt := doubt_of_boxes(inputs.names[0], sample, shape_of_size(6)):
                 log.warning(f"{doubt} If so, these verdicts are wrong: add `box` 3x2.")

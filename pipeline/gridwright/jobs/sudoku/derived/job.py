@@ -29,7 +29,6 @@ from gridwright.jobs.sudoku.inputs.boxes import doubt_of_boxes
 from gridwright.jobs.sudoku.inputs.job import ROWS_WITH_STEPS, InputJob
 from gridwright.jobs.sudoku.inputs.sample import sample_puzzles
 from gridwright.jobs.sudoku.inputs.settings import Inputs
-from gridwright.jobs.sudoku.inputs.survey import survey
 from gridwright_solvers.errors import BadInput
 from gridwright_solvers.sudoku.limits import CANONICAL_SIZES, require_canonical
 from gridwright_solvers.sudoku.shapes import Grids, Shape
@@ -62,12 +61,13 @@ class DerivedJob(DerivedSettings, InputJob):
         return ROWS_WITH_STEPS if self.carries_steps else 250_000
 
     def resolved(self, stored: Self | None) -> Self:
-        inputs = survey(self.inputs, stored.inputs if stored else None, self.reading)
-        job = self.model_copy(update={"inputs": inputs})
+        job = self.surveyed(stored)
         if not (stored or self.inputs.stamp):
             if not (self.size or self.box):
                 job._require_one_size()
-            job.require_shape(inputs, self.reading)
+            elif self.size and job.shape.size != self.size:
+                raise BadInput(f"The input has boxes of {job.box}, and so no `size` {self.size}.")
+            job.require_shape(job.inputs, self.reading)
         job.kept()  # refuses a column that is not there
         return job
 

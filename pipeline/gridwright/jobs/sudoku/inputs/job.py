@@ -14,13 +14,14 @@ from gridwright.jobs.sudoku.inputs.compare import InputComparison
 from gridwright.jobs.sudoku.inputs.files import require_pipes, store_pipes
 from gridwright.jobs.sudoku.inputs.settings import InputSettings
 from gridwright.jobs.sudoku.inputs.stages import Parsed, input_stages
-from gridwright.jobs.sudoku.inputs.survey import foresee
+from gridwright.jobs.sudoku.inputs.survey import foresee, survey
+from gridwright.jobs.sudoku.settings import BoxSettings
 
 ROWS_WITH_STEPS = 5_000
 """The most rows to hold at a time where they carry steps, which take 10 kB each in memory."""
 
 
-class InputJob(InputSettings, Job):
+class InputJob(BoxSettings, InputSettings, Job):
     is_disguising: ClassVar[bool] = False
 
     @property
@@ -65,6 +66,16 @@ class InputJob(InputSettings, Job):
     def locations(self) -> tuple[str, ...]:
         """Where all that the job reads lies."""
         return self.inputs.locations
+
+    def surveyed(self, stored: Self | None) -> Self:
+        """With its inputs filled in, and the `box` of the datasets that it reads, if it has none.
+
+        A job that was begun without that box goes on without it.
+        """
+        inputs = survey(self.inputs, stored.inputs if stored else None, self.reading)
+        inherits = stored.box if stored else not self.inputs.stamp
+        box = self.box or (inputs.box if inherits else None)
+        return self.model_copy(update={"inputs": inputs, "box": box})
 
     def expecting(self, datasets: Mapping[str, Expected]) -> Self:
         job = self.model_copy(update={"inputs": foresee(self.inputs, datasets, self.reading)})

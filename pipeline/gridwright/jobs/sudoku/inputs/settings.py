@@ -38,6 +38,12 @@ class Inputs(Settings):
     has_our_ids: bool = False
     """Whether they are all datasets, so that `id` is Gridwright's in every row."""
 
+    @property
+    def box(self) -> str | None:
+        """The setting `box` of the jobs that made them, if they are all datasets and agree."""
+        boxes = {job.get("box") for job in self.made_by.values()}
+        return boxes.pop() if self.has_our_ids and len(boxes) == 1 else None
+
 
 def _from_names(value: Any) -> Any:
     if isinstance(value, dict | Inputs):

@@ -9,7 +9,7 @@ from typing import IO, NamedTuple
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from gridwright.formats.puzzles.notation import is_puzzle, parse_puzzle
+from gridwright.formats.puzzles.notation import USUAL_SIZES, is_puzzle, parse_puzzle
 from gridwright.formats.puzzles.rows import Entry, ReadOptions, Share
 from gridwright.formats.text import encoding_of, is_plain
 from gridwright.jobs.base import Expected
@@ -29,7 +29,7 @@ from gridwright.jobs.sudoku.inputs.opening import open_reader, plain_blocks
 from gridwright.jobs.sudoku.inputs.settings import Inputs, TypeName
 from gridwright_solvers.errors import BadInput
 from gridwright_solvers.sudoku.limits import require_classic
-from gridwright_solvers.sudoku.shapes import CLASSIC
+from gridwright_solvers.sudoku.shapes import CLASSIC, parse_shape
 
 log = logging.getLogger("gridwright")
 
@@ -48,9 +48,11 @@ def survey(inputs: Inputs, stored: Inputs | None, options: ReadOptions) -> Input
     if known and _without_pipes(known.locations) == _without_pipes(locations):
         require_same(known.stamp, files, inputs.names)
         return known
+    inputs = inputs.model_copy(update=provenance(files))
+    if inputs.box and options.sizes == USUAL_SIZES:
+        options = options._replace(sizes=(parse_shape(inputs.box).size,))
     stamp, found = stamp_of(files), _survey(files, options._replace(keep=()))
-    fields = {"locations": locations, "stamp": stamp, **found._asdict(), **provenance(files)}
-    return inputs.model_copy(update=fields)
+    return inputs.model_copy(update={"locations": locations, "stamp": stamp, **found._asdict()})
 
 
 def foresee(inputs: Inputs, datasets: Mapping[str, Expected], options: ReadOptions) -> Inputs:
