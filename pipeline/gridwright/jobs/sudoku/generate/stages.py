@@ -38,6 +38,7 @@ from gridwright.jobs.sudoku.columns import (
     PUZZLE,
     SOLUTION,
     STEPS,
+    count_clues,
     rating_columns,
     tally,
 )
@@ -256,7 +257,7 @@ class GenerateJob(GenerateSettings, Job):
             ID.name: ids,
             PUZZLE.name: to_texts(made.puzzles),
             SOLUTION.name: to_texts(made.solutions),
-            CLUES.name: np.count_nonzero(made.puzzles, axis=1),
+            CLUES.name: count_clues(made.puzzles),
             MINIMAL.name: made.minimal,
             MINIMAL_UNDER_SYMMETRY.name: made.minimal_under_symmetry,
         }
