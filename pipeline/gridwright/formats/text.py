@@ -48,13 +48,15 @@ EncodingName = Annotated[str, AfterValidator(_known_encoding)]
 
 def encoding_of(stream: IO[bytes], name: str, given: str | None = None) -> str | None:
     """The `given` encoding, or the file's kind of Unicode, or Windows-1252. None unless text."""
-    from charset_normalizer import from_bytes  # slow to import
-
     with unpacked(stream, name) as content:
         if (start := content.read(1024))[:4] in BINARY or given:
             return None if start[:4] in BINARY else given
         most = 1 << 24 if content is stream else 1 << 21  # what is packed must be unpacked again
         sample = start if b"\0" in start else _beyond_ascii(start + content.read(most))
+    if not sample:
+        return UTF_8
+    from charset_normalizer import from_bytes  # slow to import
+
     choices = _UNICODE if b"\0" in sample else ["utf_8"]
     found = from_bytes(sample, cp_isolation=choices, threshold=inf).best()
     return codecs.lookup(found.encoding).name if found else "cp1252"

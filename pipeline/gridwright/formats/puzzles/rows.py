@@ -190,7 +190,8 @@ def grid_size(texts: pa.Array) -> int:
     if not 4 <= size <= 9 or (edges[1:] - edges[:-1] != size * size).any():
         return 0
     codes = characters_of(texts)
-    return size if ((codes - ord("1") < size) | (codes == ord(BLANK))).all() else 0
+    is_within = ord(BLANK) <= codes.min() and codes.max() <= _ZERO + size
+    return size if is_within and (codes - ord("/")).min() > 1 else 0  # "/" and "0" lie between
 
 
 def to_grids(texts: pa.Array | pa.ChunkedArray, size: int) -> Grids:
