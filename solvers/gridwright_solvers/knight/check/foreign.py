@@ -146,7 +146,7 @@ def _coverage(claim: Claim) -> Iterator[TourFault]:
         if board.holes:
             visited = np.union1d(visited, np.flatnonzero(board.hole_mask()))
         gap = _first(visited != np.arange(len(visited), dtype=visited.dtype))
-        where = _square_of(board, len(visited) if gap is None else gap)
+        where = board.square(len(visited) if gap is None else gap)
         others = f", one of {left:,} left out" if left > 1 else ""
         message = f"Square {claim.spell(where)} of the {board} board is never visited{others}."
         yield TourFault(int(claim.steps[-1]) + 1, (where,), message)
@@ -156,7 +156,7 @@ def _second_visit(claim: Claim, steps: Integers, cells: Integers) -> TourFault:
     order = np.argsort(cells, kind="stable")
     again = order[1:][np.diff(cells[order]) == 0].min()
     step, earlier = int(steps[again]), steps[np.argmax(cells == cells[again])]
-    where = _square_of(claim.board, cells[again])
+    where = claim.board.square(int(cells[again]))
     message = f"Step {step} returns to {claim.spell(where)}, which step {earlier} visited."
     return TourFault(step, (where,), message)
 
@@ -212,10 +212,6 @@ def _cells(board: Board, squares: Integers) -> Integers:
 
 def _square(claim: Claim, at: int) -> Square:
     return tuple(claim.squares[at].tolist())
-
-
-def _square_of(board: Board, cell: int) -> Square:
-    return tuple(map(int, np.unravel_index(cell, board.sides)))
 
 
 def _first(flags: NDArray[np.bool_]) -> int | None:

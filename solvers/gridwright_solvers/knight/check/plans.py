@@ -79,9 +79,8 @@ def _wrong_coverage(plan: Plan, board: Board) -> Iterator[str]:
             yield "Some square is visited twice or never; the plan is too intricate to say which."
         return
     for number, extra in terms:
-        square = tuple(number // w % side for w, side in zip(weights, board.sides, strict=True))
         visits = f"is visited {extra + 1} times" if extra > 0 else "is never visited"
-        yield f"The square {name(square)} {visits}."
+        yield f"The square {name(board.square(number))} {visits}."
 
 
 def series(

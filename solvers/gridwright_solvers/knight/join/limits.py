@@ -9,8 +9,6 @@ MOST_SQUARES = 30_000_000
 MOST_MOVES = 8 * MOST_SQUARES
 """A box has more moves from each square than a plane, so it may have fewer squares."""
 
-BYTES_PER_SQUARE = 110
-
 
 def default_budget(board: Board) -> int:
     return 300_000_000 + 300 * board.square_count

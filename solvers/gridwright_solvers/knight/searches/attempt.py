@@ -50,7 +50,7 @@ def attempt(
     check_size(board)
     graph = _latest_graph(board)
     guide = guide_for(strategy, board, start, goal)
-    walk = begin(graph, guide, cell_of(board, start), cell_of(board, goal))
+    walk = begin(graph, guide, board.index(start), NOWHERE if goal is None else board.index(goal))
     flood, tally = new_flood(graph), walk.tally[0]
     ends_on_goal = goal not in (None, start)  # a last move that the walk leaves to us
     budget -= ends_on_goal
@@ -70,11 +70,4 @@ def attempt(
 
 
 def squares_of(board: Board, cells: NDArray[np.int32]) -> NDArray[np.int64]:
-    squares = np.empty((len(cells), board.axes), np.int64)
-    for axis in reversed(range(board.axes)):
-        cells, squares[:, axis] = np.divmod(cells, board.sides[axis])
-    return squares
-
-
-def cell_of(board: Board, square: Square | None) -> int:
-    return NOWHERE if square is None else int(np.ravel_multi_index(square, board.sides))
+    return np.stack(np.unravel_index(cells, board.sides), axis=1)

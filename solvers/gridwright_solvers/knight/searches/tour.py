@@ -11,7 +11,7 @@ from gridwright_solvers.errors import Impossible, Undecided
 from gridwright_solvers.knight.board import Square, colour
 from gridwright_solvers.knight.request import Request
 from gridwright_solvers.knight.rules import check_ends
-from gridwright_solvers.knight.searches.attempt import attempt, cell_of, squares_of
+from gridwright_solvers.knight.searches.attempt import attempt, squares_of
 from gridwright_solvers.knight.searches.guides import Strategy, check_squirrel, squirrel_applies
 from gridwright_solvers.knight.searches.limits import check_size
 
@@ -94,5 +94,5 @@ def _as_asked(request: Request, cells: NDArray[np.int32]) -> NDArray[np.int32]:
     """Turn a cycle to begin on the given square, and reverse a path that was begun at its end."""
     if request.closed:
         given = request.start or request.end or (0,) * request.board.axes
-        cells = np.roll(cells, -np.argmax(cells == cell_of(request.board, given)))
+        cells = np.roll(cells, -np.argmax(cells == request.board.index(given)))
     return cells[::-1] if request.end and not request.start else cells

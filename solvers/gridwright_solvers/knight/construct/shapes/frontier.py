@@ -82,7 +82,7 @@ class Automaton:
 
     def __init__(self, board: Board, ends: tuple[Square, Square], part: Partition) -> None:
         self.board, self.cells, self.width = board, board.cells, board.sides[1]
-        self.ends = tuple(map(self._number, ends))
+        self.ends = tuple(map(board.index, ends))
         self.wanted = [part(divmod(n, self.width)) == part(ends[0]) for n in range(2 * self.width)]
         self.reach = (board.reach + 1) * self.width - 1  # the longest move, if the columns wrap
         # Where the rows stop being alike: an end, or the bottom, comes into the frontier.
@@ -164,16 +164,13 @@ class Automaton:
         return self._known_options[square]
 
     def _later(self, square: int, origin: int) -> list[int]:
-        numbers = map(self._number, self.board.neighbours(divmod(square, self.width)))
+        numbers = map(self.board.index, self.board.neighbours(divmod(square, self.width)))
         return sorted(number - origin for number in numbers if number > origin)
 
     def _first_mark(self, square: int) -> int:
         if square in self.ends:
             return TAIL
         return FREE if square >= self.cells or self.wanted[square % len(self.wanted)] else FULL
-
-    def _number(self, square: Square) -> int:
-        return square[0] * self.width + square[1]
 
 
 def _join(marks: list[int], move: int, squares_left: int) -> bool:
