@@ -9,7 +9,7 @@ Where moves are given, it also notes the steps that land on their squares.
 
 from collections.abc import Iterable, Iterator
 from functools import lru_cache, partial
-from itertools import chain, islice
+from itertools import islice
 
 import numpy as np
 import pyarrow as pa
@@ -34,10 +34,8 @@ from gridwright_solvers.knight.check.rows import (
 )
 from gridwright_solvers.knight.construct.king import follow
 from gridwright_solvers.knight.construct.methods import choose_method
-from gridwright_solvers.knight.construct.sub_board import SubBoard
 from gridwright_solvers.knight.plan.blocks import Pattern
 from gridwright_solvers.knight.plan.lookup import square_at
-from gridwright_solvers.knight.plan.nodes import Piece
 from gridwright_solvers.knight.request import Request
 
 SEGMENTS, MARKS, GIVEN = "segments", "marks", "given"
@@ -236,14 +234,10 @@ def _tiling(job: TourJob) -> Tiling:
 @lru_cache(maxsize=4)
 def _kings_axis(request: Request) -> int:
     """The axis along which the king mostly walks, judged by a sample of his route."""
-    route = follow.plan_rectangle(request, _unsolved)
+    route = follow.plan_rectangle(request, follow.unsolved)
     steps = range(0, route.length - 2, route.length // ROUTE_SAMPLES + 1)
     gaps = [minus(square_at(route, step + 2), square_at(route, step)) for step in steps]
     return int(sum(abs(down) - abs(across) for down, across in gaps) <= 0)
-
-
-def _unsolved(sub_board: SubBoard) -> Piece:
-    return Piece((sub_board.start, *chain(*sub_board.forced), sub_board.end))
 
 
 def _marks(job: TourJob) -> Exchange:

@@ -40,7 +40,7 @@ VARIANTS = 4
 def plan_rectangle(request: Request, solve: Solver = sub_board.solve) -> Plan:
     """A tour between any ends that the colours allow."""
     grid = Grid.of(request.board.sides)
-    start, end = _ends(request, grid)
+    start, end = _ends(request)
     for variant in range(VARIANTS):
         # Any two ends can be joined in a sub-board, but not around every choice of detours.
         with suppress(Impossible, Undecided):
@@ -54,14 +54,19 @@ def sub_boards(request: Request) -> list[SubBoard]:
 
     def note(sub_board: SubBoard) -> Piece:
         needed[sub_board] = None
-        gates = (square for detour in sub_board.forced for square in detour)
-        return Piece((sub_board.start, *gates, sub_board.end))
+        return unsolved(sub_board)
 
     plan_rectangle(request, note)
     return list(needed)
 
 
-def _ends(request: Request, grid: Grid) -> tuple[Square, Square]:
+def unsolved(sub_board: SubBoard) -> Piece:
+    """Stands in for a sub-board's path where only the route matters: its ends and its detours."""
+    gates = (square for detour in sub_board.forced for square in detour)
+    return Piece((sub_board.start, *gates, sub_board.end))
+
+
+def _ends(request: Request) -> tuple[Square, Square]:
     board = request.board
     given = request.start or request.end or (0, 0)
     if request.start and request.end:
