@@ -13,7 +13,7 @@ from gridwright_solvers.knight.request import check_square
 
 
 def as_step_array(steps: Any, length: int, from_the_end: bool = False) -> NDArray[np.int64]:
-    """Of any shape. With `from_the_end`, -1 is the last step."""
+    """Steps of a tour, in any shape. With `from_the_end`, -1 is the last step."""
     array = _as_array("steps", steps)
     if not _are_whole(array):
         raise BadInput(f"`steps` cannot be {steps!r:.80}. Give whole numbers.")
@@ -29,7 +29,7 @@ def as_step_array(steps: Any, length: int, from_the_end: bool = False) -> NDArra
 
 
 def as_square_array(squares: Any, board: Board) -> NDArray[np.int64]:
-    """Shaped (..., axes). A column may also hold each square as `step_at` takes it."""
+    """Squares, shaped (..., axes). A column may also hold each square as `step_at` takes it."""
     array = _as_array("squares", _by_axis(squares, board))
     if array.ndim == 1 and (array.dtype.kind in "OUT" or not array.size):
         each = [_square(square, row, board) for row, square in enumerate(array.tolist())]

@@ -58,7 +58,7 @@ def _chess_square(letters: str, rank: int, sides: tuple[int, ...]) -> Square:
 
 
 def _numbers(values: Any) -> tuple[int, ...]:
-    """Nothing unless all are whole numbers; the caller knows best what to say then."""
+    """The values as whole numbers, or nothing: the caller knows best what to say then."""
     if isinstance(values, str | bytes | dict | set) or not isinstance(values, Iterable):
         return ()
     try:

@@ -16,7 +16,10 @@ SEARCHES = ("warnsdorff", "pruned", "backtrack")
 
 @dataclass(frozen=True)
 class Request:
-    """An end that is None is free. A closed tour ends a move from its start; symmetric ones do."""
+    """A board, and what its tour must be like.
+
+    An end that is None is free. A closed tour ends a move from its start, as a symmetric one does.
+    """
 
     board: Board
     start: Square | None = None

@@ -64,7 +64,7 @@ def check_given_move(board: Board, one: Square, other: Square) -> None:
 
 
 def end_faults(request: Request, first: Square | None, last: Square | None) -> Iterator[str]:
-    """An end that is None is not known."""
+    """How a tour's ends fall short of a request. An end that is None is not known."""
     for verb, found, wanted in ("starts", first, request.start), ("ends", last, request.end):
         if found and wanted and found != wanted:
             yield f"The tour {verb} on {name(found)}, not on {name(wanted)}."

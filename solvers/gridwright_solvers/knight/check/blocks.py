@@ -95,7 +95,7 @@ def pattern_faults(board: Board, patterns: Sequence[Pattern]) -> Iterator[str]:
 def check_blocks(
     board: Board, tiling: Tiling, patterns: Sequence[Pattern], columns: Sequence[Integers]
 ) -> Findings:
-    """The columns of rows as `plan.blocks` lays them out. The patterns must be sound."""
+    """Check rows whose columns are as `plan.blocks` lays them out. The patterns must be sound."""
     steps, *others = as_columns(columns)
     numbers, *detours = others[board.axes :]
     rows, count = BlockRows(steps, tuple(others[: board.axes]), numbers, tuple(detours)), len(steps)
@@ -148,7 +148,7 @@ def _joined_passes(board: Board, passes: Integers) -> tuple[list[str], list[Segm
 
 @kernel
 def _lay(rows: BlockRows, outlines: Outlines, axes: Axes, leaper: Leaper, laid: Laid) -> int:
-    """Returns how many segments there are: a pass that plainly continues one is joined to it."""
+    """Fill `laid`, and count its segments. A pass that plainly continues one is joined to it."""
     held = 0
     for row in range(len(rows.steps)):
         laid.flaws[row] = _flaws(rows, row, outlines)

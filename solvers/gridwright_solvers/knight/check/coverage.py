@@ -219,7 +219,7 @@ def _append(marks: Marks, count: int, start: int, stop: int, mask: np.uint64) ->
 def _scan(
     squares: Columns, axes: Axes, leaper: Leaper, recent: Integers, marks: Marks, flaws: Flaws
 ) -> int:
-    """`recent` remembers, by a hash of the tile, which mark to add to. Returns how many marks."""
+    """Fill `flaws` and `marks`, and count those. `recent` has the open mark of a tile, by hash."""
     marked = 0
     for index in range(len(flaws)):
         on_board = True

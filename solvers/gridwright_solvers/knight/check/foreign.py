@@ -59,7 +59,7 @@ def _in_order(claim: Claim) -> Claim:
 
 
 def _without_return(claim: Claim) -> Claim:
-    """Many write the first square of a closed tour again at its end."""
+    """The claim without a last step back onto the first square, which many closed tours have."""
     whole = len(claim.steps) == claim.board.square_count + 1 == claim.steps[-1] - claim.steps[0] + 1
     if whole and _square(claim, 0) == _square(claim, -1):
         return claim._replace(steps=claim.steps[:-1], squares=claim.squares[:-1])
@@ -135,7 +135,7 @@ def _jump_in_words(here: Square, there: Square) -> str:
 
 
 def _coverage(claim: Claim) -> Iterator[TourFault]:
-    """Sorting, not a map of the board: one wild coordinate can make the board enormous."""
+    """Squares visited twice or never, found by sorting: one wild number makes a board enormous."""
     board, inside = claim.board, on_board(claim)
     cells = _cells(board, claim.squares if inside.all() else claim.squares[inside])
     visited = np.sort(cells)
@@ -162,7 +162,7 @@ def _second_visit(claim: Claim, steps: Integers, cells: Integers) -> TourFault:
 
 
 def _symmetries(claim: Claim, closed: bool) -> tuple[str, ...]:
-    """A map of a tour onto itself shifts or reverses its steps; an open tour allows no shift."""
+    """The turns and mirrors that reverse the tour's steps or, if it is closed, shift them."""
     size = claim.board.square_count
     numbers = np.full(claim.board.cells, -1, np.int32)
     numbers[_cells(claim.board, claim.squares)] = np.arange(size, dtype=np.int32)

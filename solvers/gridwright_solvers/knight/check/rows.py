@@ -33,7 +33,7 @@ class Findings(NamedTuple):
 def check_squares(
     board: Board, tiling: Tiling, start: int, columns: Sequence[Integers]
 ) -> Findings:
-    """Rows that should be steps `start`, `start + 1`, ...: the step, then each coordinate."""
+    """Check rows that should be steps `start`, `start + 1`, ...: the step, then each coordinate."""
     steps, *squares = columns
     marks, off_board, not_moves = scan(squares, tiling)
 

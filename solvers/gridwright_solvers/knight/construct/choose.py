@@ -43,7 +43,7 @@ CONSTRUCTIONS: dict[str, Construction] = {
 
 
 def find_tour(request: Request) -> Tour:
-    """Raises Impossible with the reason, BadInput for what is not supported, or Undecided."""
+    """The tour that was asked for. Raises Impossible with the reason, BadInput or Undecided."""
     method = choose_method(request)
     if method not in WITHOUT_PLAN:
         return plan_tour(request)
@@ -120,7 +120,7 @@ def _check_rules(request: Request) -> None:
 
 
 def _rule_out(request: Request) -> None:
-    """A construction proves at once what a search never would; where none applies, it must try."""
+    """Raise Impossible where a rule or a construction proves at once what a search never would."""
     board = request.board
     for move in request.given:
         rules.check_given_move(board, *move)

@@ -33,7 +33,7 @@ NODES_PER_ATTEMPT = 2_000
 
 
 def plan_box(request: Request) -> Plan:
-    """The request must have passed `rules`."""
+    """A tour of a box. The request must have passed `rules`."""
     board, start = request.board, request.start
     _check_connected(board)
     if request.end is not None:
@@ -60,7 +60,7 @@ def _check_connected(board: Board) -> None:
 
 
 def _first_success(attempt: Callable[[int], Plan | None]) -> Plan:
-    """Tours found by search may lack a joint where one is needed. Other seeds find other tours."""
+    """Try seed after seed, since a tour found by search may lack a joint where one is needed."""
     for seed in range(ATTEMPTS):
         if plan := attempt(seed):
             return plan

@@ -18,7 +18,7 @@ LINES = "rows", "columns"
 
 
 def plan_strip(request: Request) -> Plan:
-    """The request must have passed `rules`."""
+    """A tour of a strip. The request must have passed `rules`."""
     board = request.board
     if request.closed:
         _check_schwenk(board)

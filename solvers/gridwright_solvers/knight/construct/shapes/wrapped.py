@@ -39,7 +39,7 @@ MOST_SEARCHED = 40
 
 
 def plan_wrapped(request: Request) -> Plan:
-    """The request must have passed `rules`."""
+    """A tour of a cylinder or a torus. The request must have passed `rules`."""
     board, start, end = request.board, request.start, request.end
     if board.square_count == 1:
         return piece([CORNER])
@@ -114,7 +114,7 @@ def _open_on_four_rows(board: Board, start: Square) -> Plan | None:
 
 
 def _path(board: Board, start: Square, end: Square) -> Plan | None:
-    """None only if there is no tour."""
+    """A tour between two squares. None only if there is none."""
     rows, cols = board.sides
     if board.topology == "cylinder" and cols <= WIDEST_TUBE:
         return find_path(board, start, end)
