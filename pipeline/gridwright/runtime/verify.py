@@ -15,7 +15,7 @@ from gridwright.dataset.parts import part_name
 from gridwright.dataset.runs import VERIFIED, RunRecord, Verification, last_verification
 from gridwright.dataset.scratch import DamagedScratch, Scratch
 from gridwright.jobs.base import Fault
-from gridwright.jobs.registry import parse_job
+from gridwright.jobs.registry import parse_job, verifier
 from gridwright.jobs.verify import verify_stages
 from gridwright.runtime.driver import Cluster, Driver
 from gridwright.runtime.errors import require_folder, storage_errors
@@ -86,6 +86,7 @@ class Verifying:
     def prepare(self) -> float:
         """Refuse what cannot be done, and tell about how many CPU seconds it takes."""
         job = stored_job(self.store)
+        verifier(job.kind)  # imported now, so that the embedded workers inherit it
         if self.repair:
             require_writable(self.store.root)
             refuse_if_running(self.store)
