@@ -75,20 +75,7 @@ def as_table(rows: Rows, schema: pa.Schema) -> pa.Table:
 
 
 def _as_array(values: Any, kind: pa.DataType) -> Any:
-    """`pa.array` imports pandas, which takes longer than a small job. Plain columns do without."""
-    if not isinstance(values, np.ndarray | list | tuple):
-        return values
-    if pa.types.is_integer(kind) and (numbers := np.ascontiguousarray(values)).dtype == np.int64:
-        wide = pa.Array.from_buffers(pa.int64(), len(numbers), [None, pa.py_buffer(numbers)])
-        return wide if kind == wide.type else wide.cast(kind)
-    if kind == pa.bool_() and (flags := np.asarray(values)).dtype == np.bool_:
-        bits = np.packbits(flags, bitorder="little")
-        return pa.Array.from_buffers(kind, len(flags), [None, pa.py_buffer(bits)])
-    if kind == pa.string() and None not in values:
-        texts = [text.encode() for text in values]
-        ends = np.cumsum([0, *map(len, texts)], dtype=np.int32)
-        return pa.StringArray.from_buffers(len(texts), *map(pa.py_buffer, (ends, b"".join(texts))))
-    return pa.array(values, kind)
+    return pa.array(values, kind) if isinstance(values, np.ndarray | list | tuple) else values
 
 
 def read_label(footer: pq.FileMetaData) -> Label | None:

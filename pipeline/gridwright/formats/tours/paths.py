@@ -7,11 +7,8 @@ from numpy.typing import NDArray
 
 
 def to_lists(paths: NDArray[np.int32]) -> pa.Array:
-    """Made from buffers, since `pa.array` would import pandas."""
     offsets = np.arange(len(paths) + 1, dtype=np.int32) * np.int32(paths.shape[1])
-    squares = pa.Array.from_buffers(pa.int32(), paths.size, [None, pa.py_buffer(paths)])
-    buffers = [None, pa.py_buffer(offsets)]
-    return pa.Array.from_buffers(pa.list_(pa.int32()), len(paths), buffers, children=[squares])
+    return pa.ListArray.from_arrays(offsets, paths.ravel())
 
 
 def to_paths(lists: pa.Array, squares: int) -> NDArray[np.int32]:

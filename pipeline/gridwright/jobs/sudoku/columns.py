@@ -122,8 +122,6 @@ def family_name(seed: int, climb: int) -> str:
 
 def tally(values: Any) -> Counter[str]:
     """How often each value occurs, by its text."""
-    if isinstance(values, np.ndarray):  # `pa.array` would import pandas
-        return Counter({str(value): count for value, count in Counter(values.tolist()).items()})
     counts = pc.value_counts(values).to_pylist()
     return Counter({str(entry["values"]): entry["counts"] for entry in counts})
 
