@@ -21,7 +21,7 @@ from gridwright.runtime.folder.closing import (
     closed_off,
     drop_parts_past_the_end,
 )
-from gridwright.runtime.folder.finished import FinishedParts, sweep
+from gridwright.runtime.folder.finished import FinishedParts, remove_leftovers
 from gridwright.runtime.folder.heartbeat import Heartbeat
 from gridwright.runtime.folder.manifest_writer import ManifestWriter
 from gridwright.runtime.folder.ownership import failure_recorded
@@ -104,7 +104,7 @@ def drive_job(
         heartbeat.until = None
         heartbeat.checkpoint()
         writer.complete(totals or {})
-        sweep(store)
+        remove_leftovers(store)
     store.tidy()  # the run's last record was a draft too
     return writer
 

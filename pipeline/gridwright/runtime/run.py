@@ -1,4 +1,4 @@
-"""Running a job into a folder, from the first check to the last sweep."""
+"""Running a job into a folder, from the first check to the tidying up."""
 
 import logging
 import tempfile
@@ -19,7 +19,7 @@ from gridwright.jobs.registry import parse_job
 from gridwright.runtime.driver import InProcess, drive_job
 from gridwright.runtime.errors import storage_errors
 from gridwright.runtime.folder.closing import can_be_closed, closed_off
-from gridwright.runtime.folder.finished import FinishedParts, sweep
+from gridwright.runtime.folder.finished import FinishedParts, remove_leftovers
 from gridwright.runtime.folder.ownership import begin_run, failure_recorded, refuse_if_running
 from gridwright.runtime.folder.prepare import Prepared, create_manifest, prepare, reopen
 from gridwright.runtime.progress import OnProgress
@@ -167,5 +167,5 @@ def finished_manifest(prepared: Prepared, store: Store) -> Manifest | None:
     if damage := read_manifest_or_spare(store)[1]:
         log.warning(f"{damage} Restoring it from its copy.")
         stored.save(store)
-    sweep(store)
+    remove_leftovers(store)
     return stored

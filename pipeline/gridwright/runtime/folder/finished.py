@@ -100,7 +100,7 @@ class FinishedParts:
             return None
 
 
-def sweep(store: Store) -> None:
+def remove_leftovers(store: Store) -> None:
     """Remove what a complete dataset has no use for, drafts of dead writers included."""
     store.delete(STAGES)
     for name in store.list(DRAFTS):
