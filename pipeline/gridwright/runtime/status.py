@@ -239,7 +239,8 @@ def run_status(
 def _verification(store: Store, content: str) -> VerifyStatus | None:
     for folder, run in reversed(verifications(store)):
         if (state := _state(folder, run)) != "complete":
-            progress = run.progress | ({} if state == "running" else {"seconds_left": None})
+            progress = run.progress.copy()
+            progress |= {} if state == "running" else {"seconds_left": None}
             text = str(Progress(**progress)) if run.progress else None
             return VerifyStatus(state, text, run.error)
     last = last_verification(store)
