@@ -24,7 +24,8 @@ cancelling are the runtime's business, and the same for every job.
 import secrets
 from abc import abstractmethod
 from collections.abc import Callable, Collection, Generator, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import accumulate, pairwise
 from typing import Any, ClassVar, NamedTuple, Protocol, Self, TypeAlias
 
 import pyarrow as pa
@@ -122,6 +123,14 @@ class Stage:
         if self.rows is None or self.part_rows is None:
             return None
         return range(self.rows)[number * self.part_rows : (number + 1) * self.part_rows]
+
+
+def apportioned(*work: tuple[Stage, float]) -> list[Stage]:
+    """A job's stages, each with the portion that its share of the work gives it."""
+    stages, amounts = zip(*work, strict=True)
+    sums = list(accumulate(amounts if any(amounts) else [1] * len(stages), initial=0))
+    portions = pairwise(so_far / sums[-1] for so_far in sums)
+    return [replace(s, portion=Portion(*p)) for s, p in zip(stages, portions, strict=True)]
 
 
 def count_parts(rows: int, part_rows: int) -> int:

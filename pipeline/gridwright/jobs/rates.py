@@ -1,71 +1,78 @@
 """How much work one core does in a second: the table on which every estimate of time rests.
 
-The core is one of an AMD EPYC with AVX2, and the rates are those of whole parts, with their reading
-and writing. `scripts/benchmark estimates` shows how true each is.
+The core is one of an AMD EPYC with AVX2 but no AVX-512. The rates are those of whole parts, with
+their reading and writing. `scripts/benchmark estimates` shows how true each is.
 
 No result depends on this table. Parts are cut, and jobs are let onto the terminal, by fixed weights
 and limits that lie with each job, so a rate may be changed whenever the code gets faster.
 """
+
+from collections.abc import Mapping
 
 # Any job
 PARTS = 100  # handed out, stored and counted
 
 # knight tour
 TOUR_VALUES = 100_000_000  # a row has one in each column
-SEEDED_TOUR_VALUES = 40_000_000
-JOINED_SQUARES = 670_000
-TOUR_SEARCH_NODES = 3_000_000
+SEEDED_TOUR_VALUES = 50_000_000
+JOINED_SQUARES = 550_000
+TOUR_SEARCH_NODES = 5_000_000
 
 # knight generate
-SAMPLING_WORK = {"census": 6.7e6, "backbite": 1e10, "join": 670_000}  # see `work_per_tour`
-STORED_SQUARES = 25_000_000
+SAMPLING_WORK = {"census": 2e7, "backbite": 1.3e10, "join": 1.2e6}  # see `work_per_tour`
+STORED_SQUARES = 40_000_000
 
 # knight compare
 TRIALS = 5_000  # set up
 TRIAL_NODES = {
-    "warnsdorff": 10_000_000,
-    "backtrack": 10_000_000,
-    "pruned": 3_300_000,
-    "distance": 3_300_000,
-    "regions": 3_300_000,
+    "warnsdorff": 6_000_000,
+    "backtrack": 7_000_000,
+    "pruned": 3_000_000,
+    "distance": 4_000_000,
+    "regions": 2_000_000,
 }
 
 # knight count
-STEPS = 1_000  # of the sweep, planned and begun
-STATES = 3_300_000  # of the frontier, advanced by a step
-STATE_BYTES = 125_000_000  # on top of that: added up, stored and loaded
-LISTED_SQUARES = 8_000_000
+STEPS = 8_000  # of the sweep, planned and begun
+STATES = {5: 5_000_000, 6: 2_500_000, 7: 2_000_000, 8: 1_400_000}  # advanced a step, by the width
+STATE_BYTES = 600_000_000  # on top of that: added up and copied
+LISTED_SQUARES = 12_000_000
 
-# sudoku generate, by size
-GENERATED = {4: 20_000, 6: 3_300, 9: 59_000, 16: 17, 25: 0.067}
-ORDER_EFFORT = 59_000  # see `orders.fill`
+# sudoku generate
+GENERATED = {4: 20_000, 6: 3_800, 9: 50_000, 16: 15, 25: 0.08}  # by size
+ORDER_EFFORT = 50_000  # see `orders.fill`
 
-# sudoku check, by size
-CHECKED = {4: 20_000, 6: 5_000, 9: 150_000, 16: 30, 25: 0.3}
-CHECKED_FOR_SPARE_CLUES = {4: 20_000, 6: 5_000, 9: 50_000, 16: 30, 25: 0.3}
+# sudoku check
+CHECKED = {4: 150_000, 6: 50_000, 9: 350_000, 16: 100, 25: 0.3}  # by size
+CHECKED_FOR_SPARE_CLUES = {4: 50_000, 6: 9_000, 9: 57_000, 16: 22, 25: 0.3}
 COUNTED_SOLUTIONS = 10_000_000
-GRADED_ANSWERS = 1_500
+GRADED_ANSWERS = 40_000
+ANSWER_BYTES = 1_100_000  # on top of that: words that are searched for a grid
 
-# Rating, in sudoku generate and check
-RATED_BY_LEVEL = {
-    "easy": 100_000,
-    "medium": 50_000,
-    "hard": 17_000,
-    "expert": 1_700,
-    "extreme": 250,
-}
-RATED_BY_CEILING = {2.5: 33_000, 6.1: 10_000, 7.5: 2_000}  # random puzzles
-RATED_BY_RATING = {2.5: 33_000, 6.1: 10_000, 7.9: 1_000, 8.9: 100, 9.2: 25, 10.8: 3.3, 11.6: 1}
-EXPLAINED = 400  # put into words
+# The further columns of sudoku generate and check
+RATED_BY_LEVEL = {"easy": 100_000, "medium": 50_000, "hard": 7_000, "expert": 600, "extreme": 50}
+RATED_BY_CEILING = {2.5: 33_000, 6.1: 12_000, 7.5: 1_800}  # random puzzles
+RATED_BY_RATING = {2.5: 33_000, 6.1: 10_000, 7.9: 1_000, 8.9: 120, 9.2: 35, 10.8: 3.3, 11.6: 1}
+EXPLAINED = 330  # put into words
+CANONICAL_FORMS = 220_000
 
 # sudoku hunt, by the lowest rating that is wanted
-HUNTED = {2.5: 500, 6.1: 100, 8.9: 12.5, 9.5: 4, 10.5: 0.7, 11.0: 0.0067, 11.9: 0.0001}
+HUNTED = {2.5: 150, 6.1: 105, 8.9: 12, 9.5: 5, 10.5: 0.7, 11.0: 0.0067, 11.9: 0.0001}
 
-# sudoku dedupe and augment
-DEDUPED = 100_000
-DISGUISED = 200_000
+# sudoku dedupe and augment, on top of a canonical form for each puzzle
+DEDUPED = 380_000
+DISGUISED = 500_000
 DISGUISED_WITH_STEPS = 1_000
 
-# sudoku search and count
+# sudoku search
+PREPARED_GRIDS = {4: 300, 6: 70, 9: 2}  # by size: their unavoidable sets and branches listed
 CLUE_SEARCH_NODES = 4_000_000
-GRID_CLASSES = 25  # of 9×9 grids
+
+# sudoku count, of 9×9 grids
+BAND_CLASSES = 90
+CONJUGACY_CLASSES = 15
+
+
+def nearest(by_size: Mapping[int, float], size: int) -> float:
+    """The rate of a size or a width that may have none of its own."""
+    return by_size[min(by_size, key=lambda known: abs(known - size))]

@@ -51,8 +51,9 @@ class Round(NamedTuple):
 
 
 def seconds_by_step(tours: Tours) -> list[float]:
+    rate = rates.nearest(rates.STATES, min(tours.board.sides))
     return [
-        step.states * (1 / rates.STATES + step.state_bytes / rates.STATE_BYTES) + 1 / rates.STEPS
+        step.states * (1 / rate + step.state_bytes / rates.STATE_BYTES) + 1 / rates.STEPS
         for step in effort_by_step(tours)
     ]
 

@@ -82,7 +82,7 @@ class TourCountJob(TourCountSettings, Job):
         if self.list:
             rows = self.listing.tours * self.listing.squares
             seconds = 4 * seconds + rows / rates.LISTED_SQUARES
-            return Estimate(rows, self.listing.parts, rows * 3 // 2, seconds)
+            return Estimate(rows, self.listing.parts, rows // 2, seconds)
         last_states = work.peak_states // 100
         rows, parts = 1 + last_states // 5000, 1 + last_states // self.part_rows
         return Estimate(rows, parts, 2 * work.peak_states * work.state_bytes, seconds)

@@ -70,8 +70,7 @@ DROPPED_TABLE = Table(
 
 UNDISGUISED = "undisguised"
 
-_PLAIN, _WITH_STEPS = (200, rates.DISGUISED), (1500, rates.DISGUISED_WITH_STEPS)
-"""The bytes of a row, and the rows in a second."""
+_READ_BYTES, _ROW_BYTES, _ROW_BYTES_WITH_STEPS = 70, 40, 1500
 
 
 class AugmentJob(AugmentSettings, DerivedJob):
@@ -124,8 +123,12 @@ class AugmentJob(AugmentSettings, DerivedJob):
     def estimate(self) -> Estimate:
         rows = self.inputs.puzzles * self.forms
         parts = count_parts(self.inputs.puzzles, self.originals_a_part)
-        size, rate = _WITH_STEPS if self.carries_steps else _PLAIN
-        return Estimate(rows, parts, rows * size, rows / rate)
+        size, rate = _ROW_BYTES, rates.DISGUISED
+        if self.carries_steps:
+            size, rate = _ROW_BYTES_WITH_STEPS, rates.DISGUISED_WITH_STEPS
+        read = self.inputs.puzzles
+        seconds = read / rates.CANONICAL_FORMS + rows / rate
+        return Estimate(rows, parts, read * _READ_BYTES + rows * size, seconds)
 
     def is_small(self) -> bool:
         return self.inputs.is_counted and self.inputs.puzzles * self.copies <= 100_000

@@ -59,7 +59,7 @@ _LIKE_ANSWERS = re.compile(
     r"(\w+_)?(pred|prediction|predicted|response|completion|output|generation|answer)s?(_\w+)?"
 )
 _LONG_WAIT_SECONDS = 60
-_ROW_BYTES = 170
+_ROW_BYTES, _CELL_BYTES, _STEPS_BYTES = 15, 1.2, 1500
 
 # Parts and row groups are cut by these, so they stay as they are when the rates change.
 _BATCHES_A_PART, _GRADED_BATCH = 3, 1500
@@ -147,7 +147,8 @@ class CheckJob(CheckSettings, InputJob):
     def estimate(self) -> Estimate:
         rows = self.inputs.puzzles
         parts = count_parts(rows, self.part_rows or self.default_part_rows())
-        disk = rows * _ROW_BYTES * (10 if self.explain else 1)
+        cells = max(self.inputs.sizes, default=CLASSIC.size) ** 2
+        disk = int(rows * (_ROW_BYTES + _CELL_BYTES * cells + _STEPS_BYTES * self.explain))
         return Estimate(rows, parts, disk, rows * self._row_seconds())
 
     def is_small(self) -> bool:
@@ -234,8 +235,10 @@ class CheckJob(CheckSettings, InputJob):
     def _row_seconds(self) -> float:
         size = max(self.inputs.sizes, default=CLASSIC.size)
         by_size = rates.CHECKED_FOR_SPARE_CLUES if self.minimal or self.minimise else rates.CHECKED
-        seconds = 1 / by_size[min(by_size, key=lambda known: abs(known - size))]
-        seconds += self.is_grading / rates.GRADED_ANSWERS
+        seconds = 1 / rates.nearest(by_size, size) + self.canonical / rates.CANONICAL_FORMS
+        if self.is_grading:
+            words = self.inputs.size / max(self.inputs.puzzles, 1) - 3 * size**2
+            seconds += 1 / rates.GRADED_ANSWERS + max(words, 0) / rates.ANSWER_BYTES
         if self.rates:
             rating = seconds_to_rate(self.scale.ceiling, self.rating_seconds)
             seconds += seconds_with_steps(rating) if self.explain else rating

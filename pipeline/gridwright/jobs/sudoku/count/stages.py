@@ -63,7 +63,8 @@ class GridCountJob(GridCountSettings, Job):
         return 32 if self.size == 9 else 1000
 
     def estimate(self) -> Estimate:
-        seconds = self.classes / rates.GRID_CLASSES if self.size == 9 else 0.1
+        rate = rates.CONJUGACY_CLASSES if self.distinct else rates.BAND_CLASSES
+        seconds = self.classes / rate if self.size == 9 else 0.1
         parts = count_parts(self.classes, self.part_rows)
         return Estimate(self.classes, parts, 3000 * parts, seconds)
 

@@ -15,7 +15,16 @@ from gridwright.dataset.columns import Column, Table
 from gridwright.dataset.folder import Dataset
 from gridwright.formats.puzzles.rows import ReadOptions, to_mask
 from gridwright.jobs import rates
-from gridwright.jobs.base import Estimate, Expected, Part, Stage, Stages, Summary, count_parts
+from gridwright.jobs.base import (
+    Estimate,
+    Expected,
+    Part,
+    Stage,
+    Stages,
+    Summary,
+    apportioned,
+    count_parts,
+)
 from gridwright.jobs.sudoku.columns import (
     CANONICAL,
     CLUES,
@@ -71,7 +80,7 @@ DROPPED_TABLE = Table(
 
 AGAINST_PART_ROWS = 250_000
 
-_ROW_BYTES = 250
+_ROW_BYTES = 170
 
 
 class DedupeJob(DedupeSettings, DerivedJob):
@@ -113,7 +122,8 @@ class DedupeJob(DedupeSettings, DerivedJob):
         rows = self.inputs.puzzles
         read = rows + (self.against.puzzles if self.against else 0)
         parts = count_parts(rows, self.part_rows or self.default_part_rows())
-        return Estimate(rows, parts, read * _ROW_BYTES, read / rates.DEDUPED)
+        seconds = read / rates.CANONICAL_FORMS + rows / rates.DEDUPED
+        return Estimate(rows, parts, read * _ROW_BYTES, seconds)
 
     def is_small(self) -> bool:
         return self.inputs.is_counted and (self.against is None or self.against.is_counted)
@@ -134,12 +144,15 @@ class DedupeJob(DedupeSettings, DerivedJob):
         if other:
             against = FormSource.of(other, AGAINST, AGAINST_PART_ROWS, forms, self)
         first_seen, parts = FirstSeen(inputs, against), inputs.parts
-        found = yield [
-            *(source.stage() for source in first_seen.sources),
-            first_seen.stage(),
-            Stage("write", parts, partial(self._write_kept, first_seen), self.table),
-            Stage("record", parts, partial(_write_dropped, first_seen), DROPPED_TABLE),
-        ]
+        write = Stage("write", parts, partial(self._write_kept, first_seen), self.table)
+        record = Stage("record", parts, partial(_write_dropped, first_seen), DROPPED_TABLE)
+        rest = parsed.count / rates.DEDUPED
+        found = yield apportioned(
+            *((s.stage(), s.parsed.count / rates.CANONICAL_FORMS) for s in first_seen.sources),
+            (first_seen.stage(), 0.1 * rest),
+            (write, 0.7 * rest),
+            (record, 0.2 * rest),
+        )
         kept, dropped = found["write"], found["record"]
         totals["puzzles"] = parsed.count
         if against:

@@ -103,6 +103,7 @@ class GenerateJob(GenerateSettings, Job):
     def estimate(self) -> Estimate:
         row_bytes = self.size**2 * (0.75 if self.size <= 9 else 1.1)
         row_bytes += 16 * self.rate + 1200 * self.explain + 22 * self.canonical
+        row_bytes += 36 * bool(self.repeats)
         parts = count_parts(self.count, self.part_rows)
         seconds = self.count * self._mean(self._row_seconds)
         return Estimate(self.count, parts, int(self.count * row_bytes), seconds)
@@ -216,6 +217,7 @@ class GenerateJob(GenerateSettings, Job):
         seconds = 1 / rates.GENERATED[self.size]
         if sampled := self._samples.get(order):
             seconds = (1 + sampled.effort / sampled.hits) / rates.ORDER_EFFORT
+        seconds += self.canonical / rates.CANONICAL_FORMS
         if not self.rate:
             return seconds
         rating = seconds_to_rate(self.scale.ceiling)

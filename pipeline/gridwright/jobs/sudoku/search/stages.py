@@ -88,7 +88,8 @@ class SearchJob(SearchSettings, Job):
         branches = [2 * _branches_wanted(outlook) for outlook in outlooks]
         parts = sum(count_parts(count, self.part_rows) for count in branches)
         size = 20 * rows + 3000 * parts + _BRANCH_BYTES * sum(branches) + 40_000
-        return Estimate(rows, parts, size, work / rates.CLUE_SEARCH_NODES)
+        preparing = len(self.grids) / rates.nearest(rates.PREPARED_GRIDS, self.shape.size)
+        return Estimate(rows, parts, size, preparing + work / rates.CLUE_SEARCH_NODES)
 
     def is_small(self) -> bool:
         work = sum(_outlook(grid, self.clues).work for grid in self.grids)
