@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gridwright_solvers.accelerate.jit import inline, kernel, routine
-from gridwright_solvers.sudoku.any_size import exact_cover
+from gridwright_solvers.sudoku.any_size import exact_cover, propagation
 from gridwright_solvers.sudoku.any_size.encodings import cover_matrix
 from gridwright_solvers.sudoku.any_size.exact_cover import (
     EXHAUSTED,
@@ -104,7 +104,8 @@ def _count_some(
             found.counts[row] = at[SOLUTIONS]
             deadline = at[STEPS] + budget
             if at[SOLUTIONS] <= 2:
-                _read(search, found.first[row] if at[SOLUTIONS] == 1 else found.second[row])
+                grids = found.first if at[SOLUTIONS] == 1 else found.second
+                _read(search, puzzles[row], grids[row])
         found.decided[row] = outcome == EXHAUSTED or at[SOLUTIONS] == limit
         if found.decided[row] or at[STEPS] >= deadline:
             row, deadline = row + 1, 0
@@ -141,35 +142,26 @@ def _pose(search: CoverSearch, puzzle: Grids, hints: Grids, denied: int) -> None
 
     Each cell's hint is tried first: a second solution is seldom far from the first.
     """
-    cells, size = len(puzzle), search.options_of.shape[1]
-    exact_cover.clear(search)
+    problem, cells, size = search.problem, len(puzzle), search.problem.options_of.shape[1]
+    propagation.clear(problem)
     for cell in range(cells):
-        if hints[cell] and cell != denied:
-            exact_cover.offer(search, cell * size + hints[cell] - 1)
-    taken = search.queue  # idle until the search starts
-    for item in range(len(search.tally)):
-        taken[item] = False
+        row = cell * size + hints[cell] - 1
+        if hints[cell] and cell != denied and propagation.is_free(problem, row):
+            if puzzle[cell]:
+                propagation.give(problem, row)
+            else:
+                propagation.offer(problem, row)
     for cell in range(cells):
-        if puzzle[cell] and cell != denied:
-            for item in search.items_of[cell * size + puzzle[cell] - 1]:
-                taken[item] = True
-    for cell in range(cells):
-        if not taken[cell]:
+        if not puzzle[cell] or cell == denied:  # a clue that clashes leaves its cell no option
             for digit in range(size):
-                option = cell * size + digit
-                if digit + 1 != hints[cell] and not _meets(search, option, taken):
-                    exact_cover.offer(search, option)
+                row = cell * size + digit
+                if propagation.is_free(problem, row) & (digit + 1 != hints[cell]):
+                    propagation.offer(problem, row)
     exact_cover.start(search)
 
 
 @inline
-def _meets(search: CoverSearch, option: int, taken: NDArray[np.int32]) -> bool:
-    items = search.items_of
-    return bool(taken[items[option, 1]] | taken[items[option, 2]] | taken[items[option, 3]])
-
-
-@inline
-def _read(search: CoverSearch, grid: Grids) -> None:
-    size = search.options_of.shape[1]
+def _read(search: CoverSearch, puzzle: Grids, grid: Grids) -> None:
+    size = search.problem.options_of.shape[1]
     for cell in range(len(grid)):
-        grid[cell] = exact_cover.chosen(search, cell) - cell * size + 1
+        grid[cell] = puzzle[cell] or propagation.chosen_row(search.problem, cell) - cell * size + 1

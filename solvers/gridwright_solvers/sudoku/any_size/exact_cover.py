@@ -1,15 +1,11 @@
 """Knuth's Algorithm X: choose options so that every item is covered exactly once.
 
-There are no links to dance. The state is the set of options that are still alive; an item with one
-live option forces it, which strikes out its rivals, and a trail takes the strikes back. An item's
-tally says in one word how many of its options are alive and, once that is one, which:
-
-    bits 8 and up   the sum of the live options' numbers
-    bits 0 to 7     how many they are
-
 The search branches on the item with the fewest options for the dead ends that it has caused
 ("dom/wdeg"), and restarts until it has a first solution, so that its early guesses profit from
 what it has learnt. It counts its work in steps, and can be paused and taken up again.
+
+Generated puzzles depend on where a budget runs out. So the order of the strikes and guesses, and
+the price of each in steps, are part of what a seed means, and must not change.
 """
 
 from typing import NamedTuple
@@ -18,52 +14,39 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gridwright_solvers.accelerate.jit import inline, routine
+from gridwright_solvers.sudoku.any_size import propagation
+from gridwright_solvers.sudoku.any_size.propagation import NO_ITEM, QUEUED, STRUCK, Problem, count
 
 FOUND, EXHAUSTED, PAUSED = range(3)
 
-ITEMS_PER_OPTION = 4
-
-_COUNT_BITS = 8
-_COUNT_MASK = (1 << _COUNT_BITS) - 1
 _FIRST_RESTART = 30
-_BLAME = 16
-_STEPS_PER_STRIKE = 8  # about what a strike and its undoing cost, if looking at an item costs one
+_STEPS_PER_STRIKE = 8  # besides, a guess costs a step for each open item
 
 
 class CoverSearch(NamedTuple):
     """One problem and the state of its search. `new_search` makes room for it."""
 
-    items_of: NDArray[np.int32]  # (options, 4): the matrix, of which a problem uses some rows
-    options_of: NDArray[np.int32]  # (items, most): the problem's options, in the order to try them
-    lengths: NDArray[np.int32]  # (items,): how much of each row of `options_of` is in use
-    alive: NDArray[np.bool_]  # (options,)
-    tally: NDArray[np.int64]  # (items,)
-    blame: NDArray[np.int64]  # (items,): grows with each dead end at the item
-    open_items: NDArray[np.int32]  # the items that are not settled without a guess
-    queue: NDArray[np.int32]  # items that are down to one option or none
-    trail: NDArray[np.int32]  # the options struck out, oldest first
-    guesses: NDArray[np.int32]  # (items, 2): an option, and the trail's length before it
+    problem: Problem
+    blame: NDArray[np.int64]  # (items,): one more than the dead ends at the item
+    ranking: NDArray[np.uint16]  # (items,): by blame at the last `start`, the most first
+    open_items: NDArray[np.uint16]  # those not settled without a guess, always by blame
+    guesses: NDArray[np.uint32]  # (items, 3): an option, and the trail's and queue's ends before it
     at: NDArray[np.int64]  # the scalars, named below
 
 
-STEPS, SOLUTIONS, _DEPTH, _STRUCK, _OPEN, _STUCK, _DEAD_ENDS, _RESTART_AT = _SCALARS = range(8)
+STEPS, SOLUTIONS, _DEPTH, _OPEN, _STUCK, _DEAD_ENDS, _RESTART_AT = _SCALARS = range(7)
 
 
-def new_search(items_of: NDArray[np.int32]) -> CoverSearch:
-    """Room for problems drawn from a matrix, given as the four items of each option."""
-    options, coverers = len(items_of), np.bincount(items_of.ravel())
-    items = len(coverers)
+def new_search(matrix: NDArray[np.int32]) -> CoverSearch:
+    """Room for problems drawn from a matrix, given as the four items of each row."""
+    problem = propagation.new_problem(matrix)
+    items = len(problem.tally)
     return CoverSearch(
-        items_of=items_of,
-        options_of=np.empty((items, coverers.max()), np.int32),
-        lengths=np.empty(items, np.int32),
-        alive=np.empty(options, np.bool_),
-        tally=np.empty(items, np.int64),
+        problem=problem,
         blame=np.empty(items, np.int64),
-        open_items=np.empty(items, np.int32),
-        queue=np.empty(2 * items + 1, np.int32),
-        trail=np.empty(options, np.int32),
-        guesses=np.empty((items, 2), np.int32),
+        ranking=np.empty(items, np.uint16),
+        open_items=np.empty(items, np.uint16),
+        guesses=np.empty((items, 3), np.uint32),
         at=np.zeros(len(_SCALARS), np.int64),
     )
 
@@ -72,154 +55,111 @@ def new_search(items_of: NDArray[np.int32]) -> CoverSearch:
 def forget(search: CoverSearch) -> None:
     """Drop what earlier problems taught about the items. Needed before the first problem."""
     for item in range(len(search.blame)):
-        search.blame[item] = _BLAME
-
-
-@inline
-def clear(search: CoverSearch) -> None:
-    """Begin a problem: `offer` its options, `start`, then `advance`."""
-    for item in range(len(search.tally)):
-        search.lengths[item] = search.tally[item] = 0
-
-
-@inline
-def offer(search: CoverSearch, option: int) -> None:
-    search.alive[option] = True
-    for k in range(ITEMS_PER_OPTION):
-        item = search.items_of[option, k]
-        search.options_of[item, search.lengths[item]] = option
-        search.lengths[item] += 1
-        search.tally[item] += _entry(option)
+        search.blame[item], search.ranking[item] = 1, item
 
 
 @routine
 def start(search: CoverSearch) -> None:
-    """Take every option that is forced from the outset."""
-    at, queued = search.at, 0
-    for scalar in range(len(at)):
-        at[scalar] = 0
+    """Take every option of a new problem that is forced from the outset."""
+    problem, at = search.problem, search.at
+    if at[_DEAD_ENDS]:  # of the last problem
+        for place in range(len(search.ranking)):
+            _promote(search, search.ranking, place)
+    at.fill(0)
     at[_RESTART_AT] = _FIRST_RESTART
-    for item in range(len(search.tally)):
-        search.queue[queued] = item
-        queued += _count(search, item) <= 1
-    _propagate(search, queued)
-    for item in range(len(search.tally)):
-        search.open_items[at[_OPEN]] = item
-        at[_OPEN] += _count(search, item) > 1
-    at[STEPS] += len(search.alive)  # what it took to set the problem up
+    at[STEPS] = len(problem.matrix)  # for setting the problem up
+    _propagate(search, propagation.queue_all(problem))
+    if at[_STUCK]:
+        return
+    opened = 0
+    for item in search.ranking:
+        search.open_items[opened] = item
+        opened += count(problem, item) > 1
+    at[_OPEN] = opened
+    for place in range(opened):
+        propagation.discard_dead(problem, search.open_items[place])
 
 
 @routine
 def advance(search: CoverSearch, until: int) -> int:
     """Search on to the next solution, to the end, or until `at[STEPS]` reaches `until`."""
-    at = search.at
+    problem, at = search.problem, search.at
     while not (at[_STUCK] and at[_DEPTH] == 0):
         if at[STEPS] >= until:
             return PAUSED
         if at[_STUCK]:
-            _propagate(search, _refute_last_guess(search))
-            continue
-        if at[_DEAD_ENDS] >= at[_RESTART_AT] and at[SOLUTIONS] == 0:
-            _restart(search)
-        item = _tightest_item(search)
-        if item < 0:
-            at[SOLUTIONS] += 1
-            at[_STUCK] = True
-            return FOUND
-        _propagate(search, _guess(search, item))
+            _back_to(search, at[_DEPTH] - 1)
+            propagation.strike(problem, search.guesses[at[_DEPTH], 0])
+        else:
+            if at[_DEAD_ENDS] >= at[_RESTART_AT] and at[SOLUTIONS] == 0:
+                _restart(search)
+            item = _tightest_item(search)
+            if item == NO_ITEM:
+                at[SOLUTIONS] += 1
+                at[_STUCK] = True
+                return FOUND
+            _guess(search, propagation.first_option(problem, item))
+        _propagate(search, problem.at[QUEUED])
     return EXHAUSTED
 
 
 @inline
-def chosen(search: CoverSearch, item: int) -> int:
-    """The option that covers an item in the solution just found."""
-    return search.tally[item] >> _COUNT_BITS  # type: ignore[no-any-return]
-
-
-@inline
-def _entry(option: int) -> int:
-    return option << _COUNT_BITS | 1
-
-
-@inline
-def _count(search: CoverSearch, item: int) -> int:
-    return search.tally[item] & _COUNT_MASK  # type: ignore[no-any-return]
-
-
-@inline
-def _strike(search: CoverSearch, option: int, queued: int) -> int:
-    """Rule an option out. Like the other moves, it returns the queue's new length."""
-    search.alive[option] = False
-    search.trail[search.at[_STRUCK]] = option
-    search.at[_STRUCK] += 1
-    for k in range(ITEMS_PER_OPTION):
-        item = search.items_of[option, k]
-        search.tally[item] -= _entry(option)
-        search.queue[queued] = item
-        queued += _count(search, item) <= 1
-    return queued
-
-
-@inline
-def _take(search: CoverSearch, option: int, queued: int) -> int:
-    """Strike out every option that shares an item with this one."""
-    for k in range(ITEMS_PER_OPTION):
-        item = search.items_of[option, k]
-        place = 0
-        while _count(search, item) > 1:
-            rival = search.options_of[item, place]
-            if rival != option and search.alive[rival]:
-                queued = _strike(search, rival, queued)
-            place += 1
-    return queued
-
-
-@routine
-def _propagate(search: CoverSearch, queued: int) -> None:
-    """Take forced options until there are none, or an item is left with no option."""
-    at, done = search.at, 0
-    struck_before = at[_STRUCK]
-    while done < queued and _count(search, search.queue[done]) == 1:
-        queued = _take(search, chosen(search, search.queue[done]), queued)
-        done += 1
-    at[STEPS] += _STEPS_PER_STRIKE * (1 + at[_STRUCK] - struck_before)
-    at[_STUCK] = done < queued
-    if done < queued:
+def _propagate(search: CoverSearch, end: int) -> None:
+    """Propagate, pay for it, and lay the blame for a dead end."""
+    problem, at = search.problem, search.at
+    struck_before = np.int64(problem.at[STRUCK])
+    item = propagation.propagate(problem, end)
+    at[STEPS] += _STEPS_PER_STRIKE * (1 + problem.at[STRUCK] - struck_before)
+    at[_STUCK] = item != NO_ITEM
+    if item != NO_ITEM:
         at[_DEAD_ENDS] += 1
-        search.blame[search.queue[done]] += _BLAME
+        search.blame[item] += 1
+        for place in range(at[_OPEN]):
+            if search.open_items[place] == item:
+                _promote(search, search.open_items, place)
+                break
+
+
+@inline
+def _promote(search: CoverSearch, items: NDArray[np.uint16], place: int) -> None:
+    """Move an item ahead of those with less blame, or with as much and a higher number."""
+    item = items[place]
+    blame = search.blame[item]
+    while place > 0:
+        ahead = items[place - 1]
+        if search.blame[ahead] + (ahead < item) > blame:
+            break
+        items[place] = ahead
+        place -= 1
+    items[place] = item
 
 
 @inline
 def _tightest_item(search: CoverSearch) -> int:
-    """The item to branch on, or -1 if every item has its one option."""
-    best, best_blame, best_count = -1, 0, 1
+    """The item with the most blame for each option, or `NO_ITEM` if all have their one option.
+
+    Of equals it is the lowest. The open items are in order of blame, so the look ends at the first
+    that would lose even with only two options.
+    """
+    best, best_blame, best_count = NO_ITEM, 0, 1
     for place in range(search.at[_OPEN]):
         item = search.open_items[place]
-        count = _count(search, item)
-        blame = search.blame[item] * (count > 1)
-        if blame * best_count > best_blame * count:
-            best, best_blame, best_count = item, blame, count
+        options, blame = count(search.problem, item), search.blame[item]
+        claim = blame * best_count + (item < best)
+        if claim <= best_blame * 2:
+            break
+        if claim * (options > 1) > best_blame * options:
+            best, best_blame, best_count = item, blame, options
     search.at[STEPS] += search.at[_OPEN]
     return best
 
 
 @inline
-def _guess(search: CoverSearch, item: int) -> int:
-    place, depth = 0, search.at[_DEPTH]
-    while not search.alive[search.options_of[item, place]]:
-        place += 1
-    option = search.options_of[item, place]
-    search.guesses[depth, 0] = option
-    search.guesses[depth, 1] = search.at[_STRUCK]
+def _guess(search: CoverSearch, option: int) -> None:
+    problem, guess = search.problem, search.guesses[search.at[_DEPTH]]
+    guess[0], guess[1], guess[2] = option, problem.at[STRUCK], problem.at[QUEUED]
     search.at[_DEPTH] += 1
-    return _take(search, option, 0)
-
-
-@inline
-def _refute_last_guess(search: CoverSearch) -> int:
-    depth = search.at[_DEPTH] - 1
-    _back_to(search, depth)
-    return _strike(search, search.guesses[depth, 0], 0)
+    propagation.assume(problem, option)
 
 
 @inline
@@ -233,10 +173,5 @@ def _restart(search: CoverSearch) -> None:
 @inline
 def _back_to(search: CoverSearch, depth: int) -> None:
     """Restore the state from just before guess number `depth`."""
-    kept = search.guesses[depth, 1]
-    for place in range(kept, search.at[_STRUCK]):
-        option = search.trail[place]
-        search.alive[option] = True
-        for k in range(ITEMS_PER_OPTION):
-            search.tally[search.items_of[option, k]] += _entry(option)
-    search.at[_STRUCK], search.at[_DEPTH] = kept, depth
+    propagation.undo(search.problem, search.guesses[depth, 1], search.guesses[depth, 2])
+    search.at[_DEPTH] = depth
