@@ -3,6 +3,10 @@
 The operators `& | ^ + - << >> ~` work on each lane, and an integer beside a vector stands for
 itself in every lane. LLVM lowers them to AVX-512, AVX2, SSE2 or NEON. Vectors are kept in flat
 uint32 arrays: lane `l` of vector `i` is element `i * WIDTH + l`.
+
+A wide vector has `WIDE` lanes, in two registers. It is for code in which each instruction waits for
+the one before, because the processor works on one half while it waits for the other. Wide vectors
+are the rows of a two-dimensional array, and do not mix with the others in one expression.
 """
 
 import operator
@@ -24,11 +28,10 @@ Lanes: TypeAlias = Any
 Vectors: TypeAlias = NDArray[np.uint32]
 
 WIDTH = lane_width()
+WIDE = 2 * WIDTH
 
 _CACHE_LINE = 64
 _INDEX = ir.IntType(32)
-_VECTOR = ir.VectorType(ir.IntType(32), WIDTH)
-_ZEROS = ir.Constant(_VECTOR, None)
 
 
 def new_vectors(count: int) -> Vectors:
@@ -38,42 +41,51 @@ def new_vectors(count: int) -> Vectors:
     return spare[skip : skip + count * WIDTH]
 
 
+def new_wide_vectors(count: int) -> Vectors:
+    return new_vectors(2 * count).reshape(count, WIDE)
+
+
 class _LanesType(types.Type):  # type: ignore[misc]
-    def __init__(self) -> None:
-        super().__init__("Lanes")
+    def __init__(self, width: int) -> None:
+        super().__init__(f"Lanes{width}")
+        self.width = width
 
 
 @register_model(_LanesType)
 class _LanesModel(models.PrimitiveModel):  # type: ignore[misc]
     def __init__(self, manager: Any, kind: Any) -> None:
-        super().__init__(manager, kind, _VECTOR)
+        super().__init__(manager, kind, ir.VectorType(ir.IntType(32), kind.width))
 
 
-_LANES = _LanesType()
+_HELD_BY = {
+    types.Array(types.uint32, 1, "C"): _LanesType(WIDTH),
+    types.Array(types.uint32, 2, "C"): _LanesType(WIDE),
+}
 
 
-def _as_vector(context: Any, builder: Any, value: Any, kind: Any) -> Any:
-    if kind == _LANES:
+def _as_vector(context: Any, builder: Any, value: Any, kind: Any, lanes: _LanesType) -> Any:
+    if kind == lanes:
         return value
-    word = context.cast(builder, value, kind, types.uint32)
-    first = builder.insert_element(_ZEROS, word, _INDEX(0))
-    return builder.shuffle_vector(first, first, _ZEROS)
+    word, zeros = context.cast(builder, value, kind, types.uint32), context.get_constant_null(lanes)
+    first = builder.insert_element(zeros, word, _INDEX(0))
+    return builder.shuffle_vector(first, first, zeros)
 
 
 def _define(operation: Callable[..., Any], instruction: str) -> None:
     """Give vectors a binary operator, with an integer allowed on either side."""
 
     def result_type(left: Any, right: Any) -> Any:
-        sides = (left, right)
-        fits = all(isinstance(side, _LanesType | types.Integer) for side in sides)
-        return _LANES if fits and _LANES in sides else None
+        lanes, other = (left, right) if isinstance(left, _LanesType) else (right, left)
+        fits = other == lanes or isinstance(other, types.Integer)
+        return lanes if fits and isinstance(lanes, _LanesType) else None
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         sides = zip(values, signature.args, strict=True)
-        return getattr(builder, instruction)(*(_as_vector(context, builder, *s) for s in sides))
+        vectors = (_as_vector(context, builder, *side, signature.return_type) for side in sides)
+        return getattr(builder, instruction)(*vectors)
 
     type_callable(operation)(lambda _: result_type)
-    for kinds in ((_LANES, _LANES), (_LANES, types.Integer), (types.Integer, _LANES)):
+    for kinds in ((_LanesType,) * 2, (_LanesType, types.Integer), (types.Integer, _LanesType)):
         lower_builtin(operation, *kinds)(lower)
 
 
@@ -89,23 +101,25 @@ for _name, _instruction in {
     _define(getattr(operator, f"__{_name}__"), _instruction)
     _define(getattr(operator, f"__i{_name}__"), _instruction)
 
-type_callable(operator.invert)(lambda _: lambda kind: _LANES if kind == _LANES else None)
-lower_builtin(operator.invert, _LANES)(lambda _, builder, __, values: builder.not_(values[0]))
+type_callable(operator.invert)(
+    lambda _: lambda kind: kind if isinstance(kind, _LanesType) else None
+)
+lower_builtin(operator.invert, _LanesType)(lambda _, builder, __, values: builder.not_(values[0]))
 
 
-def _holds_vectors(kind: Any) -> bool:
-    return bool(kind == types.Array(types.uint32, 1, "C"))
+def _check_bounds(context: Any, builder: Any, index: Any, count: Any) -> None:
+    if context.enable_boundscheck:
+        with cgutils.if_unlikely(builder, builder.icmp_unsigned(">=", index, count)):
+            context.call_conv.return_user_exc(builder, IndexError, ("index is out of bounds",))
 
 
 def _address(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     """Where vector `values[1]` of the array `values[0]` lies."""
     array = context.make_array(signature.args[0])(context, builder, values[0])
     index = context.cast(builder, values[1], signature.args[1], types.intp)
-    if context.enable_boundscheck:
-        count = builder.udiv(array.nitems, index.type(WIDTH))
-        with cgutils.if_unlikely(builder, builder.icmp_unsigned(">=", index, count)):
-            context.call_conv.return_user_exc(builder, IndexError, ("vector is out of bounds",))
-    return builder.gep(builder.bitcast(array.data, _VECTOR.as_pointer()), [index])
+    vector = context.get_value_type(_HELD_BY[signature.args[0]])
+    _check_bounds(context, builder, index, builder.udiv(array.nitems, index.type(vector.count)))
+    return builder.gep(builder.bitcast(array.data, vector.as_pointer()), [index])
 
 
 def _primitive(definition: Callable[..., Any]) -> Callable[..., Any]:
@@ -120,7 +134,7 @@ def load(_: Any, vectors: Any, index: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         return builder.load(_address(context, builder, signature, values), align=4)
 
-    return (_LANES(vectors, index), emit) if _holds_vectors(vectors) else None
+    return (_HELD_BY[vectors](vectors, index), emit) if vectors in _HELD_BY else None
 
 
 @_primitive
@@ -131,7 +145,30 @@ def store(_: Any, vectors: Any, index: Any, vector: Any) -> Any:
         builder.store(values[2], _address(context, builder, signature, values), align=4)
         return context.get_dummy_value()
 
-    return (types.none(vectors, index, _LANES), emit) if _holds_vectors(vectors) else None
+    return (types.none(vectors, index, _HELD_BY[vectors]), emit) if vectors in _HELD_BY else None
+
+
+@_primitive
+def lane_of(_: Any, vectors: Any, lane: Any) -> Any:
+    """`lane_of(vectors, lane)` is `vectors[:, lane]`, with a stride that the compiler knows."""
+    view = types.Array(types.uint32, 1, "A")
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        whole = context.make_array(vectors)(context, builder, values[0])
+        index = context.cast(builder, values[1], signature.args[1], types.intp)
+        _check_bounds(context, builder, index, index.type(WIDE))
+        part = context.make_array(view)(context, builder)
+        context.populate_array(
+            part,
+            data=builder.gep(whole.data, [index]),
+            shape=[builder.extract_value(whole.shape, 0)],
+            strides=[index.type(4 * WIDE)],
+            itemsize=4,
+            meminfo=None,
+        )
+        return part._getvalue()
+
+    return (view(vectors, lane), emit) if _HELD_BY.get(vectors) == _LanesType(WIDE) else None
 
 
 @_primitive
@@ -139,9 +176,19 @@ def broadcast(_: Any, word: Any) -> Any:
     """`broadcast(word)` has the word in every lane."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return _as_vector(context, builder, values[0], signature.args[0])
+        return _as_vector(context, builder, values[0], signature.args[0], signature.return_type)
 
-    return _LANES(word), emit
+    return _LanesType(WIDTH)(word), emit
+
+
+@_primitive
+def zeros(_: Any, vectors: Any) -> Any:
+    """`zeros(vectors)` is a vector of zeros, as wide as those in the array."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return context.get_constant_null(signature.return_type)
+
+    return (_HELD_BY[vectors](vectors), emit) if vectors in _HELD_BY else None
 
 
 @_primitive
@@ -149,7 +196,7 @@ def nonzero(_: Any, vector: Any) -> Any:
     """`nonzero(vector)` is an integer in which bit `l` says that lane `l` is not zero."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        flags = builder.icmp_unsigned("!=", values[0], _ZEROS)
-        return builder.zext(builder.bitcast(flags, ir.IntType(WIDTH)), ir.IntType(64))
+        flags = builder.icmp_unsigned("!=", values[0], context.get_constant_null(vector))
+        return builder.zext(builder.bitcast(flags, ir.IntType(vector.width)), ir.IntType(64))
 
-    return types.int64(_LANES), emit
+    return (types.int64(vector), emit) if isinstance(vector, _LanesType) else None
