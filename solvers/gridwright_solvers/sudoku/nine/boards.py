@@ -37,11 +37,21 @@ GUARDS = COLUMN << 9
 BOX_STARTS = 0b001_001_001 * COLUMN
 
 CELL_BIT = np.array([1 << (cell % 27 // 9 * 10 + cell % 9) for cell in range(81)], np.uint32)
+# For each cell, the part of its band that shares its row, its column and its box.
+ROW_OF = np.array([ROW << cell % 27 // 9 * 10 for cell in range(81)], np.uint32)
+COLUMN_OF = np.array([COLUMN << cell % 9 for cell in range(81)], np.uint32)
+BOX_OF = np.array([BOX << cell % 9 // 3 * 3 for cell in range(81)], np.uint32)
 PEERS = np.array(
     [np.setdiff1d(units(CLASSIC)[units_of_cells(CLASSIC)[cell]], cell) for cell in range(81)],
     np.uint8,
 )
 """(81, 20): the cells that share a row, column or box with each cell."""
+
+# For each band and byte, the word in which `_pack` notes it. Blanks gather in that of the singles.
+_WORD_OF = np.array(
+    [[9 * b + v - 1 if 1 <= v <= 9 else SINGLES + b for v in range(256)] for b in range(3)],
+    np.uint8,
+)
 
 
 def new_boards(*shape: int) -> Boards:
@@ -97,9 +107,7 @@ def _pack(puzzles: Grids, boards: Boards) -> None:
         board = boards[n]
         for cell in range(27):
             for band in range(3):
-                clue = puzzles[n, 27 * band + cell]
-                word = 9 * band + clue - 1 if clue else SINGLES + band
-                board[word & 31] |= CELL_BIT[cell]
+                board[_WORD_OF[band, puzzles[n, 27 * band + cell]]] |= CELL_BIT[cell]
         for band in range(3):
             blanks = board[SINGLES + band]
             board[SINGLES + band] = BAND ^ blanks

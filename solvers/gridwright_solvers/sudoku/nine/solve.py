@@ -23,7 +23,10 @@ class Solved(NamedTuple):
 
 
 def count_solutions(puzzles: Grids, limit: int = 2, budget: int = BUDGET) -> NDArray[np.int64]:
-    """How many solutions each puzzle has, up to `limit`, or UNDECIDED."""
+    """How many solutions each puzzle has, up to `limit`, or UNDECIDED.
+
+    It is quicker than `solve`, but how many guesses a puzzle takes depends on the batch.
+    """
     counts = np.empty(len(puzzles), np.int64)
     searcher = Searcher.new()
     for rows in batches(len(puzzles)):

@@ -6,7 +6,7 @@ no matching covers every hidden single and all locked candidates. Naked singles 
 """
 
 from gridwright_solvers.accelerate.jit import inline
-from gridwright_solvers.accelerate.lanes import Lanes, Vectors, broadcast, load, nonzero, store
+from gridwright_solvers.accelerate.lanes import Lanes, Vectors, load, nonzero, store, zeros
 from gridwright_solvers.sudoku.nine.boards import (
     BAND,
     BOX,
@@ -34,8 +34,8 @@ def sweep(lanes: Vectors, hasty: bool) -> tuple[int, int, int]:
     A lane is stalled when the sweep found no single. If `hasty`, it is stalled as soon as it has
     no naked single to place: where solutions abound, a guess gets further than another sweep.
     """
-    top = middle = bottom = broadcast(0)  # the cells in which a digit has been placed
-    stacks = broadcast(BOX_STARTS)  # the boxes in which every digit still has a place
+    top = middle = bottom = zeros(lanes)  # the cells in which a digit has been placed
+    stacks = zeros(lanes) | BOX_STARTS  # the boxes in which every digit still has a place
     for digit in range(9):
         a, b, c = _match_rows_with_boxes(
             _take_singles(lanes, 0, digit, top),
@@ -129,7 +129,7 @@ def _place(lanes: Vectors, band: int, digit: int, cells: Lanes, columns: Lanes) 
 @inline
 def _tally(lanes: Vectors, band: int, taken: Lanes, hasty: bool) -> tuple[Lanes, Lanes]:
     """Clear taken cells of other digits, and count. Return empty cells and new singles."""
-    once = twice = thrice = broadcast(0)
+    once = twice = thrice = zeros(lanes)
     for word in range(9 * band, 9 * band + 9):
         cells = load(lanes, word) & ~taken | load(lanes, PLACED + word)
         store(lanes, word, cells)

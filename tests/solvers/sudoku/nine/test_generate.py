@@ -10,7 +10,7 @@ import pytest
 
 from gridwright_solvers.errors import JobFailed
 from gridwright_solvers.sudoku.nine.generate import confirm, generate
-from gridwright_solvers.sudoku.nine.solve import solve
+from gridwright_solvers.sudoku.nine.solve import count_solutions, solve
 from gridwright_solvers.sudoku.shapes import to_text
 from tests.oracles import nine as oracle
 
@@ -29,7 +29,8 @@ def fingerprint():
     """The golden corpus, and the parts of a search that depend on how it guesses."""
     made = generate(7, 0, 3000)
     loosened = made.puzzles * (np.arange(81) >= 9)
-    return f"{digest(made)} {digest(solve(loosened, 50, budget=60))}"
+    counts = count_solutions(loosened[:40], 500).sum()
+    return f"{digest(made)} {digest(solve(loosened, 50, budget=60))} {counts}"
 
 
 def test_the_golden_corpus():

@@ -1,7 +1,10 @@
 import numpy as np
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from gridwright_solvers.errors import Undecided
+from gridwright_solvers.sudoku.nine import minimal
 from gridwright_solvers.sudoku.nine.generate import draw, generate
 from gridwright_solvers.sudoku.nine.minimal import is_minimal, minimise
 from tests.oracles import nine as oracle
@@ -32,6 +35,18 @@ def test_one_clue_too_many_is_noticed_in_any_cell():
     np.fill_diagonal(padded, solution)
     assert oracle.is_minimal(puzzle)
     assert is_minimal(padded).tolist() == (puzzle > 0).tolist()
+
+
+def test_a_spent_budget_is_never_taken_for_an_answer(monkeypatch):
+    grids = generate(7, 0, 50).solutions
+    monkeypatch.setattr(minimal, "BUDGET", 1)
+    with pytest.raises(Undecided, match="whether a clue is needed"):
+        minimise(grids)
+
+
+def test_a_puzzle_with_no_solution_is_refused():
+    with pytest.raises(Undecided, match="No solution"):
+        is_minimal(np.array([[1, 1] + [0] * 79], np.uint8))
 
 
 def test_the_input_is_left_alone():

@@ -1,3 +1,5 @@
+import hashlib
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -70,6 +72,25 @@ def test_results_do_not_depend_on_the_rest_of_the_batch():
     for rows in (slice(None, None, -1), slice(7, 8), slice(5, None, 13)):
         for alone, column in zip(solve(puzzles[rows], 5, budget=25), together, strict=True):
             assert np.array_equal(alone, column[rows])
+
+
+def test_ambiguous_puzzles_give_the_solutions_that_released_datasets_hold():
+    _, first, second = solve(generate(7, 0, 1000).puzzles * (np.arange(81) >= 9))
+    assert hashlib.sha256(first.tobytes() + second.tobytes()).hexdigest()[:16] == "63e84ffa2c55f207"
+
+
+@pytest.mark.parametrize(("limit", "budget"), [(1, 10_000), (2, 10_000), (300, 10_000), (300, 40)])
+def test_lanes_that_share_a_puzzle_count_each_solution_once(limit, budget):
+    loosened = generate(3, 0, 60).puzzles * (np.arange(81) >= 4)
+    puzzles = np.vstack([loosened, sparse_puzzles(30, seed=3)])
+    expected = cover_search.count(puzzles, CLASSIC, limit, 10**9).counts
+    for size in (1, 3, 90):
+        batches = puzzles.reshape(-1, size, 81)
+        counts = np.concatenate([count_solutions(batch, limit, budget) for batch in batches])
+        decided = counts != UNDECIDED
+        assert np.array_equal(counts[decided], expected[decided])
+        assert decided.any()
+        assert decided.all() == (budget > 40)
 
 
 def test_sparse_puzzles_need_few_guesses():
