@@ -42,14 +42,19 @@ class _Rewriting(NamedTuple):
     untried: Numbers
     evicted: CellSets  # before this level, whether rewritten yet or not
     waiting: CellSets  # of those, the ones for later levels
+    known: CellSets  # whatever holds one of these is no new minimal set
 
 
 def unavoidable_sets(grid: Grids, shape: Shape) -> CellSets:
     """All the small sets, and the larger ones that involve few digits. The smallest come first."""
     prepared = _prepare(grid, shape)
-    found = [_sets_within(prepared, np.ones(shape.cells, bool), COMPLETE_UP_TO)]
-    for digits in combinations(range(shape.size), _FEW_DIGITS):
-        found.append(_sets_within(prepared, np.isin(prepared.digits, digits), _LARGEST))
+    of_digit = cells.packed(prepared.digits == np.arange(shape.size)[:, None])
+    small = _sets_within(prepared, of_digit.sum(axis=0), COMPLETE_UP_TO, known=of_digit[:0])
+    found = [small]
+    for digits in combinations(of_digit, _FEW_DIGITS):
+        region = np.sum(digits, axis=0)
+        known = small[~(small & ~region).any(axis=1)]
+        found.append(_sets_within(prepared, region, _LARGEST, known))
     return _minimal(np.concatenate(found))
 
 
@@ -62,12 +67,13 @@ def _prepare(grid: Grids, shape: Shape) -> _Grid:
     return _Grid(digits, around, packed.reshape(shape.cells, shape.size, 2))
 
 
-def _sets_within(grid: _Grid, region: NDArray[np.bool_], largest: int) -> CellSets:
-    room, allowed = 1 << 12, tuple(cells.packed(region[None])[0].tolist())
+def _sets_within(grid: _Grid, region: Numbers, largest: int, known: CellSets) -> CellSets:
+    """The minimal sets in a region, but for those that are known."""
+    room, allowed = 1 << 12, tuple(region.tolist())
     while True:
         levels = np.zeros((3, largest + 1), np.int64)
         sets = np.zeros((2, largest + 1, 2), np.int64)
-        rewriting = _Rewriting(np.zeros(grid.units.max() + 1, np.int64), *levels, *sets)
+        rewriting = _Rewriting(np.zeros(grid.units.max() + 1, np.int64), *levels, *sets, known)
         found = np.empty((room, 2), np.int64)
         count = _rewrite_all(grid, allowed, rewriting, found)
         if count <= room:
@@ -86,15 +92,19 @@ def _keep_minimal(sets: CellSets) -> int:
     """Move to the front each set that holds none before it."""
     kept = 0
     for row in range(len(sets)):
-        candidate, other = cells.load(sets, row), 0
-        while other < kept and not cells.is_empty(
-            cells.without(cells.load(sets, other), candidate)
-        ):
-            other += 1
-        if other == kept:
+        candidate = cells.load(sets, row)
+        if not _holds_one(candidate, sets[:kept]):
             cells.store(sets, kept, candidate)
             kept += 1
     return kept
+
+
+@inline
+def _holds_one(members: Cells, sets: CellSets) -> bool:
+    held = False
+    for row in range(len(sets)):
+        held |= cells.is_empty(cells.without(cells.load(sets, row), members))
+    return held
 
 
 @kernel
@@ -127,6 +137,8 @@ def _rewrite_from(
         fresh = cells.without(cells.load(grid.holders[cell], trailing_zeros(digit)), before)
         evicted = cells.union(before, fresh)
         if cells.size(evicted) > largest or not cells.is_empty(cells.without(fresh, allowed)):
+            continue
+        if not cells.is_empty(fresh) and _holds_one(evicted, search.known):
             continue
         waiting = cells.union(cells.load(search.waiting, level), fresh)
         if not cells.is_empty(waiting):
