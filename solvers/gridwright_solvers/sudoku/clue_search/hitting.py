@@ -7,6 +7,10 @@ Most branches end by a packing argument. Disjoint sets need a clue each: if ther
 than clues left, the branch is hopeless, and if there are as many, every cell outside them is dead.
 To make that cheap, the 64 smallest sets are put in focus, as the bits of one word. The focus is
 chosen anew at each node near the root, and is inherited by the far more numerous nodes below.
+
+Stored searches are cut along this tree and list their puzzles in its order, so change nothing that
+shapes it. But a subtree without a hitting set may be skipped. Where clues are few that is nearly
+every subtree, and `refuting` proves one empty much faster than it could be searched here.
 """
 
 from collections.abc import Iterator
@@ -19,6 +23,7 @@ from gridwright_solvers.accelerate.bits import popcount, trailing_zeros
 from gridwright_solvers.accelerate.jit import inline, kernel, routine
 from gridwright_solvers.sudoku.clue_search import cells
 from gridwright_solvers.sudoku.clue_search.cells import Cells, CellSets
+from gridwright_solvers.sudoku.clue_search.refuting import Refuter, refute
 
 Words = NDArray[np.int64]
 
@@ -30,6 +35,9 @@ CLUES, LIVE = 0, 1
 _FOCUS = 64  # also what trailing_zeros gives for no set at all, so tables have a blank row there
 _REFOCUS_WITH = 7  # clues left, or more
 _PACKINGS = 3
+_REFUTE_FROM, _REFUTE_UP_TO = 9, 12  # clues left
+_FEW_BATCHES = 16  # if so few find a hitting set, there are too many for refuting to pay below
+_STEPS_PER_BATCH = 64
 _STEPS_PER_CALL = 1 << 20
 _BRANCHES_PER_CALL = 1 << 14
 
@@ -49,6 +57,7 @@ class _Path(NamedTuple):
     untried: CellSets
     unhit: Words
     focus: Words
+    is_rich: Words  # whether refuting met a hitting set at once, here or above
 
 
 class _Foci(NamedTuple):
@@ -60,6 +69,8 @@ class _Foci(NamedTuple):
     hits: Words  # (depths, 128): for each cell, those that hold it
     overlaps: Words  # (depths, 65): for each of them, those that share a cell with it
     places: Words  # scratch space for sorting by size
+    by_size: CellSets
+    refuter: Refuter
 
 
 class _Goal(NamedTuple):
@@ -80,10 +91,11 @@ def root_branch(cell_count: int) -> Branches:
 def descend(sets: CellSets, roots: Branches, clues: int, depth: int) -> Iterator[Branches]:
     """The branches with `depth` clues below these roots, but for those proven hopeless.
 
-    At a depth of `clues` they are exactly the sets of clues that hit everything.
+    At a depth of `clues` they are exactly the sets of clues that hit everything. They come in the
+    same portions on every processor, with empty ones between if the search takes long.
     """
     levels = clues + 2  # the last is where the whole list of sets lies
-    path = _Path(*np.zeros((3, levels, 2), np.int64), *np.zeros((2, levels), np.int64))
+    path = _Path(*np.zeros((3, levels, 2), np.int64), *np.zeros((3, levels), np.int64))
     foci = _Foci(
         sets=np.empty((levels, len(sets) + 1, 2), np.int64),
         lengths=np.full(levels, len(sets)),
@@ -91,22 +103,28 @@ def descend(sets: CellSets, roots: Branches, clues: int, depth: int) -> Iterator
         hits=np.zeros((levels, 128), np.int64),
         overlaps=np.zeros((levels, _FOCUS + 1), np.int64),
         places=np.zeros(130, np.int64),
+        by_size=np.empty((len(sets) + 1, 2), np.int64),
+        refuter=Refuter.new(len(sets)),
     )
     foci.sets[-1, :-1] = sets
     progress = _Progress(root=-1, depth=-1, found=0)
+    out = np.empty((_BRANCHES_PER_CALL, 2, 2), np.int64)
     while progress.root < len(roots):
-        out = np.empty((_BRANCHES_PER_CALL, 2, 2), np.int64)
         progress = _search(roots, _Goal(clues, depth), path, foci, progress, out)
-        yield out[: progress.found]
+        ready = progress.found if progress.found == len(out) or progress.root == len(roots) else 0
+        yield out[:ready].copy()
+        progress = progress._replace(found=progress.found - ready)
 
 
 @kernel
 def _search(
     roots: Branches, goal: _Goal, path: _Path, foci: _Foci, progress: _Progress, out: Branches
 ) -> _Progress:
-    root, depth, found = progress.root, progress.depth, 0
+    root, depth, found = progress
     top = cells.size(cells.load(roots[root], CLUES)) if root >= 0 else 0
-    for _ in range(_STEPS_PER_CALL):
+    steps = 0
+    while steps < _STEPS_PER_CALL:
+        steps += 1
         if depth < top:
             root += 1
             if root == len(roots):
@@ -131,6 +149,12 @@ def _search(
                 break
         elif not _enter(_Node(clues, live, unhit, focus), depth, goal.clues - depth, path, foci):
             depth -= 1
+        elif goal.depth == goal.clues and _REFUTE_FROM <= goal.clues - depth <= _REFUTE_UP_TO:
+            path.is_rich[depth] = depth > top and path.is_rich[depth - 1]
+            if not path.is_rich[depth]:
+                is_hopeless, batches = _refute(path, foci, depth, goal.clues - depth)
+                path.is_rich[depth] = batches < _FEW_BATCHES
+                depth, steps = depth - is_hopeless, steps + batches * _STEPS_PER_BATCH
     return _Progress(root, depth, found)
 
 
@@ -168,6 +192,13 @@ def _enter(node: _Node, depth: int, left: int, path: _Path, foci: _Foci) -> bool
     cells.store(path.untried, depth, untried)
     path.unhit[depth], path.focus[depth] = unhit, focus
     return True
+
+
+@inline
+def _refute(path: _Path, foci: _Foci, depth: int, left: int) -> tuple[bool, int]:
+    """Try to prove a node hopeless that has just chosen its focus."""
+    count = _pick_smallest(foci.sets[depth, : foci.lengths[depth]], foci.by_size, foci.places)
+    return refute(foci.by_size[:count], cells.load(path.live, depth), left, foci.refuter)
 
 
 @inline
@@ -233,7 +264,8 @@ def _refocus(foci: _Foci, old: int, new: int, clues: Cells, live: Cells) -> int:
 
 @inline
 def _pick_smallest(sets: CellSets, smallest: CellSets, places: Words) -> int:
-    """A counting sort that keeps only the head of the result."""
+    """A counting sort that keeps only the head of the result, and a blank row after it."""
+    room = len(smallest) - 1
     places[:] = 0
     for row in range(len(sets)):
         places[cells.size(cells.load(sets, row)) + 1] += 1
@@ -241,10 +273,10 @@ def _pick_smallest(sets: CellSets, smallest: CellSets, places: Words) -> int:
         places[size] += places[size - 1]
     for row in range(len(sets)):
         members = cells.load(sets, row)
-        cells.store(smallest, min(places[cells.size(members)], _FOCUS), members)
+        cells.store(smallest, min(places[cells.size(members)], room), members)
         places[cells.size(members)] += 1
-    cells.store(smallest, _FOCUS, (0, 0))
-    return min(len(sets), _FOCUS)
+    cells.store(smallest, room, (0, 0))
+    return min(len(sets), room)
 
 
 @inline

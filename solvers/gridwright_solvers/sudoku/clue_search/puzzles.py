@@ -23,11 +23,13 @@ from gridwright_solvers.sudoku.solving import solve
 
 _SAMPLE = 1000
 _NODES_PER_TEST = 3
+_RARE, _UNSKIPPED = 5e-4, 0.2  # with so few candidates to a node, this share of the time is left
 
 
 class Outlook(NamedTuple):
-    work: float  # in nodes of the search
+    work: float  # in nodes of the whole tree. Stored searches are cut by this
     puzzles: float
+    effort: float  # the work, less what is saved by skipping empty subtrees
 
 
 class FoundPuzzles(NamedTuple):
@@ -53,7 +55,8 @@ class ClueSearch(NamedTuple):
             width *= len(children) / max(len(sample), 1)
             sample, nodes = _scattered(children, depth)[:_SAMPLE], nodes + width
         unique = len(self._unique(sample)) / max(len(sample), 1)
-        return Outlook(work=nodes + _NODES_PER_TEST * width, puzzles=width * unique)
+        work = nodes + _NODES_PER_TEST * width
+        return Outlook(work, width * unique, work * (_UNSKIPPED if width < _RARE * nodes else 1))
 
     def branches(self, at_least: int, heaviest: float = 1) -> Branches:
         """The whole search in so many pieces, if it has them. Any stretch is a fair sample.

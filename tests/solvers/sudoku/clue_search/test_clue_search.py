@@ -1,3 +1,4 @@
+import zlib
 from itertools import combinations, permutations
 from math import comb
 
@@ -6,9 +7,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from gridwright_solvers.accelerate.jit import kernel
 from gridwright_solvers.sudoku.clue_search import cells
 from gridwright_solvers.sudoku.clue_search.hitting import CLUES, LIVE, descend, root_branch
 from gridwright_solvers.sudoku.clue_search.puzzles import ClueSearch
+from gridwright_solvers.sudoku.clue_search.refuting import Refuter, refute
 from gridwright_solvers.sudoku.clue_search.unavoidable import COMPLETE_UP_TO, unavoidable_sets
 from gridwright_solvers.sudoku.counting.distinct import distinct_grids
 from gridwright_solvers.sudoku.shapes import CLASSIC, Shape, from_text
@@ -16,6 +19,9 @@ from gridwright_solvers.sudoku.solving import solve
 from tests.oracles.census import all_4x4_grids, differences_4x4, full_grids, unique_puzzles_4x4
 
 FOUR, SIX = Shape(2, 2), Shape(2, 3)
+GRID = from_text(
+    "675429381948351672321687549712936854534872196896145723487213965263598417159764238"
+)
 
 
 def as_sets(words, count=128):
@@ -83,6 +89,46 @@ def test_hitting_sets_agree_with_trying_every_set_of_clues(seed, count, clues, s
     chosen = map(frozenset, combinations(ground, clues))
     expected = [each for each in chosen if all(each & other for other in sets)]
     assert sorted(found, key=sorted) == sorted(expected, key=sorted)
+
+
+@kernel
+def refuted(sets, live, left, refuter):
+    return refute(sets, live, left, refuter)
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_exactly_the_numbers_of_clues_that_are_too_few_are_refuted(seed):
+    random = np.random.default_rng(seed)
+    ground, live = random.choice(128, 18, replace=False), np.arange(1 << 16, dtype=np.uint32)
+    sizes = random.integers(3 + seed % 3, 9, random.integers(1, 700))
+    sets = [random.choice(18, size, replace=False) for size in sizes]
+    for each in sets:  # the last two cells of the ground are dead
+        live = live[live & (1 << each).sum() > 0]
+    fewest = np.bitwise_count(live).min()
+    words, refuter = as_words([set(ground[each]) for each in sets]), Refuter.new(len(sets))
+    alive = tuple(as_words([set(ground[:16])])[0].tolist())
+    assert [refuted(words, alive, left, refuter)[0] for left in range(24)] == [
+        left < fewest for left in range(24)
+    ]
+
+
+def test_skipping_subtrees_changes_neither_the_hitting_sets_nor_their_order():
+    search = ClueSearch.of(GRID, CLASSIC, 17)
+    roots = search.branches(500)[:12]
+    nearly = np.concatenate(list(descend(search.sets, roots, 17, 16)))  # this skips nothing
+    skipping, plain = (
+        np.concatenate(list(descend(search.sets, each, 17, 17)))[:, CLUES]
+        for each in (roots, nearly)
+    )
+    assert len(plain) > 0
+    assert np.array_equal(skipping, plain)
+
+
+def test_a_search_is_cut_as_stored_searches_were():
+    search = ClueSearch.of(GRID, CLASSIC, 17)
+    stored = search.sets, search.branches(500)
+    assert [zlib.crc32(each.astype("<i8").tobytes()) for each in stored] == [3852854116, 1534265648]
+    assert round(search.outlook().work) == 194_042_218
 
 
 def test_a_search_that_outlasts_one_call_loses_nothing():

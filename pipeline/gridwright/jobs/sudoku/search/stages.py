@@ -79,7 +79,7 @@ class SearchJob(SearchSettings, Job):
 
     def estimate(self) -> Estimate:
         outlooks = [_outlook(grid, self.clues) for grid in self.grids]
-        work, rows = (round(sum(figures)) for figures in zip(*outlooks, strict=True))
+        work, rows, effort = (round(sum(figures)) for figures in zip(*outlooks, strict=True))
         if work > MOST_NODES:
             raise BadInput(
                 f"A search for {self.clues} clues is out of reach: it takes about {work:.0e} "
@@ -89,7 +89,7 @@ class SearchJob(SearchSettings, Job):
         parts = sum(count_parts(count, self.part_rows) for count in branches)
         size = 20 * rows + 3000 * parts + _BRANCH_BYTES * sum(branches) + 40_000
         preparing = len(self.grids) / rates.nearest(rates.PREPARED_GRIDS, self.shape.size)
-        return Estimate(rows, parts, size, preparing + work / rates.CLUE_SEARCH_NODES)
+        return Estimate(rows, parts, size, preparing + effort / rates.CLUE_SEARCH_NODES)
 
     def is_small(self) -> bool:
         work = sum(_outlook(grid, self.clues).work for grid in self.grids)
