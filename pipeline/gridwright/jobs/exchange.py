@@ -50,7 +50,7 @@ class Exchange(NamedTuple):
         """Send each record to its bucket, where they keep their order."""
         bounds = np.cumsum([0, *np.bincount(buckets, minlength=self.buckets)]) * records.itemsize
         narrow = buckets.astype(np.min_scalar_type(self.buckets))  # which NumPy sorts by radix
-        self.send(part, records.take(np.argsort(narrow, kind="stable")).tobytes(), bounds)
+        self.send(part, records.take(np.argsort(narrow, kind="stable")).view(np.uint8).data, bounds)
 
     def receive_records(self, part: Part, record: np.dtype[Any]) -> NDArray[Any]:
         """The records in the bucket that has the part's number."""

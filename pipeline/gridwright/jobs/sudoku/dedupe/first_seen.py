@@ -22,13 +22,14 @@ from gridwright.jobs.sudoku.columns import CANONICAL, numbers_of, spread
 from gridwright.jobs.sudoku.dedupe.settings import DedupeSettings
 from gridwright.jobs.sudoku.derived.job import AUTOMORPHISMS, is_usable, puzzles_of
 from gridwright.jobs.sudoku.forms import form_exchange, receive_forms, send_forms
-from gridwright.jobs.sudoku.inputs.row_files import load_rows, save_rows
 from gridwright.jobs.sudoku.inputs.stages import Parsed
 from gridwright_solvers.sudoku.equivalence.canonical import canonical
 from gridwright_solvers.sudoku.equivalence.packed_forms import (
+    PACKED_FORM,
     PLACED_FORM,
     first_places,
-    placed_forms,
+    packed,
+    unpacked,
 )
 from gridwright_solvers.sudoku.shapes import Shape
 
@@ -38,7 +39,7 @@ NOWHERE = -1
 """Where an unusable row was first seen."""
 
 _REPEAT = np.dtype([("place", "<i8"), ("first", "<i8")])
-_COMPUTED = pa.schema((column.name, column.type) for column in (CANONICAL, AUTOMORPHISMS))
+_FOUND = np.dtype([("canonical", PACKED_FORM), ("automorphisms", "<i8")])
 
 
 class FormSource(NamedTuple):
@@ -73,24 +74,28 @@ class FormSource(NamedTuple):
 
     def _send(self, part: Part) -> Summary:
         is_input, scratch = self.origin != AGAINST, part.dataset.scratch
-        batches, computed = [np.empty(0, PLACED_FORM)], [_COMPUTED.empty_table()]
+        batches, found = [np.empty(0, PLACED_FORM)], np.zeros(len(part.span), _FOUND)
         for rows in self.parsed.read(part.dataset, part.span):
             part.checkpoint()
             rows = only(rows, is_usable(rows, self.shape.size))
-            puzzles = forms = puzzles_of(rows, self.shape.size)
+            ids, puzzles = numbers_of(rows, "id"), puzzles_of(rows, self.shape.size)
+            batch = np.empty(len(rows), PLACED_FORM)
             if is_input or not self.exact:
                 forms, automorphisms = canonical(puzzles, self.shape)
-                computed.append(pa.table([to_texts(forms), automorphisms], schema=_COMPUTED))
-            places = self.origin + numbers_of(rows, "id")
-            batches.append(placed_forms(puzzles if self.exact else forms, places))
+                found["canonical"][ids - part.span.start] = batch["form"] = packed(forms)
+                found["automorphisms"][ids - part.span.start] = automorphisms
+            if self.exact:
+                batch["form"] = packed(puzzles)
+            batch["place"] = self.origin + ids
+            batches.append(batch)
         seen = np.concatenate(batches)
         first = first_places(seen)
-        send_forms(self.forms, part, seen[first == seen["place"]])
+        send_forms(self.forms, part, seen.compress(first == seen["place"]))
         if is_input:
             within_part = np.full(len(part.span), NOWHERE, "<i8")
             within_part[seen["place"] - part.span.start] = first
             scratch.save(f"{self.name}/firsts/{part.number}", within_part.tobytes())
-            save_rows(scratch, f"{self.name}/canonical/{part.number}", pa.concat_tables(computed))
+            scratch.save(f"{self.name}/canonical/{part.number}", found.view(np.uint8).data)
         return {"unusable": len(part.span) - len(seen)}
 
 
@@ -127,19 +132,19 @@ class FirstSeen(NamedTuple):
 
         They are parsed rows, with the canonical form and the automorphisms of the usable ones.
         """
-        span, first = self.inputs.span(part), self._places(part)
-        wanted, usable = (first == np.arange(span.start, span.stop)) == kept, first != NOWHERE
+        inputs, span, first = self.inputs, self.inputs.span(part), self._places(part)
+        wanted = (first == np.arange(span.start, span.stop)) == kept
         if not wanted.any():
             return
-        scratch, name = part.dataset.scratch, f"{self.inputs.name}/canonical/{part.number}"
-        start = loaded = 0
-        for rows in self.inputs.parsed.read(part.dataset, span):
-            batch = slice(start, start := start + len(rows))
-            ranks = range(loaded, loaded := loaded + int(usable[batch].sum()))
-            computed = load_rows(scratch, name, ranks) if ranks else _COMPUTED.empty_table()
-            for field, values in zip(_COMPUTED, computed.columns, strict=True):
-                rows = rows.append_column(field, spread(values, usable[batch]))
-            yield only(rows, wanted[batch]), first[batch][wanted[batch]]
+        saved = part.dataset.scratch.load(f"{inputs.name}/canonical/{part.number}")
+        found = np.frombuffer(saved, _FOUND)
+        for rows in inputs.parsed.read(part.dataset, span):
+            rows = only(rows, wanted[numbers_of(rows, "id") - span.start])
+            at = numbers_of(rows, "id") - span.start
+            usable = first[at] != NOWHERE
+            forms = unpacked(found["canonical"][at[usable]], inputs.shape.cells)
+            rows = rows.append_column(CANONICAL.name, spread(to_texts(forms), usable))
+            yield rows.append_column(AUTOMORPHISMS.name, [found["automorphisms"][at]]), first[at]
 
     def _keep_first(self, part: Part) -> None:
         seen = np.concatenate([receive_forms(source.forms, part) for source in self.sources])
