@@ -11,24 +11,27 @@ from typing import IO
 
 @contextmanager
 def atomic_write(
-    path: Path, drafts: Path | None = None, *, exclusive: bool = False
+    path: Path, drafts: Path | None = None, *, exclusive: bool = False, durable: bool = True
 ) -> Iterator[IO[bytes]]:
-    """A draft that takes the name `path`, durably, if the block ends without an error.
+    """A draft that takes the name `path` if the block ends without an error.
 
     The draft lies in the folder `drafts`, or else hidden beside `path`. If `exclusive`, a file
-    that is already there stays, and FileExistsError is raised.
+    that is already there stays, and FileExistsError is raised. If `durable`, the file is waited
+    for until it would survive a power cut.
     """
     draft = (drafts or path.parent) / f".{uuid.uuid4().hex}.tmp"
     try:
         with draft.open("xb") as file:
             yield file
-            file.flush()
-            os.fsync(file.fileno())
+            if durable:
+                file.flush()
+                os.fsync(file.fileno())
         if exclusive:
             _link_new(draft, path)
         else:
             draft.replace(path)
-        _sync_folder(path.parent)
+        if durable:
+            _sync_folder(path.parent)
     finally:
         with suppress(OSError):
             draft.unlink()

@@ -1,11 +1,12 @@
 import errno
+import os
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from gridwright import BadInput
-from gridwright.storage import Store, locate, retries
+from gridwright.storage import Store, locate, retries, temporary_store
 
 
 @pytest.fixture
@@ -22,6 +23,16 @@ def test_publish_read_list_delete(store):
     store.delete("a")
     store.delete("a")
     assert not store.exists("a")
+
+
+def test_only_a_temporary_store_does_not_wait_for_the_disk(store, monkeypatch):
+    monkeypatch.setattr(os, "fsync", (synced := []).append)
+    with temporary_store() as temporary:
+        temporary.within("a").publish("b", b"0123")
+        assert (temporary.read("a/b"), synced) == (b"0123", [])
+    assert not temporary.exists("")
+    store.publish("b", b"0123")
+    assert len(synced) == 2  # the file, and its folder
 
 
 def test_of_many_exclusive_writers_one_wins(store):

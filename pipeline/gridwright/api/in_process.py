@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import pyarrow as pa
@@ -15,14 +14,14 @@ from gridwright.jobs.registry import parse_job
 from gridwright.runtime.driver import InProcess
 from gridwright.runtime.run import run
 from gridwright.runtime.settings import Backend
-from gridwright.storage import Store
+from gridwright.storage import temporary_store
 
 
 @contextmanager
 def run_in_process(settings: Mapping[str, Any]) -> Iterator[Dataset]:
     job = parse_job(settings)
-    with TemporaryDirectory(prefix="gridwright-") as folder:
-        run(job, store := Store.at(folder), Backend(cluster=InProcess()))
+    with temporary_store() as store:
+        run(job, store, Backend(cluster=InProcess()))
         yield Dataset.at(store)
 
 

@@ -1,7 +1,6 @@
 """Running a job into a folder, from the first check to the tidying up."""
 
 import logging
-import tempfile
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
@@ -25,7 +24,7 @@ from gridwright.runtime.folder.prepare import Prepared, create_manifest, prepare
 from gridwright.runtime.progress import OnProgress
 from gridwright.runtime.settings import Backend
 from gridwright.runtime.status import status
-from gridwright.storage import DRAFTS, Store, require_writable
+from gridwright.storage import DRAFTS, Store, require_writable, temporary_store
 from gridwright_solvers.errors import BadInput, BadSetting, Undecided
 
 log = logging.getLogger("gridwright")
@@ -118,8 +117,8 @@ def answer(job: Job) -> tuple[Answer, bool]:
     job = prepare(job, None).job
     if not job.is_small():
         raise BadSetting("This is too large to answer on the terminal. Add `out`, a folder.", "out")
-    with tempfile.TemporaryDirectory(prefix="gridwright-") as folder:
-        store, here, undecided = Store.at(folder), Backend(cluster=InProcess()), None
+    with temporary_store() as store:
+        here, undecided = Backend(cluster=InProcess()), None
         try:
             totals = dict(run(job, store, here).totals)
         except Undecided as reason:

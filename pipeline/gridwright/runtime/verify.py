@@ -6,7 +6,6 @@ import math
 import time
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
-from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
 from gridwright.dataset.folder import STAGES, Dataset
@@ -33,7 +32,7 @@ from gridwright.runtime.progress import OnProgress, Watcher
 from gridwright.runtime.run import run, stored_job
 from gridwright.runtime.settings import Backend
 from gridwright.runtime.software import software
-from gridwright.storage import Store, filesystem, require_writable
+from gridwright.storage import Store, filesystem, require_writable, temporary_store
 from gridwright_solvers.errors import BadInput, GridwrightError
 
 log = logging.getLogger("gridwright")
@@ -79,8 +78,7 @@ class Verifying:
             if begun is None:
                 root = self.store.root
                 log.info(f"Cannot write to {root}, so only workers on this machine can help.")
-                own = Store.at(stack.enter_context(TemporaryDirectory(prefix="gridwright-")))
-                begun = self.begin(own, **fields)
+                begun = self.begin(stack.enter_context(temporary_store()), **fields)
             return self.drive(*begun, cluster, on_progress)
 
     def prepare(self) -> float:

@@ -4,6 +4,7 @@ A file is published whole or not at all. On a disk that is a rename from `partia
 store has no rename, and shows nothing of an upload until it is finished. A web server is only read.
 """
 
+from gridwright.storage.disk import temporary_store
 from gridwright.storage.locations import (
     filesystem,
     is_url,
@@ -27,4 +28,5 @@ __all__ = [
     "joined",
     "locate",
     "require_writable",
+    "temporary_store",
 ]

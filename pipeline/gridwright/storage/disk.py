@@ -3,10 +3,12 @@
 import os
 import shutil
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import AbstractContextManager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
-from typing import IO, Any
+from tempfile import TemporaryDirectory
+from typing import IO, Any, ClassVar
 
+from gridwright.storage.locations import locate
 from gridwright.storage.retries import patient
 from gridwright.storage.store import DRAFTS, Content, Found, Item, Store
 from gridwright_solvers.atomic import atomic_write
@@ -14,6 +16,8 @@ from gridwright_solvers.errors import BadInput
 
 
 class DiskStore(Store):
+    is_durable: ClassVar[bool] = True
+
     def _path(self, name: str) -> Path:
         return Path(self.location(name))
 
@@ -59,7 +63,7 @@ class DiskStore(Store):
         try:
             for folder in drafts, path.parent:
                 self._make_below_root(folder)
-            with atomic_write(path, drafts, exclusive=exclusive) as file:
+            with atomic_write(path, drafts, exclusive=exclusive, durable=self.is_durable) as file:
                 file.write(content)
         except FileNotFoundError as error:
             if not Path(self.root).is_dir():
@@ -93,3 +97,14 @@ class DiskStore(Store):
     def free_bytes(self) -> int:
         root = Path(self.root)
         return shutil.disk_usage(next(p for p in (root, *root.parents) if p.exists())).free
+
+
+class _TemporaryStore(DiskStore):
+    is_durable = False  # waiting for the disk would take longer than a small job
+
+
+@contextmanager
+def temporary_store() -> Iterator[Store]:
+    """An empty folder that lasts as long as the block."""
+    with TemporaryDirectory(prefix="gridwright-") as folder:
+        yield _TemporaryStore(locate(folder))
