@@ -31,6 +31,8 @@ PLANES = 544
 
 _SWAPS = (16, 0x0000FFFF), (8, 0x00FF00FF), (4, 0x0F0F0F0F), (2, 0x33333333), (1, 0x55555555)
 
+Rows = NDArray[np.int64]
+
 
 class Members(NamedTuple):
     """The sets as lists of cells."""
@@ -57,12 +59,17 @@ def cells_at(planes: Vectors, place: int) -> tuple[Cells, Cells]:
 @inline
 def choice_at(planes: Vectors, place: int) -> int:
     """Which of the listed sets a branch should split on, after `examine`."""
-    return np.int64(planes[_at(place, _CHOICE // 32)]) >> _CHOICE % 32
+    return _read(planes, place, _CHOICE // 32) >> _CHOICE % 32
 
 
 @inline
 def _word(planes: Vectors, place: int, half: int) -> int:
-    return np.int64(planes[_at(place, 2 * half)]) | np.int64(planes[_at(place, 2 * half + 1)]) << 32
+    return _read(planes, place, 2 * half) | _read(planes, place, 2 * half + 1) << 32
+
+
+@inline
+def _read(planes: Vectors, place: int, word: int) -> int:
+    return int(np.int64(planes[_at(place, word)]))
 
 
 @inline
@@ -72,9 +79,7 @@ def _at(place: int, word: int) -> np.uint64:
 
 
 @routine
-def examine(
-    planes: Vectors, members: Members, listed: NDArray[np.uint32], hopeful: Vectors
-) -> None:
+def examine(planes: Vectors, members: Members, listed: Rows, hopeful: Vectors) -> None:
     """Narrow each branch's live cells by the listed sets, and choose a set for it to split on.
 
     Bit b of `hopeful[w]` is cleared if branch 32w + b has too few clues left.
@@ -99,7 +104,7 @@ def _transpose(planes: Vectors) -> None:
 
 
 @inline
-def _pack(planes: Vectors, members: Members, listed: NDArray[np.uint32]) -> Lanes:
+def _pack(planes: Vectors, members: Members, listed: Rows) -> Lanes:
     """Greedily take sets that have no clue, with at most three of them on any live cell.
 
     A clue hits at most three of them, so a branch has room for three for each clue left, and is
@@ -135,7 +140,7 @@ def _pack(planes: Vectors, members: Members, listed: NDArray[np.uint32]) -> Lane
 
 
 @inline
-def _choose(planes: Vectors, members: Members, listed: NDArray[np.uint32]) -> None:
+def _choose(planes: Vectors, members: Members, listed: Rows) -> None:
     """Of the sets that have no clue, the first with the fewest live cells, counting up to five."""
     # `has3` is where a set has at least three live cells, and `best3` where the best so far has.
     unchosen = best1 = best2 = best3 = best4 = best5 = broadcast(-1)

@@ -7,13 +7,12 @@ stops at the first way to hit everything. So it takes them from a stack, a batch
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from gridwright_solvers.accelerate.each_bit import each_bit
 from gridwright_solvers.accelerate.jit import inline, routine
 from gridwright_solvers.accelerate.lanes import Vectors, new_vectors
 from gridwright_solvers.sudoku.clue_search import batch, cells
-from gridwright_solvers.sudoku.clue_search.batch import BATCH, Members
+from gridwright_solvers.sudoku.clue_search.batch import BATCH, Members, Rows
 from gridwright_solvers.sudoku.clue_search.cells import Cells, CellSets
 
 _LISTED = 256  # how many sets a batch is examined by
@@ -25,7 +24,7 @@ class Refuter(NamedTuple):
     """Scratch space."""
 
     members: Members
-    listed: NDArray[np.uint32]
+    listed: Rows
     planes: Vectors
     hopeful: Vectors
     clues: CellSets  # of the branches on the stack
@@ -36,7 +35,7 @@ class Refuter(NamedTuple):
         members = Members(np.empty((sets, 128), np.uint8), np.empty(sets, np.uint8))
         vectors = new_vectors(batch.PLANES), new_vectors(1)
         stack = np.empty((2, _STACKED, 2), np.int64)
-        return cls(members, np.empty(_LISTED, np.uint32), *vectors, *stack)
+        return cls(members, np.empty(_LISTED, np.int64), *vectors, *stack)
 
 
 @routine
@@ -76,7 +75,7 @@ def _list_members(sets: CellSets, members: Members) -> None:
 
 
 @inline
-def _list_unhit(sets: CellSets, clues: Cells, listed: NDArray[np.uint32]) -> int:
+def _list_unhit(sets: CellSets, clues: Cells, listed: Rows) -> int:
     """List the rows of the first sets that have none of these clues, and count them."""
     row = count = 0
     while row < len(sets) and count < len(listed):
@@ -90,11 +89,9 @@ def _list_unhit(sets: CellSets, clues: Cells, listed: NDArray[np.uint32]) -> int
 def _split_all(sets: CellSets, left: int, count: int, refuter: Refuter, top: int) -> int:
     """Stack what lies below the batch's hopeful branches. The new top, or -1 to give up."""
     for first in range(0, count, 32):
-        for bit in each_bit(
-            np.int64(refuter.hopeful[first // 32]) & (1 << min(count - first, 32)) - 1
-        ):
+        for bit in each_bit(refuter.hopeful[first // 32] & (1 << min(count - first, 32)) - 1):
             clues, live = batch.cells_at(refuter.planes, first + bit)
-            row = np.int64(refuter.listed[batch.choice_at(refuter.planes, first + bit)])
+            row = refuter.listed[batch.choice_at(refuter.planes, first + bit)]
             while not cells.is_empty(cells.common(cells.load(sets, row), clues)):
                 row += 1  # it has a clue in every set that there was to choose from
                 if row == len(sets):

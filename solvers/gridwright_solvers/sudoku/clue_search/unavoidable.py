@@ -36,13 +36,13 @@ class _Grid(NamedTuple):
 class _Rewriting(NamedTuple):
     """A depth-first search. Level d rewrites one cell."""
 
+    known: CellSets  # whatever holds one of these is no new minimal set
     written: Numbers  # for each unit, the digits newly put into it
     cell: Numbers
     digit: Numbers  # the one being tried, as a bit
     untried: Numbers
     evicted: CellSets  # before this level, whether rewritten yet or not
     waiting: CellSets  # of those, the ones for later levels
-    known: CellSets  # whatever holds one of these is no new minimal set
 
 
 def unavoidable_sets(grid: Grids, shape: Shape) -> CellSets:
@@ -73,7 +73,8 @@ def _sets_within(grid: _Grid, region: Numbers, largest: int, known: CellSets) ->
     while True:
         levels = np.zeros((3, largest + 1), np.int64)
         sets = np.zeros((2, largest + 1, 2), np.int64)
-        rewriting = _Rewriting(np.zeros(grid.units.max() + 1, np.int64), *levels, *sets, known)
+        written = np.zeros(grid.units.max() + 1, np.int64)
+        rewriting = _Rewriting(known, written, *levels, *sets)
         found = np.empty((room, 2), np.int64)
         count = _rewrite_all(grid, allowed, rewriting, found)
         if count <= room:
