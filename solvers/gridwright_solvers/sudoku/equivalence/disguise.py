@@ -44,21 +44,35 @@ def disguise(
 def _disguise(
     grids: Grids, moved: Grids, seed: int, ids: NDArray[np.int64], undo: bool, symmetry: _Symmetry
 ) -> None:
-    rows, cols, digits, bands, stacks, stream = symmetry
-    size, can_transpose = len(rows), len(bands) == len(stacks)
+    bands, stacks = len(symmetry.bands), len(symmetry.stacks)
     for k in range(len(grids)):
-        start_stream(stream, seed, ids[k], _PURPOSE)
-        _draw_lines(stream, rows, bands)
-        _draw_lines(stream, cols, stacks)
-        _count_from(0, digits)
-        shuffle(stream, digits[1:])
-        down, across = (1, size) if can_transpose and below(stream, 2) else (size, 1)
-        if undo:
-            _invert(digits)
-        for row in range(size):
-            for col in range(size):
-                here, there = size * row + col, rows[row] * down + cols[col] * across
-                moved[k, there if undo else here] = digits[grids[k, here if undo else there]]
+        start_stream(symmetry.stream, seed, ids[k], _PURPOSE)
+        if bands == stacks == 3:  # the same call, but with constants its loops are unrolled
+            _move(grids[k], moved[k], undo, symmetry, 3, 3)
+        else:
+            _move(grids[k], moved[k], undo, symmetry, bands, stacks)
+
+
+@inline
+def _move(
+    grid: Grids, moved: Grids, undo: bool, symmetry: _Symmetry, bands: int, stacks: int
+) -> None:
+    """Draw a symmetry from the stream, and apply it or its inverse."""
+    size, rows, cols, stream = bands * stacks, symmetry.rows, symmetry.cols, symmetry.stream
+    _draw_lines(stream, rows, symmetry.bands[:bands], stacks)
+    _draw_lines(stream, cols, symmetry.stacks[:stacks], bands)
+    digits = symmetry.digits[: size + 1]
+    _count_from(0, digits)
+    shuffle(stream, digits[1:])
+    down, across = (1, size) if bands == stacks and below(stream, 2) else (size, 1)
+    if undo:
+        _invert(digits)
+    for row in range(size):
+        start = rows[row] * down
+        for col in range(size):
+            # Unsigned, so that Numba does not test for an index from the end.
+            here, there = np.uint8(size * row + col), np.uint8(start + cols[col] * across)
+            moved[there if undo else here] = digits[grid[here if undo else there]]
 
 
 @inline
@@ -71,10 +85,11 @@ def _invert(digits: NDArray[np.uint8]) -> None:
 
 
 @inline
-def _draw_lines(stream: Stream, lines: NDArray[np.uint8], bands: NDArray[np.uint8]) -> None:
+def _draw_lines(
+    stream: Stream, lines: NDArray[np.uint8], bands: NDArray[np.uint8], thickness: int
+) -> None:
     _count_from(0, bands)
     shuffle(stream, bands)
-    thickness = len(lines) // len(bands)
     for place in range(len(bands)):
         band = lines[thickness * place : thickness * (place + 1)]
         _count_from(thickness * bands[place], band)
