@@ -18,8 +18,11 @@ from math import factorial
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gridwright_solvers.accelerate.jit import inline
+
+Words = NDArray[np.int64]
 
 GROUP_ORDER = 2 * 6**8
 
@@ -58,15 +61,10 @@ TIED_ORDERS = np.array([factorial(tied) for _, tied in _ALL], np.uint8)
 REFINEMENTS = np.zeros((len(_ALL), 8), np.int64)
 """(arrangement, filled): its refinements, each plus one, a byte each from the low end."""
 
-SETTLED = np.zeros((9, 9), np.uint8)
-"""(first column, second column): the arrangement that begins so and has no ties."""
-
 for _number, _arrangement in enumerate(_ALL):
     for _filled in range(8):
         _bytes = bytes(_ALL.index(refined) + 1 for refined in _arrangement.refinements(_filled))
         REFINEMENTS[_number, _filled] = int.from_bytes(_bytes, "little")
-    if _arrangement.tied == 1:
-        SETTLED[_arrangement.columns[:2]] = _number
 
 STACK_ORDERS = np.array(list(permutations(range(3))), np.uint8)
 ALL_TIED = np.array([_ALL.index(_Arrangement((s, s + 1, s + 2), 3)) for s in (0, 3, 6)], np.uint8)

@@ -17,6 +17,7 @@ from gridwright_solvers.sudoku.equivalence.minlex.layouts import (
     GROUP_ORDER,
     REFINEMENTS,
     TIED_ORDERS,
+    Words,
     arrangement_of,
     line_of,
     next_rows,
@@ -24,10 +25,13 @@ from gridwright_solvers.sudoku.equivalence.minlex.layouts import (
     with_arrangement,
     with_line,
 )
-from gridwright_solvers.sudoku.equivalence.minlex.openings import Words, open_grid, open_puzzle
+from gridwright_solvers.sudoku.equivalence.minlex.openings import open_puzzle
+from gridwright_solvers.sudoku.equivalence.minlex.second_rows import SecondRows, second_rows
+from gridwright_solvers.sudoku.equivalence.minlex.solved import least_solved_form
 from gridwright_solvers.sudoku.shapes import CLASSIC, Grids, units
 
 _LAYOUTS_PER_CALL = 10_000_000
+_LAYOUTS_PER_GRID = 100  # take as long as a solved grid
 _NAMED_SHIFT = 40
 _UNITS = units(CLASSIC)
 
@@ -42,12 +46,14 @@ class MinlexScratch(NamedTuple):
     filled: Words  # (18,): a mask of each line's clues
     here: Frontier
     there: Frontier
+    table: SecondRows
 
     @classmethod
     def new(cls) -> "MinlexScratch":
         # Room for the whole group, of which ordinary puzzles touch the first page alone.
         a, b, c, d = np.empty((4, GROUP_ORDER + 64), np.int64)
-        return cls(np.empty(18, np.int64), np.empty(18, np.int64), Frontier(a, b), Frontier(c, d))
+        lines, filled = np.empty((2, 18), np.int64)
+        return cls(lines, filled, Frontier(a, b), Frontier(c, d), second_rows())
 
 
 @kernel
@@ -55,14 +61,15 @@ def least_forms(
     grids: Grids, forms: Grids, automorphisms: NDArray[np.int64], scratch: MinlexScratch
 ) -> int:
     """Work on the batch for a fraction of a second, and return how many rows are done."""
-    lines, filled, here, there = scratch
+    lines, filled, here, there, table = scratch
     done = work = 0
     while done < len(grids) and work < _LAYOUTS_PER_CALL:
         _read_lines(grids[done], lines, filled)
         if _is_solved(grids[done]):
-            count = open_grid(lines, here.layouts)
-        else:
-            count = open_puzzle(filled, here.layouts)
+            automorphisms[done] = least_solved_form(lines, table, here.layouts, forms[done])
+            done, work = done + 1, work + _LAYOUTS_PER_GRID
+            continue
+        count = open_puzzle(filled, here.layouts)
         here.labels[:count].fill(0)
         for cell in range(0, 81, 3):
             if cell and cell % 9 == 0:
@@ -128,14 +135,14 @@ def _write_three(
         clues = filled[line] >> COLUMNS[arrangement, 0] // 3 * 3 & 7
         refinements = REFINEMENTS[arrangement, clues]
         while refinements:
-            refined = (refinements & 255) - 1
+            refined = refinements - 1 & 255
             refinements >>= 8
             part, labels = _relabel(lines[line], refined, here.labels[k])
             # No branch: which layouts survive is as good as random.
             kept *= part >= least
             least = min(least, part)
-            there.layouts[kept] = with_arrangement(layout, stack, refined)
-            there.labels[kept] = labels
+            there.layouts[np.uint64(kept)] = with_arrangement(layout, stack, refined)
+            there.labels[np.uint64(kept)] = labels
             kept += part == least
     return kept, least
 
@@ -146,10 +153,10 @@ def _relabel(line: int, arrangement: int, labels: int) -> tuple[int, int]:
     part = 0
     for k in range(3):
         digit = nibble(line, COLUMNS[arrangement, k])
-        is_new = (digit != 0) & (nibble(labels, digit) == 0)
-        name = (labels >> _NAMED_SHIFT) + 1
-        labels += is_new * (1 << _NAMED_SHIFT | name << 4 * digit)
-        part = part << 4 | nibble(labels, digit)
+        name, fresh = nibble(labels, digit), (labels >> _NAMED_SHIFT) + 1
+        is_new = (digit != 0) & (name == 0)
+        labels += is_new * (1 << _NAMED_SHIFT | fresh << 4 * digit)
+        part = part << 4 | name | is_new * fresh
     return part, labels
 
 
