@@ -71,12 +71,9 @@ def measure(job: Settings, out: Path) -> tuple[float, int]:
 
 
 def size_of(folder: Path) -> int:
-    return sum(
-        file.stat().st_size
-        for name in ("stages", "data", "climbs")
-        for file in (folder / name).rglob("*")
-        if file.is_file()
-    )
+    """Of its tables and its scratch."""
+    files = (file for file in folder.glob("*/**/*") if file.parent.name != "log")
+    return sum(file.stat().st_size for file in files if file.is_file())
 
 
 def knight_cases() -> Iterator[Case]:
@@ -100,10 +97,15 @@ def knight_cases() -> Iterator[Case]:
     ):
         yield rate, "knight.generate", settings | {"seed": 1}
     for method in ("warnsdorff", "backtrack", "pruned", "distance", "regions"):
-        settings = {"boards": "5:40", "methods": method, "starts": 3}
+        settings = {"boards": "5:40", "methods": method, "starts": 6}
         yield f"TRIAL_NODES[{method}]", "knight.compare", settings
     yield "TRIAL_NODES", "knight.compare", {"boards": "6:16", "closed": True}
-    yield "TRIAL_NODES", "knight.compare", {"boards": "300x300", "starts": 2}
+    yield "TRIAL_NODES", "knight.compare", {"boards": "300x300", "methods": "warnsdorff,pruned"}
+    yield (
+        "TRIAL_NODES",
+        "knight.compare",
+        {"boards": "8:12", "starts": "all", "methods": "warnsdorff"},
+    )
     yield "TRIALS", "knight.compare", {"boards": "8x8", "starts": "all", "budget": 100}
     for rate, settings in (
         ("STATES[5]", {"board": "5x30"}),
@@ -171,7 +173,11 @@ def reading_cases(folder: Path) -> Iterator[Case]:
     puzzles, solutions = sudoku.generate(200_000, seed=1)
     many = lines(500_000)
     yield "CHECKED[9]", "sudoku.check", {"inputs": many, "minimal": False}
-    yield "CANONICAL_FORMS", "sudoku.check", {"inputs": many, "minimal": False, "canonical": True}
+    yield (
+        "CANONICAL_FORMS[9]",
+        "sudoku.check",
+        {"inputs": many, "minimal": False, "canonical": True},
+    )
     yield "CHECKED_FOR_SPARE_CLUES[9]", "sudoku.check", {"inputs": lines(100_000)}
     for size, count in (4, 20_000), (6, 5_000), (16, 20):
         given = {"inputs": corpus(f"size-{size}", count, size=size)}
@@ -189,8 +195,8 @@ def reading_cases(folder: Path) -> Iterator[Case]:
     yield "ANSWER_BYTES", "sudoku.check", {"inputs": replies, "answer": "reply"}
     yield "RATED_BY_CEILING, the last", "sudoku.check", {"inputs": lines(3_000), "rate": True}
     yield "DEDUPED", "sudoku.dedupe", {"inputs": lines(len(puzzles))}
-    yield "CANONICAL_FORMS, 6×6", "sudoku.dedupe", {"inputs": folder / "size-6"}
-    yield "CANONICAL_FORMS, 4×4", "sudoku.dedupe", {"inputs": folder / "size-4"}
+    yield "CANONICAL_FORMS[6]", "sudoku.dedupe", {"inputs": folder / "size-6"}
+    yield "CANONICAL_FORMS[4]", "sudoku.dedupe", {"inputs": folder / "size-4"}
     yield "DISGUISED", "sudoku.augment", {"inputs": lines(30_000), "copies": 10, "seed": 1}
     explained = corpus("explained", 200, explain=True)
     yield (

@@ -19,22 +19,22 @@ JOINED_SQUARES = 550_000
 TOUR_SEARCH_NODES = 5_000_000
 
 # knight generate
-SAMPLING_WORK = {"census": 2e7, "backbite": 1.3e10, "join": 1.2e6}  # see `work_per_tour`
+SAMPLING_WORK = {"census": 1.3e7, "backbite": 1.3e10, "join": 1.2e6}  # see `work_per_tour`
 STORED_SQUARES = 40_000_000
 
 # knight compare
-TRIALS = 5_000  # set up
+TRIALS = 2_500  # set up
 TRIAL_NODES = {
-    "warnsdorff": 6_000_000,
-    "backtrack": 7_000_000,
-    "pruned": 3_000_000,
-    "distance": 4_000_000,
+    "warnsdorff": 5_500_000,
+    "backtrack": 8_000_000,
+    "pruned": 2_200_000,
+    "distance": 3_300_000,
     "regions": 2_000_000,
 }
 
 # knight count
 STEPS = 8_000  # of the sweep, planned and begun
-STATES = {5: 5_000_000, 6: 2_500_000, 7: 2_000_000, 8: 1_400_000}  # advanced a step, by the width
+STATES = {5: 5_000_000, 6: 2_300_000, 7: 2_000_000, 8: 1_400_000}  # advanced a step, by the width
 STATE_BYTES = 600_000_000  # on top of that: added up and copied
 LISTED_SQUARES = 12_000_000
 
@@ -43,7 +43,7 @@ GENERATED = {4: 20_000, 6: 3_800, 9: 50_000, 16: 15, 25: 0.08}  # by size
 ORDER_EFFORT = 50_000  # see `orders.fill`
 
 # sudoku check
-CHECKED = {4: 150_000, 6: 50_000, 9: 350_000, 16: 100, 25: 0.3}  # by size
+CHECKED = {4: 150_000, 6: 50_000, 9: 290_000, 16: 100, 25: 0.3}  # by size
 CHECKED_FOR_SPARE_CLUES = {4: 50_000, 6: 9_000, 9: 57_000, 16: 22, 25: 0.3}
 COUNTED_SOLUTIONS = 10_000_000
 GRADED_ANSWERS = 40_000
@@ -54,7 +54,7 @@ RATED_BY_LEVEL = {"easy": 100_000, "medium": 50_000, "hard": 7_000, "expert": 60
 RATED_BY_CEILING = {2.5: 33_000, 6.1: 12_000, 7.5: 1_800}  # random puzzles
 RATED_BY_RATING = {2.5: 33_000, 6.1: 10_000, 7.9: 1_000, 8.9: 120, 9.2: 35, 10.8: 3.3, 11.6: 1}
 EXPLAINED = 330  # put into words
-CANONICAL_FORMS = 220_000
+CANONICAL_FORMS = {4: 200_000, 6: 20_000, 9: 220_000}  # by size
 
 # sudoku hunt, by the lowest rating that is wanted
 HUNTED = {2.5: 150, 6.1: 105, 8.9: 12, 9.5: 5, 10.5: 0.7, 11.0: 0.0067, 11.9: 0.0001}
@@ -62,10 +62,10 @@ HUNTED = {2.5: 150, 6.1: 105, 8.9: 12, 9.5: 5, 10.5: 0.7, 11.0: 0.0067, 11.9: 0.
 # sudoku dedupe and augment, on top of a canonical form for each puzzle
 DEDUPED = 380_000
 DISGUISED = 500_000
-DISGUISED_WITH_STEPS = 1_000
+DISGUISED_WITH_STEPS = 300
 
 # sudoku search
-PREPARED_GRIDS = {4: 300, 6: 70, 9: 2}  # by size: their unavoidable sets and branches listed
+PREPARED_GRIDS = {4: 300, 6: 70, 9: 12}  # by size: their unavoidable sets and branches listed
 CLUE_SEARCH_NODES = 4_000_000
 
 # sudoku count, of 9×9 grids

@@ -10,6 +10,9 @@ from gridwright.runtime.folder.prepare import prepare
 from gridwright.runtime.run import run
 from gridwright.runtime.settings import Backend
 from gridwright.storage import Store
+from gridwright_solvers.knight.board import Board
+from gridwright_solvers.knight.searches.comparison import Comparison
+from gridwright_solvers.knight.searches.guides import Strategy
 from gridwright_solvers.sudoku.shapes import to_text
 
 JOBS = {
@@ -46,6 +49,19 @@ def test_the_rates_decide_the_time_and_nothing_else(kind, monkeypatch):
     assert after.cpu_seconds == pytest.approx(1000 * seconds)
     assert after.estimate[:3] == before.estimate[:3]
     assert (after.job.part_rows, after.job.is_small()) == (before.job.part_rows, was_small)
+
+
+@pytest.mark.parametrize("method", ["pruned", "warnsdorff"])
+def test_a_comparisons_nodes_are_told_from_a_sample(method):
+    boards, strategy = (
+        [Board((8, 8)), Board((12, 12)), Board((16, 16))],
+        Strategy(method, "order" if method == "warnsdorff" else None),
+    )
+    comparison = Comparison(boards, [strategy], None, budget=1_000)
+    nodes = sum(
+        trial.run(lambda: None).nodes for trial in comparison.trials(range(len(comparison)))
+    )
+    assert comparison.expected_nodes == {method: pytest.approx(nodes, rel=0.3)}
 
 
 def test_the_progress_of_a_dedupe_runs_through_its_stages(tmp_path):

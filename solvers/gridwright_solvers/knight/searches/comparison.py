@@ -1,7 +1,8 @@
 """Searches side by side: a numbered trial for every board, start and strategy."""
 
 from bisect import bisect_right
-from collections.abc import Callable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate, count, pairwise
@@ -18,7 +19,9 @@ SPARE_NODES = 100_000
 
 _GOLDEN_SECTION = 0.6180339887
 _FAILURES = {"warnsdorff": 0.3, "pruned": 0.2, "backtrack": 1.0, "distance": 0.6, "regions": 0.6}
-"""The share of trials that spend their budget."""
+"""The share of trials that spend their budget. Parts are cut by it, so it stays as it is."""
+_SAMPLE_SHARE, _FEWEST_SAMPLED, _MOST_SAMPLED = 0.1, 20, 1000
+_SAMPLE_NODES, _MOST_SAMPLED_SQUARES = 5_000_000, 25_000
 
 
 class Trial(NamedTuple):
@@ -49,7 +52,7 @@ class Comparison:
     def __len__(self) -> int:
         return self._firsts[-1]
 
-    def trials(self, numbers: range) -> Iterator[Trial]:
+    def trials(self, numbers: Iterable[int]) -> Iterator[Trial]:
         for number in numbers:
             at = bisect_right(self._firsts, number) - 1
             board = self.boards[at]
@@ -71,6 +74,40 @@ class Comparison:
         return board.square_count + _FAILURES[method] * spare
 
     @cached_property
+    def expected_nodes(self) -> dict[str, float]:
+        """Of all the trials of each method: from a sample where one is cheap, or else a guess."""
+        nodes = defaultdict[str, float](float)
+        if sample := list(self._sample()):
+            for method, spent in sample:
+                nodes[method] += spent * len(self) / len(sample)
+            return nodes
+        for board, trials in self.trials_by_board():
+            strategies = self._strategies_for(board)
+            for method in (strategy.method for strategy in strategies):
+                nodes[method] += self.likely_nodes(board, method) * trials / len(strategies)
+        return nodes
+
+    def _sample(self) -> Iterator[tuple[str, int]]:
+        """The method and the nodes of trials that are spread evenly, however soon they stop.
+
+        A trial that does not end within the default budget is taken to spend all of its own.
+        """
+        most, spent = min(int(_SAMPLE_SHARE * len(self)), _MOST_SAMPLED), 0
+        largest = max(board.square_count for board in self.boards)
+        if most < _FEWEST_SAMPLED or largest > _MOST_SAMPLED_SQUARES:
+            return
+        stride = _golden_stride(len(self))
+        for trial in self.trials(taken * stride % len(self) for taken in range(1, most + 1)):
+            budget = min(trial.budget, trial.board.square_count + SPARE_NODES)
+            result = trial._replace(budget=budget).run(lambda: None)
+            yield (
+                trial.strategy.method,
+                trial.budget if result.outcome == "undecided" else result.nodes,
+            )
+            if (spent := spent + result.nodes) > _SAMPLE_NODES:
+                return
+
+    @cached_property
     def _firsts(self) -> list[int]:
         """The number of each board's first trial, and then of all trials."""
         counts = (self._starts_on(on) * len(self._strategies_for(on)) for on in self.boards)
@@ -86,8 +123,10 @@ class Comparison:
 
     def _start(self, board: Board, number: int) -> Square:
         """A sample begins in the corner and strides by the golden section, which spreads it."""
-        stride = 1
-        if self._starts_on(board) < board.square_count:
-            strides = count(round(board.cells * _GOLDEN_SECTION))
-            stride = next(stride for stride in strides if gcd(stride, board.cells) == 1)
+        stride = _golden_stride(board.cells) if self._starts_on(board) < board.square_count else 1
         return divmod(number * stride % board.cells, board.sides[1])
+
+
+def _golden_stride(places: int) -> int:
+    """A stride that reaches each of so many places in a ring, and spreads the first few evenly."""
+    return next(n for n in count(round(places * _GOLDEN_SECTION)) if gcd(n, places) == 1)

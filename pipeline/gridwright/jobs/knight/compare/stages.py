@@ -85,7 +85,8 @@ class CompareJob(CompareSettings, Job):
         rows, parts = len(comparison), count_parts(len(comparison), self.part_rows)
         if parts > MOST_PARTS:
             raise BadInput(f"{rows:,} searches are too many. Ask for fewer boards or starts.")
-        seconds = sum(n * _trial_seconds(comparison, on) for on, n in comparison.trials_by_board())
+        nodes = comparison.expected_nodes.items()
+        seconds = rows / rates.TRIALS + sum(n / rates.TRIAL_NODES[method] for method, n in nodes)
         return Estimate(rows, parts, rows * _ROW_BYTES + parts * _PART_BYTES, seconds)
 
     def is_small(self) -> bool:
@@ -141,12 +142,6 @@ def _trial_weight(comparison: Comparison, board: Board) -> float:
     return _TRIAL_WEIGHT + fmean(
         comparison.likely_nodes(board, m) * _NODE_WEIGHTS[m] for m in methods
     )
-
-
-def _trial_seconds(comparison: Comparison, board: Board) -> float:
-    methods = (strategy.method for strategy in comparison.strategies)
-    searching = fmean(comparison.likely_nodes(board, m) / rates.TRIAL_NODES[m] for m in methods)
-    return 1 / rates.TRIALS + searching
 
 
 def _row(number: int, trial: Trial, result: Attempt) -> dict[str, Any]:

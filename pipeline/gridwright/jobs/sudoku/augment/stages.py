@@ -127,7 +127,7 @@ class AugmentJob(AugmentSettings, DerivedJob):
         if self.carries_steps:
             size, rate = _ROW_BYTES_WITH_STEPS, rates.DISGUISED_WITH_STEPS
         read = self.inputs.puzzles
-        seconds = read / rates.CANONICAL_FORMS + rows / rate
+        seconds = self.seconds_for_forms(read) + rows / rate
         return Estimate(rows, parts, read * _READ_BYTES + rows * size, seconds)
 
     def is_small(self) -> bool:

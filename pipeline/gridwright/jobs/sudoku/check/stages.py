@@ -149,6 +149,7 @@ class CheckJob(CheckSettings, InputJob):
         parts = count_parts(rows, self.part_rows or self.default_part_rows())
         cells = max(self.inputs.sizes, default=CLASSIC.size) ** 2
         disk = int(rows * (_ROW_BYTES + _CELL_BYTES * cells + _STEPS_BYTES * self.explain))
+        disk += self.inputs.size if self.is_grading or self.keep else 0
         return Estimate(rows, parts, disk, rows * self._row_seconds())
 
     def is_small(self) -> bool:
@@ -235,7 +236,7 @@ class CheckJob(CheckSettings, InputJob):
     def _row_seconds(self) -> float:
         size = max(self.inputs.sizes, default=CLASSIC.size)
         by_size = rates.CHECKED_FOR_SPARE_CLUES if self.minimal or self.minimise else rates.CHECKED
-        seconds = 1 / rates.nearest(by_size, size) + self.canonical / rates.CANONICAL_FORMS
+        seconds = 1 / rates.nearest(by_size, size) + self.canonical / rates.CANONICAL_FORMS[9]
         if self.is_grading:
             words = self.inputs.size / max(self.inputs.puzzles, 1) - 3 * size**2
             seconds += 1 / rates.GRADED_ANSWERS + max(words, 0) / rates.ANSWER_BYTES

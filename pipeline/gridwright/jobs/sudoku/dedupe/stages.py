@@ -122,7 +122,7 @@ class DedupeJob(DedupeSettings, DerivedJob):
         rows = self.inputs.puzzles
         read = rows + (self.against.puzzles if self.against else 0)
         parts = count_parts(rows, self.part_rows or self.default_part_rows())
-        seconds = read / rates.CANONICAL_FORMS + rows / rates.DEDUPED
+        seconds = self.seconds_for_forms(read) + rows / rates.DEDUPED
         return Estimate(rows, parts, read * _ROW_BYTES, seconds)
 
     def is_small(self) -> bool:
@@ -148,7 +148,7 @@ class DedupeJob(DedupeSettings, DerivedJob):
         record = Stage("record", parts, partial(_write_dropped, first_seen), DROPPED_TABLE)
         rest = parsed.count / rates.DEDUPED
         found = yield apportioned(
-            *((s.stage(), s.parsed.count / rates.CANONICAL_FORMS) for s in first_seen.sources),
+            *((s.stage(), self.seconds_for_forms(s.parsed.count)) for s in first_seen.sources),
             (first_seen.stage(), 0.1 * rest),
             (write, 0.7 * rest),
             (record, 0.2 * rest),

@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from gridwright.dataset.columns import DATA, Column
 from gridwright.dataset.folder import Dataset
 from gridwright.formats.puzzles.rows import ReadOptions, to_grids
+from gridwright.jobs import rates
 from gridwright.jobs.base import Answer, Summary
 from gridwright.jobs.sudoku.columns import (
     CLUES,
@@ -59,6 +60,9 @@ class DerivedJob(DerivedSettings, InputJob):
 
     def default_part_rows(self) -> int:
         return ROWS_WITH_STEPS if self.carries_steps else 250_000
+
+    def seconds_for_forms(self, puzzles: int) -> float:
+        return puzzles / rates.nearest(rates.CANONICAL_FORMS, self.shape.size)
 
     def resolved(self, stored: Self | None) -> Self:
         job = self.surveyed(stored)

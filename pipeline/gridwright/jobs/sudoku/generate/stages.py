@@ -217,7 +217,7 @@ class GenerateJob(GenerateSettings, Job):
         seconds = 1 / rates.GENERATED[self.size]
         if sampled := self._samples.get(order):
             seconds = (1 + sampled.effort / sampled.hits) / rates.ORDER_EFFORT
-        seconds += self.canonical / rates.CANONICAL_FORMS
+        seconds += self.canonical / rates.nearest(rates.CANONICAL_FORMS, self.size)
         if not self.rate:
             return seconds
         rating = seconds_to_rate(self.scale.ceiling)
