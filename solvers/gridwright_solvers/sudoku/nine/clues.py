@@ -28,7 +28,7 @@ CLUES = np.dtype(
         ("boxes", np.uint32, 27),  # and the boxes
         ("columns", np.uint32, 9),  # for each digit, the columns that lack it
         ("lacking", np.uint32, 27),  # for each unit, the digits that it lacks
-        ("across", np.uint8, (18, 9)),  # for each line and digit, the next line's at that place
+        ("across", np.uint8, (18, 9)),  # the digit across from each digit of a line, in the next
     ]
 )
 Clues: TypeAlias = Any

@@ -30,6 +30,9 @@ BUDGET = 10_000_000
 PATIENCE = 1000
 """Guesses without a solution after which a search chooses its guesses with care."""
 
+SHARED_AFTER = 64
+"""Guesses after which idle lanes may help. Where solutions abound, one lane is done by then."""
+
 MAX_DEPTH = 81  # each guess on the stack fills a cell
 SWEEPS_PER_CALL = 250_000
 ALL_LANES = (1 << WIDE) - 1
@@ -98,7 +101,7 @@ def _advance(
         if not busy:
             break
         if batch.any_order and busy != ALL_LANES:
-            busy = _share(searcher, busy)
+            busy = _share(searcher, batch, busy)
         busy = step(searcher, batch, busy)
     return started, busy
 
@@ -177,11 +180,12 @@ def _record(searcher: Searcher, lane: int, batch: Batch) -> bool:
 
 
 @inline
-def _share(searcher: Searcher, busy: int) -> int:
-    """Hand a branch of each busy lane to an idle one. Return the lanes that are then busy."""
+def _share(searcher: Searcher, batch: Batch, busy: int) -> int:
+    """Hand branches of long searches to idle lanes. Return the lanes that are then busy."""
     for lane in each_bit(busy):
         state = searcher.lanes[lane]
-        if state["depth"] and busy != ALL_LANES:
+        is_long = batch.progress[state["board"]]["guesses"] > SHARED_AFTER
+        if is_long and state["depth"] and busy != ALL_LANES:
             idle = trailing_zeros(~busy)
             searcher.lanes[idle]["board"], searcher.lanes[idle]["depth"] = state["board"], 0
             _pop(searcher, lane, idle)

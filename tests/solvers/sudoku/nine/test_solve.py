@@ -79,7 +79,7 @@ def test_ambiguous_puzzles_give_the_solutions_that_released_datasets_hold():
     assert hashlib.sha256(first.tobytes() + second.tobytes()).hexdigest()[:16] == "63e84ffa2c55f207"
 
 
-@pytest.mark.parametrize(("limit", "budget"), [(1, 10_000), (2, 10_000), (300, 10_000), (300, 40)])
+@pytest.mark.parametrize(("limit", "budget"), [(2, 10_000), (300, 10_000), (300, 150)])
 def test_lanes_that_share_a_puzzle_count_each_solution_once(limit, budget):
     loosened = generate(3, 0, 60).puzzles * (np.arange(81) >= 4)
     puzzles = np.vstack([loosened, sparse_puzzles(30, seed=3)])
@@ -90,7 +90,7 @@ def test_lanes_that_share_a_puzzle_count_each_solution_once(limit, budget):
         decided = counts != UNDECIDED
         assert np.array_equal(counts[decided], expected[decided])
         assert decided.any()
-        assert decided.all() == (budget > 40)
+        assert decided.all() == (budget > 150)
 
 
 def test_sparse_puzzles_need_few_guesses():
