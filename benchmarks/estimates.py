@@ -82,6 +82,7 @@ def knight_cases() -> Iterator[Case]:
         ("TOUR_VALUES", {"board": "300x300x300"}),
         ("TOUR_VALUES", {"board": "30000x30000", "layout": "blocks"}),
         ("SEEDED_TOUR_VALUES", {"board": "5000x5000", "seed": 1}),
+        ("SEEDED_LINE_VALUES", {"board": "8x1000000", "closed": True, "seed": 1}),
         ("JOINED_SQUARES", {"board": "1000x1000", "method": "join"}),
         ("TOUR_SEARCH_NODES", {"board": "2000x2000", "method": "warnsdorff", "start": "0,0"}),
     ):
@@ -104,7 +105,7 @@ def knight_cases() -> Iterator[Case]:
     yield (
         "TRIAL_NODES",
         "knight.compare",
-        {"boards": "8:12", "starts": "all", "methods": "warnsdorff"},
+        {"boards": "8:10", "starts": "all", "methods": "warnsdorff"},
     )
     yield "TRIALS", "knight.compare", {"boards": "8x8", "starts": "all", "budget": 100}
     for rate, settings in (

@@ -15,6 +15,7 @@ PARTS = 100  # handed out, stored and counted
 # knight tour
 TOUR_VALUES = 100_000_000  # a row has one in each column
 SEEDED_TOUR_VALUES = 50_000_000
+SEEDED_LINE_VALUES = 18_000_000  # of a closed tour, out and back along a line of sub-boards
 JOINED_SQUARES = 550_000
 TOUR_SEARCH_NODES = 5_000_000
 

@@ -52,6 +52,8 @@ VALUES_PER_PART = 150_000_000
 BYTES_PER_KING_VALUE, BYTES_PER_OTHER_VALUE, BYTES_PER_SEARCHED_VALUE = 0.001, 0.005, 4.5
 SEEDED_VALUES_PER_PART, BYTES_PER_SEEDED_VALUE = 90_000_000, 0.21
 BYTES_PER_PART = 4000
+WIDEST_LINE = 11
+"""Up to this side, a board is a single line of sub-boards."""
 
 _found_tour = lru_cache(maxsize=1)(choose.find_tour)
 
@@ -106,7 +108,9 @@ class TourJob(TourSettings, Job):
         each = BYTES_PER_KING_VALUE if self._by_king else BYTES_PER_OTHER_VALUE
         seconds = values / rates.TOUR_VALUES
         if self.is_seeded_plan:
-            each, seconds = BYTES_PER_SEEDED_VALUE, values / rates.SEEDED_TOUR_VALUES
+            goes_back = self.closed and min(request.board.sides) <= WIDEST_LINE
+            rate = rates.SEEDED_LINE_VALUES if goes_back else rates.SEEDED_TOUR_VALUES
+            each, seconds = BYTES_PER_SEEDED_VALUE, values / rate
         size = values * each + (parts + 4) * BYTES_PER_PART
         if not self.has_plan:
             squares = request.board.square_count
