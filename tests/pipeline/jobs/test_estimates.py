@@ -22,7 +22,7 @@ JOBS = {
     "knight.count": {"board": "6x8", "closed": True},
     "sudoku.generate": {"count": 1000, "explain": True},
     "sudoku.hunt": {"count": 10, "rating": "9:"},
-    "sudoku.check": {"inputs": "puzzles.txt", "rate": True},
+    "sudoku.check": {"inputs": "puzzles.txt", "canonical": True},
     "sudoku.dedupe": {"inputs": "puzzles.txt"},
     "sudoku.augment": {"inputs": "puzzles.txt", "copies": 3},
     "sudoku.count": {"size": 9},

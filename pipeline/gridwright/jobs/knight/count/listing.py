@@ -28,7 +28,8 @@ TOURS = Table(
 )
 
 MOST_TOURS = 10_000_000
-MOST_STATES = 3_000_000
+MOST_BYTES = 160_000_000
+"""Of the states of all steps together."""
 ROW_GROUP = 1 << 20
 
 
@@ -46,7 +47,8 @@ class Listing(NamedTuple):
     def tours(self) -> int:
         """How many there are. Raises BadInput if they are too many to list."""
         board, advice = self.undirected.board, "Leave out `list` to count them."
-        if effort(self.undirected).states > MOST_STATES:
+        work = effort(self.undirected)
+        if work.states * work.state_bytes > MOST_BYTES:
             raise BadInput(
                 f"{board} is too large for `list`, which is for small boards with at most "
                 f"{MOST_TOURS:,} tours. {advice}"
