@@ -3,6 +3,7 @@
 Each layout goes with its labels: the new name of digit d in bits 4d to 4d + 3, given in order of
 first appearance, and from bit 40 up how many names have been given. The layouts that survive to
 the last cell all give the least form, so there are as many as the puzzle has automorphisms.
+Solved grids take the shorter way of `solved`.
 """
 
 from typing import NamedTuple
