@@ -5,6 +5,9 @@ from hypothesis import strategies as st
 from gridwright_solvers.accelerate.bitsets import (
     BITSET,
     CAPACITY,
+    SMALL_BITSET,
+    SMALL_CAPACITY,
+    clear,
     each_member,
     exclude,
     fill,
@@ -21,6 +24,7 @@ from gridwright_solvers.accelerate.jit import kernel
 
 RECORD = padded_record(("sets", BITSET, 5), ("listed", np.int16, CAPACITY + 1))
 NUMBERS = st.integers(0, CAPACITY - 1)
+SMALL_NUMBERS = st.integers(0, SMALL_CAPACITY - 1)
 
 
 @kernel
@@ -52,3 +56,24 @@ def test_they_behave_as_pythons_sets(one, other, number):
 
 def test_every_record_starts_on_a_cache_line():
     assert new_records(3, RECORD).ctypes.data % 64 == RECORD.itemsize % 64 == 0
+
+
+@kernel
+def differ(records, number):
+    sets, total = records[0].sets, 0
+    include(sets[0], number)
+    for member in each_member(sets[0] ^ sets[1]):
+        total += member
+    clear(sets[1])
+    return total
+
+
+@given(st.sets(SMALL_NUMBERS), st.sets(SMALL_NUMBERS), NUMBERS)
+def test_small_ones_do_too_and_wrap_around(one, other, number):
+    records = new_records(1, padded_record(("sets", SMALL_BITSET, 3)))
+    sets = records[0]["sets"]
+    for field, members in zip(sets, (one, other, one), strict=True):
+        fill(field, members)
+    grown = one | {number % SMALL_CAPACITY}
+    assert differ(records, number) == sum(grown ^ other)
+    assert list(map(members_of, sets)) == [sorted(grown), [], sorted(one)]
