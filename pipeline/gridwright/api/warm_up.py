@@ -18,6 +18,7 @@ from gridwright_solvers.knight.board import Board
 from gridwright_solvers.knight.join.joiner import Joiner
 from gridwright_solvers.knight.small_paths import hamilton
 from gridwright_solvers.sudoku.rating.explain import explain
+from gridwright_solvers.sudoku.rating.techniques import LEVELS
 from gridwright_solvers.sudoku.shapes import from_text
 
 _NEEDS_NESTED_CHAINS = (
@@ -40,7 +41,8 @@ def compile_kernels() -> Path:
             Joiner(Board((3, cols)), closed=True).tour()
     hamilton.compiled_search()
     hamilton.find_path({0: [1], 1: [0]}, 0, 1)
-    explain(from_text(_NEEDS_NESTED_CHAINS)[None], most_steps=1)
+    for level in "easy", "extreme":  # the first has a kernel of its own
+        explain(from_text(_NEEDS_NESTED_CHAINS)[None], LEVELS[level][1], most_steps=1)
     return cache
 
 

@@ -1,7 +1,8 @@
 """A puzzle's pencil marks, and the step that a technique proposes for them.
 
 Both are NumPy records, so compiled code passes one pointer around. A technique reads the marks
-and fills in `board.step`; only `take_step` changes the marks.
+and fills in `board.step`; only `take_step` changes the marks. The marks are vectors of `masks`,
+in which a lane is a unit or a cell, so that one instruction looks at all units or at 32 cells.
 """
 
 from typing import Any, TypeAlias
@@ -9,14 +10,25 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from gridwright_solvers.accelerate.bits import popcount
+from gridwright_solvers.accelerate.bits import trailing_zeros
+from gridwright_solvers.accelerate.bitsets import each_member, new_records, padded_record
 from gridwright_solvers.accelerate.each_bit import each_bit
 from gridwright_solvers.accelerate.jit import inline, kernel, routine
+from gridwright_solvers.accelerate.masks import (
+    LANES,
+    Masks,
+    load,
+    padded,
+    repeated,
+    store,
+    where_any,
+    without_lowest,
+)
 from gridwright_solvers.sudoku.rating.effort import work_of
 from gridwright_solvers.sudoku.rating.geometry import (
     ALL_NINE,
     CELL_AT,
-    POSITIONS_OF,
+    ROWS,
     SEES,
     UNITS,
     UNITS_OF,
@@ -29,6 +41,17 @@ PATTERN, KEY = 1, 2
 
 PROOF_ROOM = 528
 LOWEST_RATING = np.array([round(10 * technique.ratings[0]) for technique in Technique])
+
+CELL_VECTORS = 3
+"""How many vectors it takes to give each cell a lane."""
+SEEN_CELLS = padded(SEES * ALL_NINE)
+"""[cell, other]: all the digits if it sees the other."""
+OWN_PLACES = padded(np.equal.outer(np.arange(81), CELL_AT) @ (1 << np.arange(9)))
+"""[cell, unit]: its position there, as a set."""
+SEEN_PLACES = padded(SEES[:, CELL_AT] @ (1 << np.arange(9)))
+"""[cell, unit]: the positions there that it sees."""
+IN_ROWS = padded(ALL_NINE * (np.arange(UNITS) >= ROWS))
+"""Of a vector of places, the part in which each cell occurs once."""
 
 STEP = np.dtype(
     [
@@ -49,24 +72,21 @@ STEP = np.dtype(
     align=True,
 )
 
-BOARD = np.dtype(
-    [
-        ("digits", np.int16, 81),  # [cell]: its candidates; none once it is filled
-        ("places", np.int16, (UNITS, 9)),  # [unit, digit]: the positions that it may take
-        ("lone", np.int16, UNITS),  # [unit]: the digits with exactly one place
-        ("empty", np.int16, UNITS),  # [unit]: how many of its cells are empty
-        ("unsolved", np.int64),
-        ("rating", np.int64),
-        ("hardest", np.int64),  # the technique of the first step with that rating
-        ("ep", np.int64),  # the rating when the first digit was placed, and 0 until then
-        ("ed", np.int64),  # the rating of the first step, and 0 until then
-        ("work", np.int64),  # of all steps so far: see `effort`
-        ("counts", np.int16, len(Technique)),
-        ("group", np.int16, 9),  # scratch: nine sets, among which to look for locked sets
-        ("locked", np.int16, 126),  # scratch: those found; there are 126 ways to choose 4 of 9
-        ("step", STEP),
-    ],
-    align=True,
+BOARD = padded_record(
+    ("digits", np.int16, CELL_VECTORS * LANES),  # [cell]: its candidates; none once it is filled
+    ("places", np.int16, (9, LANES)),  # [digit, unit]: the positions that it may take
+    ("lone", np.int16, LANES),  # [unit]: the digits with exactly one place
+    ("empty", np.int16, LANES),  # [unit]: how many of its cells are empty
+    ("unsolved", np.int64),
+    ("rating", np.int64),
+    ("hardest", np.int64),  # the technique of the first step with that rating
+    ("ep", np.int64),  # the rating when the first digit was placed, and 0 until then
+    ("ed", np.int64),  # the rating of the first step, and 0 until then
+    ("work", np.int64),  # of all steps so far: see `effort`
+    ("counts", np.int16, len(Technique)),
+    ("group", np.int16, 9),  # scratch: nine sets, among which to look for locked sets
+    ("locked", np.int16, 126),  # scratch: those found; there are 126 ways to choose 4 of 9
+    ("step", STEP),
 )
 
 Board: TypeAlias = Any
@@ -82,7 +102,7 @@ def new_boards(puzzles: NDArray[np.uint8], marks: Marks | None = None) -> Boards
 
     A blank gets the digits that no clue rules out, and only those among its `marks`, if given.
     """
-    boards = np.zeros(len(puzzles), BOARD)
+    boards = new_records(len(puzzles), BOARD)
     allowed = np.full(puzzles.shape, ALL_NINE if marks is None else marks, np.int16)
     _pencil_in(boards, np.array(puzzles, np.uint8, order="C"), allowed, np.empty(UNITS, np.int64))
     return boards
@@ -103,21 +123,28 @@ def _pencil_in(boards: Boards, puzzles: NDArray[np.uint8], marks: Marks, given: 
                 for kind in range(3):
                     taken |= given[UNITS_OF[cell, kind]]
                     board.empty[UNITS_OF[cell, kind]] += 1
-                for digit in each_bit(marks[index, cell] & ~taken):
-                    _toggle(board, cell, digit)
+                _toggle(board, cell, marks[index, cell] & ~taken)
                 board.unsolved += 1
+        _find_lone(board)
         board.hardest = board.step.placed = NOTHING
 
 
 @inline
-def _toggle(board: Board, cell: int, digit: int) -> None:
-    """Add or remove one candidate, and keep the views by unit in step."""
-    board.digits[cell] ^= 1 << digit
-    for kind in range(3):
-        unit = UNITS_OF[cell, kind]
-        places = board.places[unit, digit] ^ 1 << POSITIONS_OF[cell, kind]
-        board.places[unit, digit] = places
-        board.lone[unit] = board.lone[unit] & ~(1 << digit) | (popcount(places) == 1) << digit
+def _toggle(board: Board, cell: int, digits: int) -> None:
+    """Add or remove candidates of a cell, and keep the view by unit in step."""
+    board.digits[cell] ^= digits
+    for digit in range(9):
+        change = load(OWN_PLACES, cell) & repeated(-(digits >> digit & 1))
+        store(board.places, digit, load(board.places, digit) ^ change)
+
+
+@inline
+def _find_lone(board: Board) -> None:
+    lone = repeated(0)
+    for digit in range(9):
+        places = load(board.places, digit)
+        lone |= where_any(places) & ~where_any(without_lowest(places)) & repeated(1 << digit)
+    store(board.lone, 0, lone)
 
 
 @routine
@@ -131,11 +158,12 @@ def take_step(board: Board) -> None:
     board.ed = board.ed or board.rating
     if step.removals:
         for cell in range(81):
-            for digit in each_bit(step.removed[cell]):
-                _toggle(board, cell, digit)
+            if step.removed[cell]:
+                _toggle(board, cell, step.removed[cell])
     if step.placed != NOTHING:
         _fill(board, step.placed // 9, step.placed % 9)
         board.ep = board.ep or board.rating
+    _find_lone(board)
     withdraw(step)
 
 
@@ -147,14 +175,26 @@ def take_steps(boards: Boards, moving: Indices) -> None:
 
 @inline
 def _fill(board: Board, cell: int, digit: int) -> None:
-    for candidate in each_bit(board.digits[cell]):
-        _toggle(board, cell, candidate)
+    for other in range(9):
+        store(board.places, other, load(board.places, other) & ~load(OWN_PLACES, cell))
+    store(board.places, digit, load(board.places, digit) & ~load(SEEN_PLACES, cell))
+    for vector in range(CELL_VECTORS):
+        lost = load(SEEN_CELLS, CELL_VECTORS * cell + vector) & repeated(1 << digit)
+        store(board.digits, vector, load(board.digits, vector) & ~lost)
+    board.digits[cell] = 0
     for kind in range(3):
-        unit = UNITS_OF[cell, kind]
-        for position in each_bit(board.places[unit, digit]):
-            _toggle(board, CELL_AT[unit, position], digit)
-        board.empty[unit] -= 1
+        board.empty[UNITS_OF[cell, kind]] -= 1
     board.unsolved -= 1
+
+
+@inline
+def places_by_digits(board: Board) -> tuple[Masks, Masks]:
+    """[unit]: the positions of the cells with exactly two digits, and of those with more."""
+    once = twice = more = repeated(0)
+    for digit in range(9):
+        places = load(board.places, digit)
+        once, twice, more = once | places, twice | once & places, more | twice & places
+    return twice & ~more, more
 
 
 @routine
@@ -191,13 +231,18 @@ def strike_in(board: Board, unit: int, positions: int, digits: int) -> None:
 @routine
 def strike_seen_by_keys(board: Board, digit_set: int) -> None:
     """One of the key cells holds the digit, so no cell that sees them all does."""
-    for cell in range(81):
-        if board.digits[cell] & digit_set:
-            hidden = 0
-            for key in range(81):
-                hidden |= (board.step.roles[key] == KEY) & ~SEES[cell, key]
-            if not hidden:
-                strike(board, cell, digit_set)
+    victims = load(board.places, trailing_zeros(digit_set))
+    for key in range(81):
+        if board.step.roles[key] == KEY:
+            victims &= load(SEEN_PLACES, key)
+    for place in each_member(victims & load(IN_ROWS, 0)):
+        strike(board, cell_of(place), digit_set)
+
+
+@inline
+def cell_of(place: int) -> int:
+    """The cell that a member of `IN_ROWS` stands for."""
+    return 9 * ((place >> 4) - ROWS) + (place & 15)
 
 
 @routine

@@ -3,17 +3,16 @@
 Such a board has two solutions or none, so one of the candidates that keep it from being so holds.
 """
 
-import numpy as np
-
 from gridwright_solvers.accelerate.bits import popcount
 from gridwright_solvers.accelerate.each_bit import each_bit
-from gridwright_solvers.accelerate.jit import inline, kernel, routine
+from gridwright_solvers.accelerate.jit import inline, routine
+from gridwright_solvers.accelerate.masks import lanes_with_any, load, without_lowest
 from gridwright_solvers.sudoku.rating.board import (
     KEY,
     Board,
-    Boards,
     Indices,
     conclude,
+    places_by_digits,
     strike,
     strike_seen_by_keys,
     withdraw,
@@ -28,38 +27,34 @@ from gridwright_solvers.sudoku.rating.guardians import (
 from gridwright_solvers.sudoku.rating.techniques import Technique
 
 
-def find_bugs(boards: Boards, waiting: Indices) -> None:
-    _find_bugs(np.empty(81, np.int64), boards, waiting)
-
-
-@kernel
-def _find_bugs(extras: Indices, boards: Boards, waiting: Indices) -> None:
-    for index in waiting:
-        board = boards[index]
-        if _find_extras(board, extras) and _is_grave(board, extras):
-            surcharge = _deduce(board, extras)
-            if board.step.removals:
-                conclude(board.step, Technique.BUG, surcharge)
-            else:
-                withdraw(board.step)
-
-
 @routine
+def bug(board: Board, extras: Indices) -> bool:
+    """`extras` is room for the digits that each cell has beyond the grave."""
+    if not (_find_extras(board, extras) and _is_grave(board, extras)):
+        return False
+    surcharge = _deduce(board, extras)
+    if not board.step.removals:
+        withdraw(board.step)
+        return False
+    conclude(board.step, Technique.BUG, surcharge)
+    return True
+
+
+@inline
 def _find_extras(board: Board, extras: Indices) -> bool:
     """A digit with too many places in a unit is extra in the one place with too many digits."""
+    _, crowded = places_by_digits(board)
     for cell in range(81):
         extras[cell] = 0
-    for unit in range(UNITS):
-        for digit in range(9):
-            if popcount(board.places[unit, digit]) > 2:
-                crowded = guardian = 0
-                for position in each_bit(board.places[unit, digit]):
-                    if popcount(board.digits[CELL_AT[unit, position]]) > 2:
-                        crowded, guardian = crowded + 1, CELL_AT[unit, position]
-                if crowded == 0:
-                    return False
-                if crowded == 1:
-                    extras[guardian] |= 1 << digit
+    for digit in range(9):
+        places = load(board.places, digit)
+        units = lanes_with_any(without_lowest(without_lowest(places)))
+        if units & ~lanes_with_any(places & crowded):
+            return False
+        for unit in each_bit(units & ~lanes_with_any(without_lowest(places & crowded))):
+            for position in each_bit(board.places[digit, unit]):
+                cell = CELL_AT[unit, position]
+                extras[cell] |= (popcount(board.digits[cell]) > 2) << digit
     return True
 
 

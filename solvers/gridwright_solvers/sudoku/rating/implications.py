@@ -45,21 +45,27 @@ def surcharge(length: int) -> int:
 
 
 _CELL, _DIGIT = np.divmod(np.arange(CANDIDATES)[:, None], 9)
-CONSTRAINTS_OF = np.hstack([_CELL, 81 + 9 * UNITS_OF[_CELL[:, 0]] + _DIGIT]).astype(np.int16)
+CONSTRAINTS_OF = np.hstack([_CELL, 81 + 9 * UNITS_OF[_CELL[:, 0]] + _DIGIT]).astype(np.uint16)
 """[candidate, kind]"""
 RIVALS = np.hstack(
     [9 * _CELL + np.arange(8) + (np.arange(8) >= _DIGIT), 9 * PEERS[_CELL[:, 0]] + _DIGIT]
-).astype(np.int16)
+).astype(np.uint16)
 """[candidate]: the 8 others in its cell, then the same digit in its 20 peers."""
 
 GRAPH = np.dtype(
     [
         ("size", np.int64),
-        ("candidate", np.int16, CANDIDATES),  # [number]
-        ("members", np.int16, (CONSTRAINTS, 9)),  # [constraint]: numbers
-        ("member_count", np.int16, CONSTRAINTS),
+        ("candidate", np.uint16, CANDIDATES),  # [number]
+        ("homes", np.uint16, (CANDIDATES, 4)),  # [number, kind]: a constraint
+        ("members", np.uint16, (CONSTRAINTS, 9)),  # [constraint]: numbers
+        ("member_count", np.uint16, CONSTRAINTS),
+        ("kinds", np.int64),  # the kinds of constraint that link facts
+        ("pairs", np.uint16, (CONSTRAINTS + 1, 2)),  # the members of those that have two
+        ("pair_count", np.int64),
         ("linkable", np.int16, CANDIDATES),  # [candidate]: its off fact, or NOTHING if left out
-        ("implies", np.int16, (FACTS, 32)),  # [fact]: the facts that follow from it alone
+        ("linked", np.uint16, CANDIDATES + 1),  # the numbers that are not left out
+        ("linked_size", np.int64),
+        ("implies", np.uint16, (FACTS, 32)),  # [fact]: the facts that follow from it alone
         ("degree", np.int16, FACTS),
     ],
     align=True,
@@ -68,9 +74,13 @@ GRAPH = np.dtype(
 TRAIL = np.dtype(
     [
         ("size", np.int64),
-        ("facts", np.int16, FACTS),  # in the order of discovery; the first is the assumption
+        ("facts", np.uint16, FACTS),  # in the order of discovery; the first is the assumption
         ("length", np.int16, FACTS),  # [fact]: how many facts its proof has, or UNKNOWN
-        ("cause", np.int16, FACTS),  # [fact]: a fact, or ~constraint if it was the last one left
+        (
+            "cause",
+            np.int16,
+            FACTS + 1,
+        ),  # [fact]: a fact, or ~constraint if it was the last left
         ("needed", np.int8, FACTS),  # scratch for writing a proof
     ],
     align=True,
@@ -89,20 +99,29 @@ def new_workspace() -> Workspaces:
     return space
 
 
+@inline
+def widened(entry: Any) -> int:
+    """An entry of a table as an int64, so that a routine is compiled for that one type only."""
+    return np.int64(entry)  # type: ignore[return-value]
+
+
 @routine
 def number_candidates(graph: Graph, board: Board) -> None:
     for constraint in range(CONSTRAINTS):
         graph.member_count[constraint] = 0
-    number = 0
-    for cell in range(81):
-        for digit in each_bit(board.digits[cell]):
-            graph.candidate[number] = 9 * cell + digit
+    size = 0
+    for first in range(0, 81, 7):
+        digits = 0
+        for cell in range(7):
+            digits |= board.digits[first + cell] << 9 * cell
+        for bit in each_bit(digits):
+            graph.candidate[size] = 9 * first + bit
             for kind in range(4):
-                constraint = CONSTRAINTS_OF[9 * cell + digit, kind]
-                graph.members[constraint, graph.member_count[constraint]] = number
+                constraint = graph.homes[size, kind] = CONSTRAINTS_OF[9 * first + bit, kind]
+                graph.members[constraint, graph.member_count[constraint]] = size
                 graph.member_count[constraint] += 1
-            number += 1
-    graph.size = number
+            size += 1
+    graph.size = size
 
 
 @routine
@@ -111,24 +130,43 @@ def link(graph: Graph, kinds: int, dead_ends: bool) -> None:
 
     An off fact that implies nothing is a dead end; a chain can only finish there.
     """
+    pairs = size = 0
+    for constraint in range(0 if kinds & IN_CELLS else 81, CONSTRAINTS if kinds & IN_UNITS else 81):
+        for member in range(2):
+            graph.pairs[pairs, member] = graph.members[constraint, member]
+        pairs += graph.member_count[constraint] == 2
     for candidate in range(CANDIDATES):
         graph.linkable[candidate] = NOTHING
+    for index in range(graph.size if dead_ends else 2 * pairs):
+        number = index if dead_ends else graph.pairs[index >> 1, index & 1]
+        graph.linkable[graph.candidate[number]] = 2 * number
     for number in range(graph.size):
-        candidate, degree = graph.candidate[number], 0
+        graph.linked[size] = number
+        size += graph.linkable[graph.candidate[number]] != NOTHING
+    for fact in range(2 * graph.size):
+        graph.degree[fact] = NOTHING
+    graph.kinds, graph.pair_count, graph.linked_size = kinds, pairs, size
+
+
+@inline
+def count_implied(graph: Graph, fact: int) -> int:
+    """The length of a fact's row of `implies`. Few rows are needed, so each is filled in here."""
+    if graph.degree[fact] != NOTHING:
+        return graph.degree[fact]  # type: ignore[no-any-return]
+    number, degree = fact >> 1, 0
+    if fact & ON:
+        rivals, in_cells = RIVALS[graph.candidate[number]], graph.kinds & IN_CELLS
+        for place in range(28):
+            rival = graph.implies[fact, degree] = graph.linkable[rivals[place]]
+            degree += (rival != NOTHING) & (place >= 8 or in_cells)
+    else:
         for kind in range(4):
-            constraint = CONSTRAINTS_OF[candidate, kind]
-            partner = graph.members[constraint, 0] + graph.members[constraint, 1] - number
-            graph.implies[2 * number, degree] = 2 * partner + ON
-            degree += (graph.member_count[constraint] == 2) & kinds >> kind
-        graph.degree[2 * number] = degree
-        graph.linkable[candidate] = 2 * number if degree or dead_ends else NOTHING
-    for number in range(graph.size):
-        candidate, degree = graph.candidate[number], 0
-        for rival in range(0 if kinds & IN_CELLS else 8, 28):
-            fact = graph.linkable[RIVALS[candidate, rival]]
-            graph.implies[2 * number + ON, degree] = fact
-            degree += fact != NOTHING
-        graph.degree[2 * number + ON] = degree
+            home = graph.homes[number, kind]
+            partner = graph.members[home, 0] + graph.members[home, 1] - number
+            graph.implies[fact, degree] = 2 * partner + ON
+            degree += (graph.member_count[home] == 2) & graph.kinds >> kind
+    graph.degree[fact] = degree
+    return degree
 
 
 @inline
@@ -147,13 +185,15 @@ def add(trail: Trail, fact: int, cause: int, length: int) -> None:
 
 
 @routine
-def follow(graph: Graph, trail: Trail, assumption: int, longest: int) -> None:
-    """Find the shortest chain to every fact that is no more than `longest` facts along."""
+def follow(graph: Graph, trail: Trail, assumption: int, longest: int, goal: int) -> None:
+    """Find the shortest chain to every fact no more than `longest` along, or until the goal."""
     assume(trail, assumption)
     head = 0
     while head < trail.size and trail.length[trail.facts[head]] < longest:
-        fact = trail.facts[head]
-        for index in range(graph.degree[fact]):
+        fact = widened(trail.facts[head])
+        if fact == goal:
+            break
+        for index in range(count_implied(graph, fact)):
             implied = graph.implies[fact, index]
             if trail.length[implied] == UNKNOWN:
                 add(trail, implied, fact, trail.length[fact] + 1)

@@ -1,19 +1,21 @@
 """The ladder of techniques. A puzzle rates as its hardest step, when the easiest is always taken.
 
-A batch of boards climbs together. In each round, every rung is one kernel call for the boards that
-found no step lower down. So a rung is compiled only when some puzzle needs it, and Python, which
-is in charge between rungs, costs next to nothing per puzzle.
+A batch of boards climbs together. In each round, one kernel tries all the patterns, and every rung
+above them is one kernel call for the boards that found no step lower down. So such a rung is
+compiled only when some puzzle needs it, and Python, which is in charge between rungs, costs next
+to nothing per puzzle.
 """
 
 import math
 from collections.abc import Callable, Iterator
 from functools import partial
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from gridwright_solvers.sudoku.rating.aligned import find_aligned
+from gridwright_solvers.accelerate.bitsets import new_records
+from gridwright_solvers.sudoku.rating.aligned import SURVEY, find_aligned_triples
 from gridwright_solvers.sudoku.rating.board import (
     Board,
     Boards,
@@ -22,19 +24,15 @@ from gridwright_solvers.sudoku.rating.board import (
     new_boards,
     take_steps,
 )
-from gridwright_solvers.sudoku.rating.bug import find_bugs
-from gridwright_solvers.sudoku.rating.chains import find_chains
+from gridwright_solvers.sudoku.rating.chains import LEADS, find_chains
 from gridwright_solvers.sudoku.rating.effort import effort_of
-from gridwright_solvers.sudoku.rating.fish import find_fish
 from gridwright_solvers.sudoku.rating.implications import new_workspace
-from gridwright_solvers.sudoku.rating.intersections import find_intersections
+from gridwright_solvers.sudoku.rating.multiple_chains import CASES, find_multiple_chains
 from gridwright_solvers.sudoku.rating.nested.levels import PASSES, NestedLevels, too_open
-from gridwright_solvers.sudoku.rating.nets import find_nets
-from gridwright_solvers.sudoku.rating.singles import find_hidden_singles, find_naked_singles
-from gridwright_solvers.sudoku.rating.subsets import find_hidden_subsets, find_naked_subsets
+from gridwright_solvers.sudoku.rating.nets import NET, find_nets
+from gridwright_solvers.sudoku.rating.patterns import PATTERN_RUNGS, SCRATCH, find_patterns
+from gridwright_solvers.sudoku.rating.singles import find_hidden_singles
 from gridwright_solvers.sudoku.rating.techniques import Technique
-from gridwright_solvers.sudoku.rating.unique_loops import find_unique_loops
-from gridwright_solvers.sudoku.rating.wings import find_wings
 
 BATCH = 512
 """Boards that climb together: the slowest kernel gets through this many in about a second."""
@@ -42,11 +40,20 @@ BATCH = 512
 MOST_STEPS = 729
 """Every step removes a candidate."""
 
+LADDER = (
+    Technique.LAST_CELL,
+    *PATTERN_RUNGS,
+    Technique.X_CYCLE,
+    Technique.ALIGNED_TRIPLE,
+    Technique.NISHIO,
+    Technique.MULTIPLE_CHAIN,
+    Technique.DYNAMIC_CHAIN,
+    *PASSES,
+)
+"""The easiest technique of each rung, in the order in which they are tried."""
 
-class Rung(NamedTuple):
-    easiest: Technique
-    find: Callable[[Boards, Indices], None]
-    """Proposes a step for each of the listed boards that has one."""
+Rung: TypeAlias = Callable[[Boards, Indices], None]
+"""Proposes a step for each of the listed boards that has one."""
 
 
 class Ratings(NamedTuple):
@@ -89,11 +96,11 @@ def rate(
     `checkpoint` is called between kernels, and may raise an error to end the work.
     """
     in_one_go = watch is None and most_steps == MOST_STEPS
-    ladder = _ladder(int(10 * min(ceiling, 2)) if in_one_go else 0, checkpoint)
-    rungs = [rung for rung in ladder if rung.easiest.ratings[0] <= ceiling]
+    used = [technique for technique in LADDER if technique.ratings[0] <= ceiling]
     if top is not None:
-        del rungs[[rung.easiest for rung in ladder].index(top) + 1 :]
-    untried = ladder[min(len(rungs), len(ladder) - 1)].easiest
+        del used[LADDER.index(top) + 1 :]
+    rungs = _rungs(used, int(10 * min(ceiling, 10)) if in_one_go else 0, checkpoint)
+    untried = LADDER[min(len(used), len(LADDER) - 1)]
     batches = []
     for first in range(0, max(len(puzzles), 1), BATCH):
         rows = slice(first, first + BATCH)
@@ -106,37 +113,23 @@ def rate(
     return Ratings(*map(np.concatenate, zip(*batches, strict=True)))
 
 
-def _ladder(hurry_to: int, checkpoint: Callable[[], object]) -> list[Rung]:
-    """The rungs, easiest first. They hold scratch space, so each thread needs its own."""
-    space, nested = new_workspace(), NestedLevels(checkpoint)
-    return [
-        Rung(Technique.LAST_CELL, partial(find_hidden_singles, hurry_to)),
-        Rung(Technique.DIRECT_POINTING, partial(find_intersections, True)),
-        Rung(Technique.DIRECT_HIDDEN_PAIR, partial(find_hidden_subsets, 2, True)),
-        Rung(Technique.NAKED_SINGLE, find_naked_singles),
-        Rung(Technique.DIRECT_HIDDEN_TRIPLE, partial(find_hidden_subsets, 3, True)),
-        Rung(Technique.POINTING, partial(find_intersections, False)),
-        Rung(Technique.NAKED_PAIR, partial(find_naked_subsets, 2)),
-        Rung(Technique.X_WING, partial(find_fish, 2)),
-        Rung(Technique.HIDDEN_PAIR, partial(find_hidden_subsets, 2, False)),
-        Rung(Technique.NAKED_TRIPLE, partial(find_naked_subsets, 3)),
-        Rung(Technique.SWORDFISH, partial(find_fish, 3)),
-        Rung(Technique.HIDDEN_TRIPLE, partial(find_hidden_subsets, 3, False)),
-        Rung(Technique.XY_WING, partial(find_wings, 2)),
-        Rung(Technique.XYZ_WING, partial(find_wings, 3)),
-        Rung(Technique.UNIQUE_RECTANGLE, find_unique_loops),
-        Rung(Technique.NAKED_QUAD, partial(find_naked_subsets, 4)),
-        Rung(Technique.JELLYFISH, partial(find_fish, 4)),
-        Rung(Technique.HIDDEN_QUAD, partial(find_hidden_subsets, 4, False)),
-        Rung(Technique.BUG, find_bugs),
-        Rung(Technique.ALIGNED_PAIR, partial(find_aligned, 2)),
-        Rung(Technique.X_CYCLE, partial(find_chains, space)),
-        Rung(Technique.ALIGNED_TRIPLE, partial(find_aligned, 3)),
-        Rung(Technique.NISHIO, partial(find_nets, Technique.NISHIO.value, space)),
-        Rung(Technique.MULTIPLE_CHAIN, partial(find_nets, Technique.MULTIPLE_CHAIN.value, space)),
-        Rung(Technique.DYNAMIC_CHAIN, partial(find_nets, Technique.DYNAMIC_CHAIN.value, space)),
-        *(Rung(technique, partial(nested.find, technique)) for technique in PASSES),
-    ]
+def _rungs(used: list[Technique], hurry_to: int, checkpoint: Callable[[], object]) -> list[Rung]:
+    """What climbs this much of the ladder. It holds scratch space, so each thread needs its own."""
+    space, net, nested = new_workspace(), np.empty(1, NET), NestedLevels(checkpoint)
+    patterns = len(PATTERN_RUNGS.keys() & used)
+    lowest: Rung = partial(find_hidden_singles, hurry_to)  # which is far quicker to compile
+    if patterns:
+        lowest = partial(find_patterns, patterns, hurry_to, new_records(1, SCRATCH))
+    rungs: dict[Technique, Rung] = {
+        Technique.LAST_CELL: lowest,
+        Technique.X_CYCLE: partial(find_chains, space, new_records(1, LEADS)),
+        Technique.ALIGNED_TRIPLE: partial(find_aligned_triples, new_records(1, SURVEY)),
+        Technique.NISHIO: partial(find_nets, Technique.NISHIO.value, space, net),
+        Technique.MULTIPLE_CHAIN: partial(find_multiple_chains, space, new_records(1, CASES)),
+        Technique.DYNAMIC_CHAIN: partial(find_nets, Technique.DYNAMIC_CHAIN.value, space, net),
+        **{technique: partial(nested.find, technique) for technique in PASSES},
+    }
+    return [rungs[technique] for technique in used if technique in rungs]
 
 
 def _climb(
@@ -153,7 +146,7 @@ def _climb(
         waiting = climbing
         for rung in rungs:
             checkpoint()
-            rung.find(boards, waiting)
+            rung(boards, waiting)
             waiting = waiting[(proposed[waiting] == 0) & (unsolved[waiting] > 0)]
             if not len(waiting):
                 break

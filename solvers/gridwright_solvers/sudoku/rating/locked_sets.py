@@ -1,12 +1,62 @@
 """The pigeonhole argument behind subsets and fish: n sets whose union has only n members.
 
-The sets are the nine in `board.group`, and a choice among them is a bit mask.
+The sets are the nine in `board.group`, and a choice among them is a bit mask. Few groups have a
+locked set that removes anything, so they are first sifted all at once, one in each lane.
 """
+
+import numpy as np
 
 from gridwright_solvers.accelerate.bits import popcount
 from gridwright_solvers.accelerate.each_bit import each_bit
 from gridwright_solvers.accelerate.jit import inline, routine
+from gridwright_solvers.accelerate.masks import (
+    MaskArray,
+    Masks,
+    lanes_with_any,
+    load,
+    repeated,
+    store,
+    where_any,
+    without_lowest,
+)
 from gridwright_solvers.sudoku.rating.board import Board
+from gridwright_solvers.sudoku.rating.geometry import ALL_NINE
+
+_CHOICES = np.array(sorted(range(512), key=int.bit_count))
+_FIRST_CHOICE = np.searchsorted([int(choice).bit_count() for choice in _CHOICES], range(6))
+"""[size]: where the choices of that many sets begin."""
+
+# A sieve is nine vectors of sets, and then the unions of each choice among the first four sets,
+# and among the last five.
+_LOW, _HIGH = 9, 9 + 16
+SIEVE_VECTORS = _HIGH + 32
+
+
+@routine
+def sift(sieve: MaskArray, size: int) -> int:
+    """The lanes in which `size` sets, from 2 to 4, are locked and share a member with another."""
+    for table, first, count in ((_LOW, 0, 4), (_HIGH, 4, 5)):
+        store(sieve, table, repeated(0))
+        for index in range(count):
+            members = load(sieve, first + index)
+            members |= ~where_any(members) & repeated(~ALL_NINE)  # too many for it to be chosen
+            for choice in range(1 << index):
+                store(sieve, table + choice + (1 << index), load(sieve, table + choice) | members)
+    found = repeated(0)
+    for index in range(_FIRST_CHOICE[size], _FIRST_CHOICE[size + 1]):
+        members, others = _unions(sieve, _CHOICES[index]), _unions(sieve, ~_CHOICES[index])
+        surplus = without_lowest(without_lowest(members))
+        if size >= 3:
+            surplus = without_lowest(surplus)
+        if size == 4:
+            surplus = without_lowest(surplus)
+        found |= members & others & ~where_any(surplus)
+    return lanes_with_any(found)  # type: ignore[no-any-return]
+
+
+@inline
+def _unions(sieve: MaskArray, choice: int) -> Masks:
+    return load(sieve, _LOW + (choice & 15)) | load(sieve, _HIGH + (choice >> 4 & 31))
 
 
 @routine

@@ -1,22 +1,28 @@
-"""Proofs that branch: Nishio, multiple chains and dynamic chains.
+"""Nishio and dynamic chains, which remember what they have turned off.
 
-Multiple chains try every member of a constraint, and find a fact that follows from each by a
-plain chain. Dynamic chains remember what they have turned off, so a fact may rest on several
-others, and one assumption may end in a contradiction. Nishio does that with a single digit.
-The step proposed is the one whose proof has the fewest facts.
+So a fact may rest on several others, and one assumption may end in a contradiction. Nishio looks
+for that with a single digit. Dynamic chains may also try every member of a constraint, and find a
+fact that follows from each. The step proposed is the one whose proof has the fewest facts.
 """
 
 from typing import Any, TypeAlias
 
 import numpy as np
 
-from gridwright_solvers.accelerate.bits import popcount
+from gridwright_solvers.accelerate.bits import popcount, trailing_zeros
 from gridwright_solvers.accelerate.jit import inline, kernel, routine
-from gridwright_solvers.sudoku.rating.board import Board, Boards, Indices, conclude
+from gridwright_solvers.accelerate.masks import LANES, lanes_with_any, load, store, without_lowest
+from gridwright_solvers.sudoku.rating.board import (
+    SEEN_PLACES,
+    Board,
+    Boards,
+    Indices,
+    conclude,
+)
+from gridwright_solvers.sudoku.rating.geometry import CELL_AT, UNIT_SET
 from gridwright_solvers.sudoku.rating.implications import (
     CANDIDATES,
     CONSTRAINTS,
-    CONSTRAINTS_OF,
     FACTS,
     IN_CELLS,
     IN_UNITS,
@@ -29,10 +35,11 @@ from gridwright_solvers.sudoku.rating.implications import (
     Workspaces,
     add,
     assume,
-    follow,
+    count_implied,
     link,
     number_candidates,
     propose_fact,
+    widened,
     write_branch,
 )
 from gridwright_solvers.sudoku.rating.techniques import Technique
@@ -46,6 +53,8 @@ _MEMBER = 1 << 13
 NET = np.dtype(
     [
         ("technique", np.int64),
+        ("places", np.int16, LANES),  # [unit]: those that Nishio's digit has left
+        ("fails", np.int8, CANDIDATES),  # [number]: whether Nishio refutes it
         ("full_tally", np.int32, CONSTRAINTS),
         ("tally", np.int32, CONSTRAINTS),  # of the members that the trail has not turned off
         ("support", np.int64, (CANDIDATES, 12)),  # [number]: the set of numbers in its proof
@@ -62,22 +71,22 @@ NET = np.dtype(
 Net: TypeAlias = Any
 
 
-def find_nets(technique: int, space: Workspaces, boards: Boards, waiting: Indices) -> None:
-    _find_nets(technique, space, np.empty(1, NET), boards, waiting)
-
-
 @kernel
-def _find_nets(
+def find_nets(
     technique: int, space: Workspaces, nets: Workspaces, boards: Boards, waiting: Indices
 ) -> None:
     graph, trail, net = space[0].graph, space[0].trail, nets[0]
     net.technique = technique
     for index in waiting:
         number_candidates(graph, boards[index])
+        if technique == Technique.NISHIO and not _any_fails(net, graph, boards[index]):
+            continue
         link(graph, _kinds(net), True)
         _reset(net, graph)
-        _try_assumptions(net, graph, trail)
-        if technique != Technique.NISHIO:
+        if technique == Technique.NISHIO:
+            _try_failures(net, graph, trail)
+        else:
+            _try_assumptions(net, graph, trail)
             _try_constraints(net, graph)
         if net.best_count:
             _propose(boards[index], net, graph, trail)
@@ -97,25 +106,63 @@ def _reset(net: Net, graph: Graph) -> None:
             net.full_tally[constraint] += _MEMBER + graph.members[constraint, member]
 
 
+@inline
+def _any_fails(net: Net, graph: Graph, board: Board) -> bool:
+    """Fill in `fails`, which is far quicker than laying the trails."""
+    count = 0
+    for number in range(graph.size):
+        cell, digit = divmod(graph.candidate[number], 9)
+        places = load(board.places, digit)
+        units = lanes_with_any(places)  # those that still need the digit
+        while True:
+            places, units = places & ~load(SEEN_PLACES, cell), units & ~UNIT_SET[cell]
+            emptied = units & ~lanes_with_any(places)
+            forced = units & ~lanes_with_any(without_lowest(places))
+            if emptied or not forced:
+                break
+            store(net.places, 0, places)
+            unit = trailing_zeros(forced)
+            cell = CELL_AT[unit, trailing_zeros(net.places[unit])]
+        net.fails[number] = emptied != 0
+        count += emptied != 0
+    return count > 0
+
+
+@routine
+def _try_failures(net: Net, graph: Graph, trail: Trail) -> None:
+    """A candidate's being off can fail only if all its rivals do, as they turn it off."""
+    for number in range(graph.size):
+        rivals_fail = 1
+        for index in range(count_implied(graph, 2 * number + ON)):
+            rivals_fail &= net.fails[graph.implies[2 * number + ON, index] >> 1]
+        if net.fails[number]:
+            _try_assumption(net, graph, trail, 2 * number + ON)
+        if rivals_fail:
+            _try_assumption(net, graph, trail, 2 * number)
+
+
 @routine
 def _try_assumptions(net: Net, graph: Graph, trail: Trail) -> None:
-    """Note what follows from each fact, and offer what one candidate's two facts prove."""
-    facts_each = 1 if net.technique == Technique.MULTIPLE_CHAIN else 2
+    """Offer what one candidate's two facts prove."""
     for number in range(graph.size):
-        for assumption in range(2 * number + ON, 2 * number + ON - facts_each, -1):
-            clash = _explore(net, graph, trail, assumption)
-            if net.technique != Technique.NISHIO:
-                for fact in range(2 * graph.size):
-                    net.lengths[assumption, fact] = trail.length[fact]
-            if clash:
-                fact, net.cases[0] = trail.facts[trail.size - 1], assumption
-                net.lengths[assumption, fact] = UNKNOWN
-                length = trail.length[fact] + trail.length[fact ^ 1]
-                _offer(net, 1, assumption ^ 1, 4 * length + CONTRADICTION)
-        digits_in_cell = graph.member_count[graph.candidate[number] // 9]
-        if net.technique == Technique.DYNAMIC_CHAIN and digits_in_cell > 2:
+        _try_assumption(net, graph, trail, 2 * number + ON)
+        _try_assumption(net, graph, trail, 2 * number)
+        if graph.member_count[graph.homes[number, 0]] > 2:
             net.cases[0], net.cases[1] = 2 * number + ON, 2 * number
             _offer_common_fact(net, graph, 2, ON_OR_OFF)
+
+
+@routine
+def _try_assumption(net: Net, graph: Graph, trail: Trail, assumption: int) -> None:
+    """Note what follows from a fact, and offer its contradiction."""
+    clash = _explore(net, graph, trail, assumption)
+    for fact in range(2 * graph.size):
+        net.lengths[assumption, fact] = trail.length[fact]
+    if clash:
+        fact, net.cases[0] = trail.facts[trail.size - 1], assumption
+        net.lengths[assumption, fact] = UNKNOWN
+        length = trail.length[fact] + trail.length[fact ^ 1]
+        _offer(net, 1, assumption ^ 1, 4 * length + CONTRADICTION)
 
 
 @routine
@@ -123,10 +170,6 @@ def _try_constraints(net: Net, graph: Graph) -> None:
     for constraint in range(CONSTRAINTS):
         count = graph.member_count[constraint]
         if count < 2:
-            continue
-        # The scale counts no multiple chain from a constraint whose first cell has two digits.
-        first_cell = graph.candidate[graph.members[constraint, 0]] // 9
-        if net.technique == Technique.MULTIPLE_CHAIN and graph.member_count[first_cell] == 2:
             continue
         for member in range(count):
             net.cases[member] = 2 * graph.members[constraint, member] + ON
@@ -176,9 +219,6 @@ def _propose(board: Board, net: Net, graph: Graph, trail: Trail) -> None:
 @routine
 def _explore(net: Net, graph: Graph, trail: Trail, assumption: int) -> bool:
     """Lay the trail of an assumption. True if it stops at a fact that contradicts another."""
-    if net.technique == Technique.MULTIPLE_CHAIN:
-        follow(graph, trail, assumption, LONGEST)
-        return False
     assume(trail, assumption)
     for constraint in range(CONSTRAINTS):
         net.tally[constraint] = net.full_tally[constraint]
@@ -187,7 +227,7 @@ def _explore(net: Net, graph: Graph, trail: Trail, assumption: int) -> bool:
     while next_off < trail.size:  # on facts go first
         if next_on < trail.size:
             fact, next_on = trail.facts[next_on], next_on + 1
-            if fact & ON and _turn_rivals_off(graph, trail, fact):
+            if fact & ON and _turn_rivals_off(graph, trail, widened(fact)):
                 return True
         else:
             fact, next_off = trail.facts[next_off], next_off + 1
@@ -198,7 +238,7 @@ def _explore(net: Net, graph: Graph, trail: Trail, assumption: int) -> bool:
 
 @inline
 def _turn_rivals_off(graph: Graph, trail: Trail, fact: int) -> bool:
-    for index in range(graph.degree[fact]):
+    for index in range(count_implied(graph, fact)):
         rival = graph.implies[fact, index]
         if trail.length[rival] == UNKNOWN:
             add(trail, rival, fact, trail.length[fact] + 1)
@@ -210,7 +250,7 @@ def _turn_rivals_off(graph: Graph, trail: Trail, fact: int) -> bool:
 @inline
 def _turn_last_ones_on(net: Net, graph: Graph, trail: Trail, number: int) -> bool:
     for kind in range(0 if _kinds(net) & IN_CELLS else 1, 4):
-        constraint = CONSTRAINTS_OF[graph.candidate[number], kind]
+        constraint = graph.homes[number, kind]
         net.tally[constraint] -= _MEMBER + number
         last = net.tally[constraint] - _MEMBER
         if 0 <= last < _MEMBER and trail.length[2 * last + ON] == UNKNOWN:

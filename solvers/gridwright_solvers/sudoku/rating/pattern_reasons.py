@@ -36,7 +36,7 @@ class Pattern(NamedTuple):
     def of(cls, board: Board) -> "Pattern":
         step = board["step"]
         numbers = (int(step[field]) for field in cls._fields[3:])
-        by_cell = (board["digits"], step["roles"], step["removed"])
+        by_cell = (board["digits"][:81], step["roles"], step["removed"])
         marks, roles, removed = (values.tolist() for values in by_cell)
         return cls(marks, roles, removed, *numbers)
 

@@ -1,9 +1,24 @@
 """Singles: a digit with one place left in a unit, or a cell with one digit left."""
 
-from gridwright_solvers.accelerate.bits import popcount, trailing_zeros
+from gridwright_solvers.accelerate.bits import trailing_zeros
+from gridwright_solvers.accelerate.each_bit import each_bit
 from gridwright_solvers.accelerate.jit import kernel, routine
-from gridwright_solvers.sudoku.rating.board import Board, Boards, Indices, conclude, take_step
-from gridwright_solvers.sudoku.rating.geometry import CELL_AT, COLUMNS, UNITS
+from gridwright_solvers.accelerate.masks import (
+    LANES,
+    lanes_with_any,
+    load,
+    repeated,
+    without_lowest,
+)
+from gridwright_solvers.sudoku.rating.board import (
+    CELL_VECTORS,
+    Board,
+    Boards,
+    Indices,
+    conclude,
+    take_step,
+)
+from gridwright_solvers.sudoku.rating.geometry import CELL_AT, COLUMNS
 from gridwright_solvers.sudoku.rating.techniques import Technique
 
 LINE_SURCHARGE = 3
@@ -13,27 +28,26 @@ LINE_SURCHARGE = 3
 def find_hidden_singles(hurry_to: int, boards: Boards, waiting: Indices) -> None:
     """Most steps are hidden singles, so those up to `hurry_to` tenths are taken, not proposed."""
     for index in waiting:
-        while _hidden_single(boards[index]) and boards[index].step.rating <= hurry_to:
+        while hidden_single(boards[index]) and boards[index].step.rating <= hurry_to:
             take_step(boards[index])
 
 
-@kernel
-def find_naked_singles(boards: Boards, waiting: Indices) -> None:
-    for index in waiting:
-        board = boards[index]
-        for cell in range(81):
-            if popcount(board.digits[cell]) == 1:
-                board.step.placed = 9 * cell + trailing_zeros(board.digits[cell])
-                conclude(board.step, Technique.NAKED_SINGLE, 0)
-                break
+@routine
+def naked_single(board: Board) -> bool:
+    for vector in range(CELL_VECTORS):
+        digits = load(board.digits, vector)
+        for lane in each_bit(lanes_with_any(digits) & ~lanes_with_any(without_lowest(digits))):
+            cell = LANES * vector + lane
+            board.step.placed = 9 * cell + trailing_zeros(board.digits[cell])
+            conclude(board.step, Technique.NAKED_SINGLE, 0)
+            return True
+    return False
 
 
 @routine
-def _hidden_single(board: Board) -> bool:
-    with_single = nearly_full = 0
-    for unit in range(UNITS):
-        with_single |= (board.lone[unit] != 0) << unit
-        nearly_full |= (board.empty[unit] == 1) << unit
+def hidden_single(board: Board) -> bool:
+    with_single = lanes_with_any(load(board.lone, 0))
+    nearly_full = ~lanes_with_any(load(board.empty, 0) ^ repeated(1))
     if not with_single:
         return False
     if with_single & nearly_full:
@@ -43,6 +57,6 @@ def _hidden_single(board: Board) -> bool:
         unit = trailing_zeros(with_single)
         conclude(board.step, Technique.HIDDEN_SINGLE, LINE_SURCHARGE * (unit >= COLUMNS))
     digit = trailing_zeros(board.lone[unit])
-    board.step.placed = 9 * CELL_AT[unit, trailing_zeros(board.places[unit, digit])] + digit
+    board.step.placed = 9 * CELL_AT[unit, trailing_zeros(board.places[digit, unit])] + digit
     board.step.units = 1 << unit
     return True

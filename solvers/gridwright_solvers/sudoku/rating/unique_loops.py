@@ -10,15 +10,22 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from gridwright_solvers.accelerate.bits import lowest_bit, popcount, trailing_zeros
+from gridwright_solvers.accelerate.bitsets import each_member
 from gridwright_solvers.accelerate.each_bit import each_bit
-from gridwright_solvers.accelerate.jit import inline, kernel, routine
+from gridwright_solvers.accelerate.jit import inline, routine
+from gridwright_solvers.accelerate.masks import (
+    lanes_with_any,
+    load,
+    without_lowest,
+)
 from gridwright_solvers.sudoku.rating.board import (
+    IN_ROWS,
     KEY,
     PATTERN,
     Board,
-    Boards,
-    Indices,
+    cell_of,
     conclude,
+    places_by_digits,
     strike,
     strike_in,
     strike_seen_by_keys,
@@ -53,22 +60,18 @@ STAGE = np.dtype(
 Stages: TypeAlias = Any
 
 
-def find_unique_loops(boards: Boards, waiting: Indices) -> None:
-    _find_unique_loops(np.empty(LONGEST_LOOP + 1, STAGE), boards, waiting)
-
-
-@kernel
-def _find_unique_loops(stages: Stages, boards: Boards, waiting: Indices) -> None:
-    for index in waiting:
-        # The first pass learns the rank of the easiest deduction, and the second stops at it.
-        easiest = 0
-        for _ in range(2):
-            wanted, easiest = easiest, NO_RANK
-            for start in range(81):
-                if easiest > wanted and popcount(boards[index].digits[start]) == 2:
-                    easiest = min(easiest, _grow(boards[index], stages, start, wanted))
-            if easiest == NO_RANK:
-                break
+@routine
+def unique_loop(board: Board, stages: Stages) -> bool:
+    """The first pass learns the rank of the easiest deduction, and the second stops at it."""
+    starts, easiest = places_by_digits(board)[0] & load(IN_ROWS, 0), 0
+    for _ in range(2):
+        wanted, easiest = easiest, NO_RANK
+        for place in each_member(starts):
+            if easiest > wanted:
+                easiest = min(easiest, _grow(board, stages, cell_of(place), wanted))
+        if easiest == NO_RANK:
+            return False
+    return True
 
 
 @routine
@@ -76,19 +79,23 @@ def _grow(board: Board, stages: Stages, start: int, wanted: int) -> int:
     """The lowest rank among loops through `start`. One of the `wanted` rank stays proposed."""
     pair = board.digits[start]
     x, y = trailing_zeros(pair), trailing_zeros(pair & pair - 1)
+    # A loop has two cells in each of its units, so it cannot enter one with fewer that would fit.
+    closed = ~lanes_with_any(without_lowest(load(board.places, x) & load(board.places, y)))
+    if UNIT_SET[start] & closed:
+        return NO_RANK
     root, depth, easiest = stages[0], 0, NO_RANK
     root.cell, root.red, root.blue, root.guardians, root.extras = start, UNIT_SET[start], 0, 0, 0
     unit = trailing_zeros(root.red)
-    root.untried = board.places[unit, x] & board.places[unit, y]
+    root.untried = board.places[x, unit] & board.places[y, unit]
     while depth >= 0:
         last, stage = stages[depth], stages[depth + 1]
         if not last.untried:
             depth -= 1
-        elif not _extend(board, last, stage, start):
+        elif not _extend(board, last, stage, start) or (stage.red | stage.blue) & closed:
             continue
         elif stage.red != stage.blue:
             unit = trailing_zeros(stage.red ^ stage.blue)
-            stage.untried = board.places[unit, x] & board.places[unit, y]
+            stage.untried = board.places[x, unit] & board.places[y, unit]
             depth += 1
         elif _deduce(board, stages, depth + 2):
             easiest = min(easiest, 8 * board.step.rating + board.step.variant)
@@ -146,7 +153,7 @@ def _deduce(board: Board, stages: Stages, length: int) -> bool:
     return True
 
 
-@inline
+@routine
 def _two_guardians(board: Board, units: int, shared_extras: int) -> int:
     """Propose the easiest deduction in a unit with both guardians, and return its surcharge."""
     extras = popcount(board.step.key_digits)
@@ -165,25 +172,25 @@ def _two_guardians(board: Board, units: int, shared_extras: int) -> int:
     return 0
 
 
-@inline
+@routine
 def _locked_digit(board: Board, unit: int) -> bool:
     """One guardian must take one of the loop's digits, so neither can take the other."""
     guardians = guardian_positions(board, unit)
     for digit in each_bit(board.step.digits):
-        if board.places[unit, digit] == guardians:
+        if board.places[digit, unit] == guardians:
             strike_in(board, unit, guardians, board.step.digits & ~(1 << digit))
             board.step.units, board.step.variant = 1 << unit, LOCKED_DIGIT
             return True
     return False
 
 
-@inline
+@routine
 def _hidden_subset(board: Board, unit: int, size: int) -> bool:
     """At most one guardian takes a digit of the loop, so for those digits the two are one cell."""
     step, guardians = board.step, guardian_positions(board, unit)
     for digit in range(9):
         is_extra = step.key_digits >> digit & 1
-        board.group[digit] = 0 if is_extra else board.places[unit, digit] & ~lowest_bit(guardians)
+        board.group[digit] = 0 if is_extra else board.places[digit, unit] & ~lowest_bit(guardians)
     for found in range(list_locked_sets(board, size)):
         digits = board.locked[found]
         others = union(board, digits) & ~guardians

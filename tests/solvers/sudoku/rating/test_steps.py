@@ -7,10 +7,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from gridwright_solvers.accelerate.each_bit import each_bit
 from gridwright_solvers.sudoku.nine.generate import generate
 from gridwright_solvers.sudoku.nine.solve import solve
 from gridwright_solvers.sudoku.rating.explain import Deduction, explain
 from gridwright_solvers.sudoku.rating.ladder import rate
+from gridwright_solvers.sudoku.rating.reach import BLOCK
 from gridwright_solvers.sudoku.rating.techniques import FIRST_TOP, Technique, technique_named
 from gridwright_solvers.sudoku.rating.words import Candidate
 from tests.oracles import rating as oracle
@@ -68,6 +70,29 @@ def test_digits_that_leave_the_same_cells_are_named_together():
 
 def test_steps_stop_short_beyond_the_top():
     assert replay(MONSTER[0], top=FIRST_TOP)
+
+
+def test_chains_are_found_among_more_candidates_than_a_block_holds():
+    random = np.random.default_rng(1)
+    truth = generate(4, 0, 20).solutions.astype(np.int64) - 1
+    crowded = random.random(truth.shape) < 0.55
+    marks = np.where(crowded, 0b111_111_111, 0)
+    marks |= 1 << truth | 1 << (truth + random.integers(1, 9, truth.shape)) % 9
+    _, explained = explain(0 * truth, marks=marks.astype(np.int16), top=FIRST_TOP, most_steps=25)
+    checked = set()
+    for given_marks, steps in zip(marks.tolist(), explained, strict=True):
+        left = {cell: {d + 1 for d in each_bit(digits)} for cell, digits in enumerate(given_marks)}
+        for step in steps:
+            is_chain = Technique.X_CYCLE <= step.technique != Technique.ALIGNED_TRIPLE
+            if is_chain and step.technique not in checked and sum(map(len, left.values())) > BLOCK:
+                assert_shortest(step, left)
+                assert_proof_holds(step, left)
+                checked.add(step.technique)
+            for cell, digit in step.removed:
+                left[cell].remove(digit)
+            if step.placed:
+                oracle.place(left, *step.placed)
+    assert checked >= {Technique.X_CHAIN, Technique.FORCING_CHAIN, Technique.MULTIPLE_CHAIN}
 
 
 @pytest.mark.long

@@ -27,6 +27,7 @@ from gridwright_solvers.sudoku.rating.implications import (
     SURCHARGE,
     Trail,
     Workspaces,
+    widened,
 )
 from gridwright_solvers.sudoku.rating.nested.proofs import add_branch, offer, scrambled, start_draft
 from gridwright_solvers.sudoku.rating.nested.records import (
@@ -36,7 +37,6 @@ from gridwright_solvers.sudoku.rating.nested.records import (
     X_CHAIN,
     Links,
     Search,
-    widened,
 )
 from gridwright_solvers.sudoku.rating.nested.trails import note, restart
 from gridwright_solvers.sudoku.rating.techniques import Technique

@@ -8,8 +8,8 @@ from gridwright_solvers.accelerate.bits import popcount, trailing_zeros
 from gridwright_solvers.accelerate.bitsets import each_member, has, include, no_members, put
 from gridwright_solvers.accelerate.each_bit import each_bit
 from gridwright_solvers.accelerate.jit import inline, routine
-from gridwright_solvers.sudoku.rating.implications import ON, Trail
-from gridwright_solvers.sudoku.rating.nested.records import UNBEATEN, Lemma, Links, Search, widened
+from gridwright_solvers.sudoku.rating.implications import ON, Trail, widened
+from gridwright_solvers.sudoku.rating.nested.records import UNBEATEN, Lemma, Links, Search
 from gridwright_solvers.sudoku.rating.nets import CONTRADICTION, EACH_DIGIT, EACH_PLACE, ON_OR_OFF
 
 

@@ -62,7 +62,7 @@ def nested_reason(board: Board) -> tuple[list[int], str]:
     """The cells that the proposed step's proof names, and the proof."""
     teller, step = _Teller(board), board["step"]
     rules, subject, fact = step["proof"][:3].tolist()
-    marks = tuple(board["digits"].tolist())
+    marks = tuple(board["digits"][:81].tolist())
     teller.enter(marks)
     reason = teller.tell(teller.outline(marks, rules, int(step["variant"]), subject, fact))
     return list(teller.cells), reason
@@ -78,7 +78,7 @@ class _Teller:
 
     def enter(self, marks: tuple[int, ...]) -> None:
         """Number the candidates of a position, and forget the trails of the last."""
-        self._boards["digits"] = marks
+        self._boards["digits"][:, :81] = marks
         set_up(*self._space, self._boards, 0)
 
     def outline(

@@ -114,12 +114,6 @@ Lemma: TypeAlias = Any
 Search: TypeAlias = Any
 
 
-@inline
-def widened(entry: Any) -> int:
-    """An entry of a table as an int64, so that a routine is compiled for that one type only."""
-    return np.int64(entry)  # type: ignore[return-value]
-
-
 @kernel
 def set_up(tables: Workspaces, searches: Workspaces, boards: Boards, index: int) -> None:
     """Make a board's position that of the outermost search. Its candidates must fit in a set."""

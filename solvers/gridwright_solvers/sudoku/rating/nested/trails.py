@@ -12,7 +12,7 @@ from gridwright_solvers.accelerate.bitsets import (
 )
 from gridwright_solvers.accelerate.jit import inline, routine
 from gridwright_solvers.sudoku.rating.board import NOTHING
-from gridwright_solvers.sudoku.rating.implications import CONSTRAINTS, ON, Trail
+from gridwright_solvers.sudoku.rating.implications import CONSTRAINTS, ON, Trail, widened
 from gridwright_solvers.sudoku.rating.nested.records import (
     IS_OFF,
     IS_ON,
@@ -20,7 +20,6 @@ from gridwright_solvers.sudoku.rating.nested.records import (
     Links,
     Search,
     forget,
-    widened,
 )
 
 
