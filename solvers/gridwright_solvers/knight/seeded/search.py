@@ -39,7 +39,10 @@ TRIES = 1000
 
 
 def draw_paths(graphs: SubBoardGraphs, placed: Words, seed: int, tries: int = TRIES) -> Paths:
-    """A path for each row of `placed`: the sub-board's index, and its top left square."""
+    """A path for each row of `placed`: the sub-board's index, and its top left square.
+
+    A row that repeats the one before it costs no search.
+    """
     paths = graphs.planned[placed[:, 0]]
     _draw_paths(graphs, placed, seed, tries, paths, np.empty((2, 4), np.int64), new_stream())
     return paths
@@ -57,13 +60,27 @@ def _draw_paths(
 ) -> None:
     for index in range(len(placed)):
         sub_board, path = placed[index, 0], paths[index]
+        if index and _repeats(placed, index):
+            _copy(paths[index - 1], path)
+            continue
         start_stream(stream, seed, placed[index, 1], placed[index, 2])
         for _ in range(tries):
             if _cover(graphs, sub_board, path, words, stream):
                 break
         else:
-            for place in range(NUMBERS):
-                path[place] = graphs.planned[sub_board, place]
+            _copy(graphs.planned[sub_board], path)
+
+
+@inline
+def _repeats(placed: Words, index: int) -> bool:
+    this, last = placed[index], placed[index - 1]
+    return bool(this[0] == last[0] and this[1] == last[1] and this[2] == last[2])
+
+
+@inline
+def _copy(source: Paths, path: Paths) -> None:
+    for place in range(NUMBERS):
+        path[place] = source[place]
 
 
 @inline

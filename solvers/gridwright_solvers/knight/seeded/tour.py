@@ -19,7 +19,7 @@ from gridwright_solvers.knight.seeded.graphs import SubBoardGraphs, Words
 from gridwright_solvers.knight.seeded.search import Paths, draw_paths
 from gridwright_solvers.knight.tour import PlannedTour, Tour
 
-STEPS_AT_ONCE = 1 << 20
+PIECES_AT_ONCE = 1 << 14
 MOST_COUNTED = 10**9
 
 
@@ -53,12 +53,23 @@ class SeededTour(PlannedTour):
             self._shares[piece] = sub_boards.index(piece.sub_board), first, first + piece.length
 
     def fill(self, out: Squares, start: int) -> None:
-        for at in range(0, len(out), STEPS_AT_ONCE):
-            part = out[at : at + STEPS_AT_ONCE]
-            rows = self._pieces_of(start + at, start + at + len(part))
-            paths = draw_paths(self._graphs, np.ascontiguousarray(rows[:, :3]), self._seed)
-            skipped = start + at - lookup.piece_at(self.plan, start + at)[0]
-            _lay_out(self._graphs.squares, rows, paths, skipped, part)
+        if not len(out):
+            return
+        rows = self._pieces_of(start, start + len(out))
+        lengths = rows[:, 4] - rows[:, 3]
+        steps = np.cumsum(lengths) - lengths - (start - lookup.piece_at(self.plan, start)[0])
+        order = self._by_sub_board(rows)
+        for at in range(0, len(order), PIECES_AT_ONCE):
+            some = order[at : at + PIECES_AT_ONCE]
+            paths = draw_paths(self._graphs, rows[some, :3], self._seed)
+            _lay_out(self._graphs.squares, rows[some], steps[some], paths, out)
+
+    def _by_sub_board(self, rows: Words) -> Numbers:
+        """An order in which the passes over a sub-board are together, to share one search."""
+        has_detour = self._graphs.passes[rows[:, 0], 1, 0] >= 0
+        passes = np.flatnonzero(has_detour)
+        together = passes[np.lexsort((rows[passes, 2], rows[passes, 1]))]
+        return np.concatenate([np.flatnonzero(~has_detour), together])
 
     def _pieces_of(self, start: int, stop: int) -> Words:
         """A row for each piece that has any of these steps: sub-board, row, column and slice."""
@@ -134,12 +145,12 @@ class SeededTour(PlannedTour):
 
 
 @kernel
-def _lay_out(squares: Words, rows: Words, paths: Paths, skipped: int, out: Squares) -> None:
-    """Write the pieces' squares one after another, but for the first few, until `out` is full."""
-    step = 0
+def _lay_out(squares: Words, rows: Words, steps: Numbers, paths: Paths, out: Squares) -> None:
+    """Write each piece's squares from its step on, as far as they fall within `out`."""
     for index in range(len(rows)):
         sub_board, row, col, start, stop = rows[index]
-        start, skipped = start + skipped, 0
+        step = max(steps[index], 0)
+        start += step - steps[index]
         for number in paths[index, start : min(stop, start + len(out) - step)]:
             out[np.uint64(step), 0] = row + squares[sub_board, number, 0]
             out[np.uint64(step), 1] = col + squares[sub_board, number, 1]

@@ -135,7 +135,7 @@ def test_stretches_of_a_giant_tour_agree_wherever_they_are_cut(monkeypatch):
     assert all(is_move(*pair) for pair in pairwise(squares.tolist()))
     assert tour.step_at(squares[4321].tolist()) == start + 4321
     moves = tour.move_counts(start, start + 5000)
-    monkeypatch.setattr("gridwright_solvers.knight.seeded.tour.STEPS_AT_ONCE", 333)
+    monkeypatch.setattr("gridwright_solvers.knight.seeded.tour.PIECES_AT_ONCE", 5)
     monkeypatch.setattr("gridwright_solvers.knight.tour.MOVES_AT_A_TIME", 777)
     assert (tour.squares(start, start + 5000) == squares).all()
     assert tour.move_counts(start, start + 5000) == moves
