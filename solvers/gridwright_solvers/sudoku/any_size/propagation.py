@@ -25,21 +25,22 @@ NO_ITEM = -1
 
 _NO_OPTION = 0  # never alive
 _COUNT_BITS, _SUM_BITS = 8, 32
-_BLOCK = 8  # a list of rivals is padded to a multiple of this
+_BLOCK = 10  # a list of rivals is padded to a multiple of this
 _ROOM_FOR_RIVALS = 1 << 18
 
 
 class Problem(NamedTuple):
     """Some rows of a matrix, as options. They are numbered from 1, to lie close in memory."""
 
-    matrix: NDArray[np.int32]  # (rows, 4): each row's items
+    matrix: NDArray[np.int32]  # (rows, 4): each row's items, with a column for each kind
     row_of: NDArray[np.int32]  # (options,)
-    items_of: NDArray[np.uint16]  # (options, 4)
+    items_of: NDArray[np.uint16]  # (4 × options,): flat, which saves a multiplication at each use
     options_of: NDArray[np.uint32]  # (items, most): in the order to try them
     lengths: NDArray[np.uint32]  # (items,): how much of each row of `options_of` is in use
     given: NDArray[np.bool_]  # (items,): covered from the outset
     rivals: NDArray[np.uint32]  # lists, each made when its option is first taken
-    rivals_of: NDArray[np.uint32]  # (options, 2): where its list starts and stops, or zeros
+    rivals_start: NDArray[np.uint32]  # (options,): where its list lies
+    rivals_stop: NDArray[np.uint32]  # (options,): 0 if it has no list
     alive: NDArray[np.bool_]  # (options,)
     forced: NDArray[np.bool_]  # (options,): it is in the queue
     tally: NDArray[np.int64]  # (items,)
@@ -58,12 +59,13 @@ def new_problem(matrix: NDArray[np.int32]) -> Problem:
     return Problem(
         matrix=matrix,
         row_of=np.empty(options, np.int32),
-        items_of=np.empty((options, ITEMS_PER_OPTION), np.uint16),
+        items_of=np.empty(ITEMS_PER_OPTION * options, np.uint16),
         options_of=np.empty((items, coverers.max()), np.uint32),
         lengths=np.empty(items, np.uint32),
         given=np.empty(items, np.bool_),
         rivals=np.empty(_ROOM_FOR_RIVALS, np.uint32),
-        rivals_of=np.empty((options, 2), np.uint32),
+        rivals_start=np.empty(options, np.uint32),
+        rivals_stop=np.empty(options, np.uint32),
         alive=np.zeros(options, np.bool_),
         forced=np.empty(options, np.bool_),
         tally=np.empty(items, np.int64),
@@ -107,9 +109,9 @@ def offer(problem: Problem, row: int) -> None:
     option = problem.at[_OFFERED]
     problem.row_of[option] = row
     problem.alive[option], problem.forced[option] = True, False
-    problem.rivals_of[option, 1] = 0
+    problem.rivals_stop[option] = 0
     for k in range(ITEMS_PER_OPTION):
-        item = problem.items_of[option, k] = np.uint16(problem.matrix[row, k])
+        item = problem.items_of[ITEMS_PER_OPTION * option + k] = np.uint16(problem.matrix[row, k])
         problem.options_of[item, problem.lengths[item]] = option
         problem.lengths[item] += 1
         problem.tally[item] += _entry(option)
@@ -206,13 +208,19 @@ def undo(problem: Problem, struck: int, queued: int) -> None:
     at = problem.at
     for place in range(struck, at[_TALLIED]):
         option = problem.trail[np.uint64(place)]
+        problem.alive[option] = True
         for k in range(ITEMS_PER_OPTION):
-            problem.tally[problem.items_of[option, k]] += _entry(option)
-    for place in range(struck, at[STRUCK]):
+            problem.tally[_item(problem, option, k)] += _entry(option)
+    for place in range(at[_TALLIED], at[STRUCK]):
         problem.alive[problem.trail[np.uint64(place)]] = True
     for place in range(queued, at[QUEUED]):
         problem.forced[_option_in(problem.queue[np.uint64(place)])] = False
     at[_TALLIED], at[STRUCK], at[QUEUED] = struck, struck, queued
+
+
+@inline
+def _item(problem: Problem, option: int, k: int) -> int:
+    return problem.items_of[ITEMS_PER_OPTION * option + k]  # type: ignore[no-any-return]
 
 
 @inline
@@ -231,14 +239,23 @@ def _option_in(tally: int) -> int:
 
 
 @inline
+def _deduct(problem: Problem, option: int) -> tuple[int, int, int, int]:
+    """Take an option off its items' tallies, and return them. No read waits for a write."""
+    tally, entry = problem.tally, _entry(option)
+    a, b = _item(problem, option, 0), _item(problem, option, 1)
+    c, d = _item(problem, option, 2), _item(problem, option, 3)
+    left = tally[a] - entry, tally[b] - entry, tally[c] - entry, tally[d] - entry
+    tally[a], tally[b], tally[c], tally[d] = left
+    return left
+
+
+@inline
 def _tally(problem: Problem, start: int, stop: int, end: int) -> int:
     """Count a stretch of the trail against its items, and queue those that are down to one."""
     for place in range(start, stop):
         option = problem.trail[np.uint64(place)]
-        for k in range(ITEMS_PER_OPTION):
-            item = problem.items_of[option, k]
-            tally = problem.tally[item] - _entry(option)
-            problem.tally[item] = problem.queue[np.uint64(end)] = tally
+        for tally in _deduct(problem, option):
+            problem.queue[np.uint64(end)] = tally
             end += _count_in(tally) == 1
     return end
 
@@ -257,9 +274,9 @@ def _drop_repeats(problem: Problem, start: int, stop: int) -> int:
 @inline
 def _take(problem: Problem, option: int, struck: int) -> int:
     """Put an option's live rivals on the trail, which ends at `struck`. Returns its new end."""
-    if not problem.rivals_of[option, 1]:
+    if not problem.rivals_stop[option]:
         _list_rivals(problem, option)
-    block, stop = np.int64(problem.rivals_of[option, 0]), problem.rivals_of[option, 1]
+    block, stop = np.int64(problem.rivals_start[option]), problem.rivals_stop[option]
     while block < stop:
         for k in range(_BLOCK):
             rival = problem.trail[np.uint64(struck)] = problem.rivals[np.uint64(block + k)]
@@ -269,21 +286,25 @@ def _take(problem: Problem, option: int, struck: int) -> int:
     return struck
 
 
-@inline
+@routine
 def _list_rivals(problem: Problem, option: int) -> None:
-    """List an option's rivals, item by item. If there is no room, all other lists are dropped."""
+    """List each rival once, item by item. If there is no room, all other lists are dropped."""
     at, longest = problem.at, ITEMS_PER_OPTION * problem.options_of.shape[1] + _BLOCK
     if at[_LISTED] + longest > len(problem.rivals):
         at[_LISTED] = 0
         for other in range(1, at[_OFFERED] + 1):
-            problem.rivals_of[other, 1] = 0
+            problem.rivals_stop[other] = 0
     start = stop = np.int64(at[_LISTED])
     for k in range(ITEMS_PER_OPTION):
-        item = problem.items_of[option, k]
+        item = _item(problem, option, k)
         for place in range(problem.lengths[item]):
             rival = problem.rivals[np.uint64(stop)] = problem.options_of[item, place]
-            stop += rival != option
+            is_new = rival != option
+            for earlier in range(k):
+                is_new &= _item(problem, rival, earlier) != _item(problem, option, earlier)
+            stop += is_new
     for k in range(_BLOCK):
         problem.rivals[stop + k] = _NO_OPTION
     stop += (start - stop) % _BLOCK
-    problem.rivals_of[option, 0], problem.rivals_of[option, 1], at[_LISTED] = start, stop, stop
+    problem.rivals_start[option] = start
+    problem.rivals_stop[option] = at[_LISTED] = stop
