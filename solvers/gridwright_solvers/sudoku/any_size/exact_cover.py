@@ -107,7 +107,7 @@ def advance(search: CoverSearch, until: int) -> int:
 def _propagate(search: CoverSearch, end: int) -> None:
     """Propagate, pay for it, and lay the blame for a dead end."""
     problem, at = search.problem, search.at
-    struck_before = np.int64(problem.at[STRUCK])
+    struck_before = problem.at[STRUCK]
     item = propagation.propagate(problem, end)
     at[STEPS] += _STEPS_PER_STRIKE * (1 + problem.at[STRUCK] - struck_before)
     at[_STUCK] = item != NO_ITEM

@@ -46,7 +46,7 @@ class Problem(NamedTuple):
     tally: NDArray[np.int64]  # (items,)
     queue: NDArray[np.int64]  # for each forced option, the tally of the first item to force it
     trail: NDArray[np.uint32]  # the options struck out, oldest first
-    at: NDArray[np.uint32]  # the scalars, named below
+    at: NDArray[np.int64]  # the scalars, named below
 
 
 STRUCK, QUEUED, _TALLIED, _OFFERED, _LISTED = _SCALARS = range(5)
@@ -71,7 +71,7 @@ def new_problem(matrix: NDArray[np.int32]) -> Problem:
         tally=np.empty(items, np.int64),
         queue=np.empty(2 * items, np.int64),
         trail=np.empty(options, np.uint32),
-        at=np.empty(len(_SCALARS), np.uint32),
+        at=np.empty(len(_SCALARS), np.int64),
     )
 
 
@@ -185,7 +185,7 @@ def propagate(problem: Problem, end: int) -> int:
     all new strikes, then take all that they force. A dead end saves its wave's tallying.
     """
     at, queue, dead_end = problem.at, problem.queue, NO_ITEM
-    tallied, struck, taken = np.int64(at[_TALLIED]), np.int64(at[STRUCK]), np.int64(at[QUEUED])
+    tallied, struck, taken = at[_TALLIED], at[STRUCK], at[QUEUED]
     while dead_end == NO_ITEM:
         end = _drop_repeats(problem, taken, _tally(problem, tallied, struck, end))
         tallied = struck
@@ -294,7 +294,7 @@ def _list_rivals(problem: Problem, option: int) -> None:
         at[_LISTED] = 0
         for other in range(1, at[_OFFERED] + 1):
             problem.rivals_stop[other] = 0
-    start = stop = np.int64(at[_LISTED])
+    start = stop = at[_LISTED]
     for k in range(ITEMS_PER_OPTION):
         item = _item(problem, option, k)
         for place in range(problem.lengths[item]):
