@@ -40,12 +40,12 @@ STATE_BYTES = 600_000_000  # on top of that: added up and copied
 LISTED_SQUARES = 12_000_000
 
 # sudoku generate
-GENERATED = {4: 20_000, 6: 3_800, 9: 50_000, 16: 15, 25: 0.08}  # by size
+GENERATED = {4: 20_000, 6: 3_800, 9: 50_000, 16: 40, 25: 0.3}  # by size
 ORDER_EFFORT = 50_000  # see `orders.fill`
 
 # sudoku check
-CHECKED = {4: 150_000, 6: 50_000, 9: 290_000, 16: 100, 25: 0.3}  # by size
-CHECKED_FOR_SPARE_CLUES = {4: 50_000, 6: 9_000, 9: 57_000, 16: 22, 25: 0.3}
+CHECKED = {4: 150_000, 6: 50_000, 9: 290_000, 16: 250, 25: 0.3}  # by size
+CHECKED_FOR_SPARE_CLUES = {4: 50_000, 6: 9_000, 9: 57_000, 16: 55, 25: 0.3}
 COUNTED_SOLUTIONS = 10_000_000
 GRADED_ANSWERS = 40_000
 ANSWER_BYTES = 1_100_000  # on top of that: words that are searched for a grid
