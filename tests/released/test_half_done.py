@@ -20,10 +20,13 @@ with tarfile.open(ARCHIVE) as members:
 
 
 @pytest.mark.parametrize("name", JOBS)
-def test_it_ends_as_the_release_would_have_ended_it(released, name, run_job, verify_dataset):
+def test_it_ends_as_the_release_would_have_ended_it(
+    released, name, run_job, verify_dataset, caplog
+):
     stopped, finished = released / "stopped" / name, released / "finished" / name
     kept = {path: path.stat().st_mtime_ns for path in stopped.glob("*/part-*.parquet")}
     run_job(read_manifest(Store.at(stopped)).job, stopped)
+    assert "damaged" not in caplog.text
     assert {path: path.stat().st_mtime_ns for path in kept} == kept
     ours, theirs = gridwright.open_dataset(stopped), gridwright.open_dataset(finished)
     assert ours.manifest["totals"] == theirs.manifest["totals"]

@@ -159,6 +159,24 @@ def test_a_cluster_computes_again_only_what_is_needed_and_says_so(client, tmp_pa
     ]
 
 
+def test_a_damaged_record_is_reported(tmp_path, caplog):
+    out = tmp_path / "out"
+    stop(JOBS["check"], out, lambda now: now.stage == "check")
+    (out / "stages/done/list-input.json").write_bytes(b"")
+    resume(out)
+    assert "The record done/list-input.json is damaged. Computing it again." in caplog.messages
+
+
+@pytest.mark.parametrize("exact", [False, True])
+def test_a_dedupe_that_saved_no_canonical_forms_is_not_damaged(exact, tmp_path, caplog):
+    out, whole, job = tmp_path / "out", tmp_path / "whole", JOBS["dedupe"] | {"exact": exact}
+    run(parse_job(job), Store.at(whole), HERE)
+    stop(job, out, lambda now: now.stage == "write")
+    shutil.rmtree(out / "stages/forms/canonical")
+    assert resume(out) == contents(whole)
+    assert "damaged" not in caplog.text
+
+
 def test_storage_that_spoils_every_file_ends_the_job(tmp_path, monkeypatch):
     save = Scratch.save
 

@@ -93,10 +93,9 @@ class FinishedParts:
         try:
             return dict(self.dataset.scratch.load_json(name))
         except DamagedScratch:
-            if self.dataset.scratch.store.exists(name):
-                log.warning(
-                    f"The record {name} is damaged, or from the first release. Computing it again."
-                )
+            store = self.dataset.scratch.store
+            if store.exists(name) and store.read(name, 0, 1) != b"{":  # that release's plain JSON
+                log.warning(f"The record {name} is damaged. Computing it again.")
             return None
 
 

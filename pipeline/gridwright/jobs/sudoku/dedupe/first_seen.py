@@ -27,6 +27,7 @@ from gridwright_solvers.sudoku.equivalence.canonical import canonical
 from gridwright_solvers.sudoku.equivalence.packed_forms import (
     PACKED_FORM,
     PLACED_FORM,
+    PlacedForms,
     first_places,
     packed,
     unpacked,
@@ -72,26 +73,40 @@ class FormSource(NamedTuple):
     def span(self, part: Part) -> range:
         return range(self.parsed.count)[part.number * self.part_rows :][: self.part_rows]
 
-    def _send(self, part: Part) -> Summary:
-        is_input, scratch = self.origin != AGAINST, part.dataset.scratch
-        batches, found = [np.empty(0, PLACED_FORM)], np.zeros(len(part.span), _FOUND)
-        for rows in self.parsed.read(part.dataset, part.span):
+    def found(self, part: Part) -> NDArray[np.void]:
+        """The canonical form and the automorphisms of each row of a part, as its stage saved them.
+
+        Earlier versions saved none, so those of a job that they began are found again.
+        """
+        scratch, name = part.dataset.scratch, f"{self.name}/canonical/{part.number}"
+        if scratch.store.exists(name):
+            return np.frombuffer(scratch.load(name), _FOUND)
+        return self._find(part)[1]
+
+    def _find(self, part: Part) -> tuple[PlacedForms, NDArray[np.void]]:
+        """The forms by which a part's usable rows are compared, and what is `found` of each row."""
+        span = self.span(part)
+        batches, found = [np.empty(0, PLACED_FORM)], np.zeros(len(span), _FOUND)
+        for rows in self.parsed.read(part.dataset, span):
             part.checkpoint()
             rows = only(rows, is_usable(rows, self.shape.size))
             ids, puzzles = numbers_of(rows, "id"), puzzles_of(rows, self.shape.size)
             batch = np.empty(len(rows), PLACED_FORM)
-            if is_input or not self.exact:
+            if self.origin != AGAINST or not self.exact:
                 forms, automorphisms = canonical(puzzles, self.shape)
-                found["canonical"][ids - part.span.start] = batch["form"] = packed(forms)
-                found["automorphisms"][ids - part.span.start] = automorphisms
+                found["canonical"][ids - span.start] = batch["form"] = packed(forms)
+                found["automorphisms"][ids - span.start] = automorphisms
             if self.exact:
                 batch["form"] = packed(puzzles)
             batch["place"] = self.origin + ids
             batches.append(batch)
-        seen = np.concatenate(batches)
+        return np.concatenate(batches), found
+
+    def _send(self, part: Part) -> Summary:
+        scratch, (seen, found) = part.dataset.scratch, self._find(part)
         first = first_places(seen)
         send_forms(self.forms, part, seen.compress(first == seen["place"]))
-        if is_input:
+        if self.origin != AGAINST:
             within_part = np.full(len(part.span), NOWHERE, "<i8")
             within_part[seen["place"] - part.span.start] = first
             scratch.save(f"{self.name}/firsts/{part.number}", within_part.tobytes())
@@ -136,8 +151,7 @@ class FirstSeen(NamedTuple):
         wanted = (first == np.arange(span.start, span.stop)) == kept
         if not wanted.any():
             return
-        saved = part.dataset.scratch.load(f"{inputs.name}/canonical/{part.number}")
-        found = np.frombuffer(saved, _FOUND)
+        found = inputs.found(part)
         for rows in inputs.parsed.read(part.dataset, span):
             rows = only(rows, wanted[numbers_of(rows, "id") - span.start])
             at = numbers_of(rows, "id") - span.start
