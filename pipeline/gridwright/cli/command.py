@@ -11,6 +11,7 @@ from typing import Any
 import click
 from click.core import ParameterSource
 
+from gridwright.runtime.own_process import put_off_pandas
 from gridwright.settings import Setting, Settings
 from gridwright_solvers.errors import BadSetting
 
@@ -33,6 +34,7 @@ def command(function: Callable[..., int | None]) -> "Command":
 class Command(click.Command):
     when_extra = ""
     """Advice for one who gives an argument too many."""
+    uses_arrow = True
 
     def __init__(
         self, settings: Iterable[Setting], action: Action, overruling: bool = False
@@ -62,6 +64,8 @@ class Command(click.Command):
         given = {k: v for k, v in ctx.params.items() if source(k) == ParameterSource.COMMANDLINE}
         for parameter in self.params:
             ctx.obj[parameter.name] = _spelling(parameter)
+        if self.uses_arrow:
+            put_off_pandas()
         return self._action(given, given.pop("json", False))
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:

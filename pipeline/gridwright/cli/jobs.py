@@ -13,7 +13,6 @@ from gridwright.cli.endings import ending
 from gridwright.cli.output import Outcome, progress_display, show, tell
 from gridwright.jobs.registry import KINDS, parse_job, settings_class
 from gridwright.jobs.settings import JobSettings
-from gridwright.runtime.own_process import put_off_pandas
 from gridwright.runtime.settings import Backend, Output
 from gridwright.settings import Setting, Settings, switch
 from gridwright.units import counted, duration_text, size_text
@@ -75,7 +74,6 @@ def launch(
     from gridwright.runtime.request import JobRequest
     from gridwright.workflows.requests import parse_work
 
-    put_off_pandas()
     is_dry, detach = flags.pop("dry_run", False), flags.pop("detach", False) or detach
     request = parse_work(settings, **flags)
     if is_dry:

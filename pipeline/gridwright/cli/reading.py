@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING, Annotated
 from pydantic import AfterValidator
 
 from gridwright.cli.output import tell
-from gridwright.runtime.own_process import put_off_pandas
 from gridwright.settings import Settings, argument
 from gridwright.workflows.files import folder_of
 
@@ -29,7 +28,6 @@ class Folders(Settings):
 def open_reader(folder: str) -> "DatasetReader":
     from gridwright.views.reader import DatasetReader
 
-    put_off_pandas()
     reader = DatasetReader(folder)
     if reader.caveat:
         tell(f"warning: {reader.caveat}")
@@ -40,7 +38,6 @@ def open_source(folder: str) -> "Source":
     """A dataset, or a whole workflow."""
     from gridwright.views.workflow_reader import read_source
 
-    put_off_pandas()
     source = read_source(folder)
     if source.caveat:
         tell(f"warning: {source.caveat}")

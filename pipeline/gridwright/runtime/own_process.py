@@ -36,18 +36,21 @@ def put_off_pandas() -> None:
 
     The first `pa.array` or `pa.scalar` imports pandas, only to ask whether it was given a Series,
     which no command does. If that import fails, pyarrow goes without until it needs pandas itself.
+    Its scalars must then be told that pandas is there, so this does nothing if they cannot be.
     """
     if not is_tuned or "pandas" in sys.modules:
         return
     import pyarrow as pa
 
+    importer = getattr(pa.lib, "_pandas_api", None)
+    if type(importer).__name__ != "_PandasAPIShim":
+        return
     sys.meta_path.insert(0, refusal := _NoPandas())
     try:
         pa.array([])
     finally:
         sys.meta_path.remove(refusal)
-    if not isinstance(importer := getattr(pa.lib, "_pandas_api", None), _PandasOnDemand):
-        pa.lib._pandas_api = _PandasOnDemand(importer)
+    pa.lib._pandas_api = _PandasOnDemand(importer)
 
 
 class _NoPandas:

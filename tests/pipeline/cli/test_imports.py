@@ -33,6 +33,10 @@ def test_a_small_tour(command):
     assert {"dask", "duckdb", "numba", PANDAS}.isdisjoint(loaded_by("knight", *command.split()))
 
 
+def test_a_square_is_looked_up_without_arrow():
+    assert "pyarrow" not in loaded_by("knight", "at", "8x8", "--step", "1")
+
+
 def test_a_small_corpus_and_its_readers(tmp_path):
     corpus, heavy = tmp_path / "corpus", {"dask", "matplotlib", PANDAS}
     loaded = loaded_by("sudoku", "generate", "100", "--out", corpus)

@@ -8,7 +8,6 @@ from gridwright.formats.puzzles.names import FormatName
 from gridwright.formats.text import EncodingName
 from gridwright.jobs.sudoku.inputs.summary import reading_lines
 from gridwright.jobs.sudoku.settings import BoxSettings, CeilingSettings, SolverSettings
-from gridwright.runtime.own_process import put_off_pandas
 from gridwright.settings import argument, option, switch
 from gridwright_solvers.errors import BadInput
 
@@ -49,7 +48,6 @@ def solve(asked: SolveSettings, as_json: bool) -> int:
     from gridwright.api.one_puzzle import Telling, answer, answer_latin
     from gridwright.jobs.sudoku.inputs.argument import find_given
 
-    put_off_pandas()
     tellings: list[Telling] = ["explain", "hint", "rate_to"]
     telling = next((name for name in tellings if getattr(asked, name)), None)
     if asked.explain and asked.hint:
@@ -96,7 +94,6 @@ def encode(asked: EncodeSettings, as_json: bool) -> None:
     from gridwright.jobs.sudoku.inputs.argument import find_given
     from gridwright_solvers.sudoku.shapes import from_text
 
-    put_off_pandas()
     found, shape, *_ = find_given(asked.puzzle, asked.box, takes_marks=False, **asked.reading)
     lines = WRITERS[asked.as_](from_text(found.text), shape)
     if as_json:

@@ -66,6 +66,9 @@ def at(asked: LookupSettings, as_json: bool) -> None:
     show(as_json, content, [str(step) if asked.square else name(square)])
 
 
+at.uses_arrow = False
+
+
 class TourCheckSettings(TourHints):
     file: str = argument(
         "FILE",

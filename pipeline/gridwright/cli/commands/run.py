@@ -20,7 +20,6 @@ from gridwright.cli.jobs import (
 )
 from gridwright.cli.output import Outcome, printable, progress_display
 from gridwright.cli.reading import Folder, Folders
-from gridwright.runtime.own_process import put_off_pandas
 from gridwright.runtime.settings import Backend
 from gridwright.settings import Setting, Settings, argument, option
 from gridwright.workflows.files import settings_of
@@ -131,7 +130,6 @@ def resume(asked: Folders, how: Detach, backend: Backend, as_json: bool) -> int:
             return verify_folder(folder, verification, backend, how.detach)
         return start(work, how.detach)
 
-    put_off_pandas()
     return for_each(asked.folders, go_on, as_json)
 
 

@@ -7,7 +7,6 @@ from gridwright.cli.command import command
 from gridwright.cli.jobs import Detach, submitted
 from gridwright.cli.output import Outcome, progress_display
 from gridwright.cli.reading import Folder
-from gridwright.runtime.own_process import put_off_pandas
 from gridwright.runtime.settings import Backend
 from gridwright.settings import switch
 
@@ -26,7 +25,6 @@ def verify(asked: VerifySettings, how: Detach, backend: Backend, as_json: bool) 
     from gridwright.storage import Store
     from gridwright.workflows.requests import verifying
 
-    put_off_pandas()
     work = verifying(Store.at(asked.folder), asked.repair)
     return verify_folder(asked.folder, work, backend, how.detach).show(as_json)
 
