@@ -51,7 +51,7 @@ _WANTED = "text or integers: an array, a list, a column or a frame"
 
 
 def shape_of_box(box: Any) -> Shape | None:
-    box = BoxSettings.parse({"box": box}).box
+    box = None if box is None else BoxSettings.parse({"box": box}).box  # which is slow
     return parse_shape(box) if box else None
 
 

@@ -25,6 +25,7 @@ from gridwright.jobs.sudoku.generate.settings import PuzzleChoice
 from gridwright.jobs.sudoku.inputs.argument import GivenPuzzle, find_given, is_file
 from gridwright.jobs.sudoku.settings import CeilingSettings
 from gridwright.settings import keywords_of
+from gridwright_solvers.accelerate.streams import MAX_SEED
 from gridwright_solvers.errors import BadInput, Impossible, Undecided
 from gridwright_solvers.numerals import whole_number
 from gridwright_solvers.sudoku import solving
@@ -139,7 +140,7 @@ def augment(
     keep = as_switch("keep_originals", keep_originals)
     most = min(MOST_COPIES, max(1, _MOST_CELLS // max(batch.size, 1)))
     forms = _within("copies", copies, 1, most, " More are made by a job.") + keep
-    seed = secrets.randbits(63) if seed is None else _within("seed", seed, 0, MAX_ID)
+    seed = secrets.randbits(63) if seed is None else _within("seed", seed, 0, MAX_SEED)
     grids = disguise(batch.repeat(forms, axis=0), seed, np.arange(len(batch) * forms), shape=shape)
     if keep:
         grids[::forms] = batch
