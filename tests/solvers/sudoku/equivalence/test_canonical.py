@@ -9,6 +9,7 @@ from gridwright_solvers.errors import BadInput
 from gridwright_solvers.sudoku.any_size.random_grids import draw_grids
 from gridwright_solvers.sudoku.equivalence.canonical import canonical
 from gridwright_solvers.sudoku.equivalence.disguise import disguise
+from gridwright_solvers.sudoku.equivalence.minlex.search import MinlexScratch, least_forms
 from gridwright_solvers.sudoku.shapes import CLASSIC, from_text, shifted_grid, to_text
 from tests.oracles.any_size import solves
 from tests.oracles.minlex import minlex
@@ -16,6 +17,9 @@ from tests.oracles.minlex import minlex
 GRIDS, ORDERS = draw_grids(CLASSIC, 1, range(200))
 CELLS, IDS = np.arange(81), np.arange(200)
 SHIFTED = shifted_grid(CLASSIC)
+MOST_SYMMETRIC = from_text(
+    "123456789456789123789123456231564897564897231897231564312645978645978312978312645"
+)
 
 CASES = {
     "a few clues": GRIDS[0] * (ORDERS[0] < 14),
@@ -26,6 +30,7 @@ CASES = {
     "a symmetric puzzle": SHIFTED * (CELLS % 2 == 0),
     "clashing clues": GRIDS[4] % 3,
     "full but wrong": np.roll(GRIDS[5], 1),
+    "wrong in its boxes alone": np.roll(GRIDS[6], 9),
 }
 
 
@@ -47,10 +52,7 @@ def test_many_against_trying_every_symmetry():
 
 
 def test_known_numbers_of_automorphisms():
-    most_symmetric = from_text(
-        "123456789456789123789123456231564897564897231897231564312645978645978312978312645"
-    )
-    grids = np.stack([CELLS * 0, CELLS * 0 + 1, CELLS == 40, most_symmetric])
+    grids = np.stack([CELLS * 0, CELLS * 0 + 1, CELLS == 40, MOST_SYMMETRIC])
     assert canonical(grids).automorphisms.tolist() == [3_359_232, 3_359_232, 3_359_232 // 81, 648]
 
 
@@ -66,6 +68,15 @@ def test_no_disguise_changes_the_form(number, clues, seed):
 
 def test_no_disguise_changes_the_form_of_a_full_grid():
     assert np.array_equal(canonical(disguise(GRIDS, 1, IDS)).forms, canonical(GRIDS).forms)
+
+
+def test_the_kernel_returns_often_among_the_slowest_grids():
+    grids = disguise(np.tile(MOST_SYMMETRIC, (10_001, 1)), 1, range(10_001))
+    forms, automorphisms = np.zeros_like(grids), np.zeros(len(grids), np.int64)
+    done = least_forms(grids, forms, automorphisms, MinlexScratch.new())
+    assert 0 < done < len(grids)
+    assert (forms[:done] == MOST_SYMMETRIC).all()
+    assert (automorphisms[:done] == 648).all()
 
 
 def test_a_disguised_solution_solves_the_disguised_puzzle():

@@ -32,7 +32,7 @@ from gridwright_solvers.sudoku.equivalence.minlex.solved import least_solved_for
 from gridwright_solvers.sudoku.shapes import CLASSIC, Grids, units
 
 _LAYOUTS_PER_CALL = 10_000_000
-_LAYOUTS_PER_GRID = 100  # take as long as a solved grid
+_LAYOUTS_PER_GRID = 1000  # take about as long as the slowest, most symmetric, solved grid
 _NAMED_SHIFT = 40
 _UNITS = units(CLASSIC)
 
