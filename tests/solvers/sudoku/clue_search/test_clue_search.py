@@ -1,6 +1,10 @@
+import os
+import subprocess
+import sys
 import zlib
 from itertools import combinations, permutations
 from math import comb
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -122,6 +126,38 @@ def test_skipping_subtrees_changes_neither_the_hitting_sets_nor_their_order():
     )
     assert len(plain) > 0
     assert np.array_equal(skipping, plain)
+
+
+def portions():
+    """The size and checksum of each portion of two searches: one sparse, and one that is rich."""
+    sparse, rich = ClueSearch.of(GRID, CLASSIC, 17), ClueSearch.of(distinct_grids(SIX)[0], SIX, 10)
+    return [
+        (len(portion), zlib.crc32(portion))
+        for search, roots in ((sparse, sparse.branches(500)[:60]), (rich, root_branch(SIX.cells)))
+        for portion in descend(search.sets, roots, search.clues, search.clues)
+        if len(portion)
+    ]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "processor",
+    [
+        {"GRIDWRIGHT_LANES": "4", "NUMBA_CPU_NAME": "generic", "NUMBA_BOUNDSCHECK": "1"},
+        pytest.param({"GRIDWRIGHT_LANES": "8"}, marks=pytest.mark.long),
+    ],
+    ids=["4 lanes, no AVX, bounds checked", "8 lanes"],
+)
+def test_every_processor_gives_the_same_portions(processor):
+    script = "from tests.solvers.sudoku.clue_search.test_clue_search import *; print(portions())"
+    printed = subprocess.check_output(
+        [sys.executable, "-c", script],
+        env=os.environ | processor,
+        cwd=Path(__file__).parents[4],
+        text=True,
+    )
+    assert printed.strip() == str(expected := portions())
+    assert len(expected) > 2
 
 
 def test_a_search_is_cut_as_stored_searches_were():
