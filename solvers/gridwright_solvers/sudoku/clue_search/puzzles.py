@@ -23,7 +23,8 @@ from gridwright_solvers.sudoku.solving import solve
 
 _SAMPLE = 1000
 _NODES_PER_TEST = 3
-_RARE, _UNSKIPPED = 5e-4, 0.2  # with so few candidates to a node, this share of the time is left
+_RARE = 5e-4  # candidates for each node, below which most subtrees are empty and are skipped
+_UNSKIPPED = 0.2  # the share of the work that is then left
 
 
 class Outlook(NamedTuple):

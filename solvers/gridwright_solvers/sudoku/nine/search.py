@@ -5,7 +5,8 @@ at which a budget runs out are the same for any lane width and in any batch. Sto
 the first two solutions of ambiguous puzzles, so that order must never change.
 
 A search that keeps no solutions may take any order. It makes better guesses, and when the boards
-run out, idle lanes take branches from busy ones. Only the guesses that it needs can then vary.
+run out, idle lanes take branches from busy ones. Its counts are the same, but the guesses that it
+needs, and so whether a small budget is enough, vary with the lane width and the batch.
 """
 
 from typing import NamedTuple

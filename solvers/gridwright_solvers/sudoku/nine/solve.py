@@ -25,7 +25,8 @@ class Solved(NamedTuple):
 def count_solutions(puzzles: Grids, limit: int = 2, budget: int = BUDGET) -> NDArray[np.int64]:
     """How many solutions each puzzle has, up to `limit`, or UNDECIDED.
 
-    It is quicker than `solve`, but how many guesses a puzzle takes depends on the batch.
+    It is quicker than `solve`, but the guesses that a puzzle takes depend on the batch and the
+    processor. So use `solve` where the budget may run out and the verdict is stored.
     """
     counts = np.empty(len(puzzles), np.int64)
     searcher = Searcher.new()
