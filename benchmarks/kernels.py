@@ -30,6 +30,10 @@ class Answers(NamedTuple):
     """One for each puzzle, or just their sum."""
 
 
+def clues(puzzles: Grids) -> NDArray[np.intp]:
+    return np.count_nonzero(puzzles, axis=1)
+
+
 def checksums(grids: Grids) -> NDArray[np.int64]:
     return grids @ np.arange(1, 82)
 
@@ -41,12 +45,13 @@ def from_lines(text: str) -> Grids:
 
 TASKS: dict[str, Callable[[Any], Any]] = {
     "generate": lambda count: sudoku.generate(count, seed=SEED)[0],
+    "generate-25": lambda count: sudoku.generate(count, seed=SEED, size=25)[0],
     "count": sudoku.count_solutions,
     "minimal": lambda puzzles: is_minimal(puzzles[sudoku.count_solutions(puzzles) == 1]),
     "minlex": sudoku.canonical,
     "rate": sudoku.rate,
 }
-AS_NUMBERS = {"generate": lambda puzzles: np.count_nonzero(puzzles, axis=1), "minlex": checksums}
+AS_NUMBERS = {"generate": clues, "generate-25": clues, "minlex": checksums}
 
 
 def in_process(task: str, work: Work) -> Answers:

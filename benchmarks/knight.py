@@ -48,15 +48,21 @@ def _look_up(bench: Bench, tour: knight.Tour, *flags: object) -> None:
         seconds = median(cpu_seconds(partial(look_up, given)) for _ in range(bench.rounds))
         bench.report(f"{look_up.__name__}, a million at random", 1 / seconds, "million a second")
 
+    _expand(bench, "tour.squares, a million at a time", tour)
+    command = partial(bench.command, "knight", "at", GIANT, "--step", "1e15", *flags)
+    whole = median(command().seconds for _ in range(bench.rounds))
+    bench.report("knight at, the whole command", whole, "s")
+
+
+def _expand(bench: Bench, what: str, tour: knight.Tour) -> None:
+    steps = range(0, len(tour) - MILLION, max(MILLION, len(tour) // 100))
+
     def chunks() -> None:
         for step in steps:
             tour.squares(step, step + MILLION)
 
     seconds = median(cpu_seconds(chunks) for _ in range(bench.rounds))
-    bench.report("tour.squares, a million at a time", len(steps) / seconds, "million a second")
-    command = partial(bench.command, "knight", "at", GIANT, "--step", "1e15", *flags)
-    whole = median(command().seconds for _ in range(bench.rounds))
-    bench.report("knight at, the whole command", whole, "s")
+    bench.report(what, len(steps) / seconds, "million a second")
 
 
 @benchmark("tour-seeded")
@@ -69,8 +75,7 @@ def seeded(bench: Bench) -> None:
     _look_up(bench, tour, "--seed", 1)
     for board, closed in ("11x1M", False), ("8x1M", True):
         thin = knight.tour(board, closed=closed, seed=1)
-        rate = len(thin) / cpu_seconds(thin.squares) / MILLION
-        bench.report(f"tour.squares of {board}{', closed' * closed}", rate, "million a second")
+        _expand(bench, f"the same on {board}{', closed' * closed}", thin)
     _run_commands(bench, "10_000x100_000" if bench.full else "10_000x10_000", "--seed", 1)
 
 

@@ -5,6 +5,7 @@
 reading and writing. Any other peer is run in these ways:
 
     COMMAND generate N      make N random minimal puzzles; a puzzle's answer is its number of clues
+    COMMAND generate-25 N   the same for unique puzzles of 25×25
     COMMAND count FILE      the answer is the number of solutions, counted up to two
     COMMAND minimal FILE    the answer is 1 if the puzzle is both unique and minimal, and else 0
     COMMAND minlex FILE     the answer is the sum of the least form's digits, each times its place
@@ -94,7 +95,7 @@ def race(bench: Bench, what: str, task: str, work: Work) -> None:
         if (answers := contender(work)) is None:
             continue
         found = answers.numbers.sum()
-        if abs(found - expected) > (CLUES_MAY_DIFFER * expected if task == "generate" else 0):
+        if abs(found - expected) > (CLUES_MAY_DIFFER * expected if isinstance(work, int) else 0):
             sys.exit(f"{what}: our answers add up to {expected}, and those of {name} to {found}.")
         times = math.ceil(TURN_SECONDS / max(answers.seconds, 1e-3))
         enough = work * times if isinstance(work, int) else np.tile(work, (times, 1))

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.harness import REFERENCE, Bench, benchmark
+from benchmarks.peers import race
 from gridwright_solvers.sudoku.any_size.generate import generate_any_size
 from gridwright_solvers.sudoku.corpus import make
 from gridwright_solvers.sudoku.orders.fill import sample
@@ -30,6 +31,7 @@ def sizes(bench: Bench) -> None:
         bench.report(f"{name}: prove it unique again", 1000 * (solved - made) / count, "ms")
         bench.report(f"{name}: clues on average", np.count_nonzero(puzzles) / count)
         bench.report(f"{name}: proven minimal", 100 * minimal.mean(), "%")
+    race(bench, "25×25: generate", "generate-25", 3 if bench.full else 1)
     made_to_order(bench)
     if bench.full and REFERENCE:
         hard_puzzles(bench, Path(REFERENCE, "sudoku", "sizes", "25x25_gecode.csv"))
