@@ -129,14 +129,14 @@ def sudoku_cases(folder: Path) -> Iterator[Case]:
         ("ORDER_EFFORT", {"count": 5_000, "clues": "22"}),
         ("ORDER_EFFORT", {"count": 20, "clues": ":20"}),
         ("ORDER_EFFORT", {"count": 30_000, "symmetry": "half-turn"}),
-        ("RATED_BY_LEVEL[easy]", {"count": 3_000, "level": "easy"}),
+        ("RATED_BY_LEVEL[easy]", {"count": 10_000, "level": "easy"}),
         ("RATED_BY_LEVEL[medium]", {"count": 20_000, "level": "medium"}),
-        ("RATED_BY_LEVEL[hard]", {"count": 3_000, "level": "hard"}),
-        ("RATED_BY_LEVEL[expert]", {"count": 500, "level": "expert"}),
-        ("RATED_BY_LEVEL[extreme]", {"count": 30, "level": "extreme"}),
+        ("RATED_BY_LEVEL[hard]", {"count": 8_000, "level": "hard"}),
+        ("RATED_BY_LEVEL[expert]", {"count": 2_000, "level": "expert"}),
+        ("RATED_BY_LEVEL[extreme]", {"count": 200, "level": "extreme"}),
         ("RATED_BY_CEILING[2.5]", {"count": 30_000, "rate_to": 2.5}),
         ("RATED_BY_CEILING[6.1]", {"count": 15_000, "rate_to": 6.1}),
-        ("RATED_BY_CEILING, the last", {"count": 3_000, "rate": True}),
+        ("RATED_BY_CEILING, the last", {"count": 15_000, "rate": True}),
         ("EXPLAINED", {"count": 500, "explain": True}),
     ):
         yield rate, "sudoku.generate", settings | {"seed": 1}
@@ -151,7 +151,7 @@ def sudoku_cases(folder: Path) -> Iterator[Case]:
     yield "PREPARED_GRIDS[6]", "sudoku.search", {"size": 6, "clues": 7}
     grid = to_text(sudoku.generate(1, seed=1)[1][0])
     yield "PREPARED_GRIDS[9]", "sudoku.search", {"grid": grid, "clues": 12}
-    yield "CLUE_SEARCH_NODES", "sudoku.search", {"grid": grid, "clues": 16}
+    yield "CLUE_SEARCH_NODES", "sudoku.search", {"grid": grid, "clues": 17}
 
 
 def long_cases() -> Iterator[Case]:
@@ -194,7 +194,7 @@ def reading_cases(folder: Path) -> Iterator[Case]:
             reply = "Row 1 needs a 5, and only column 3 has room for it.\n" * 30 + to_text(solution)
             print(json.dumps({"puzzle": to_text(puzzle), "reply": reply}), file=text)
     yield "ANSWER_BYTES", "sudoku.check", {"inputs": replies, "answer": "reply"}
-    yield "RATED_BY_CEILING, the last", "sudoku.check", {"inputs": lines(3_000), "rate": True}
+    yield "RATED_BY_CEILING, the last", "sudoku.check", {"inputs": lines(15_000), "rate": True}
     yield "DEDUPED", "sudoku.dedupe", {"inputs": lines(len(puzzles))}
     yield "CANONICAL_FORMS[6]", "sudoku.dedupe", {"inputs": folder / "size-6"}
     yield "CANONICAL_FORMS[4]", "sudoku.dedupe", {"inputs": folder / "size-4"}
@@ -205,9 +205,10 @@ def reading_cases(folder: Path) -> Iterator[Case]:
         "sudoku.augment",
         {"inputs": explained, "copies": 5, "keep": "steps"},
     )
-    for name, rating, count in (("random-9", 9.2, 50), ("eleven", 11.6, 5)) if REFERENCE else ():
-        rows = Path(REFERENCE, f"sudoku/hard/{name}.csv").read_text().splitlines(keepends=True)
-        (file := folder / f"{name}.csv").write_text(
+    hard = ("rated/by-rating", 8.9, 500), ("hard/random-9", 9.2, 150), ("hard/eleven", 11.6, 5)
+    for name, rating, count in hard if REFERENCE else ():
+        rows = Path(REFERENCE, f"sudoku/{name}.csv").read_text().splitlines(keepends=True)
+        (file := folder / f"{Path(name).name}.csv").write_text(
             "".join([rows[0], *rows[1 :: len(rows) // count]])
         )
         yield f"RATED_BY_RATING[{rating}]", "sudoku.check", {"inputs": file, "rate": True}
