@@ -2,7 +2,7 @@
 
     @kernel    called from Python. Releases the GIL, and is cached on disk.
     @routine   called from compiled code, and compiled as part of its kernel.
-    @inline    a routine that is always inlined.
+    @inline    a routine that is always inlined, and so is every routine that it calls.
 
 Called from Python, a routine runs as the plain function that it is.
 
@@ -18,10 +18,12 @@ import numba
 from numba.extending import register_jitable
 
 from gridwright_solvers.accelerate.cache import KernelCache
+from gridwright_solvers.accelerate.routines import RoutineCompiler
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _SETTINGS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+_ROUTINE_SETTINGS = _SETTINGS | {"pipeline_class": RoutineCompiler}
 
 
 def kernel(function: Function) -> Function:
@@ -40,8 +42,8 @@ def kernel(function: Function) -> Function:
 
 
 def routine(function: Function) -> Function:
-    return cast(Function, register_jitable(**_SETTINGS)(function))
+    return cast(Function, register_jitable(**_ROUTINE_SETTINGS)(function))
 
 
 def inline(function: Function) -> Function:
-    return cast(Function, register_jitable(forceinline=True, **_SETTINGS)(function))
+    return cast(Function, register_jitable(forceinline=True, **_ROUTINE_SETTINGS)(function))
