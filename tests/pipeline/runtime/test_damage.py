@@ -13,7 +13,7 @@ import pytest
 from gridwright import BadInput, JobFailed, sudoku
 from gridwright.dataset.scratch import Scratch
 from gridwright.jobs.registry import KINDS, parse_job
-from gridwright.jobs.sudoku.inputs import files
+from gridwright.jobs.sudoku.inputs import pipes
 from gridwright.runtime.run import run, stored_job
 from gridwright.runtime.settings import Backend
 from gridwright.storage import Store
@@ -201,7 +201,7 @@ def test_a_damaged_pipe_is_asked_for_again(lines, tmp_path, monkeypatch):
     stop(piped(), out, lambda now: now.stage == "read-input")
     (piece,) = out.glob("stages/pipes/*/0")
     piece.write_bytes(piece.read_bytes().replace(b"1", b"2"))
-    monkeypatch.setattr(files, "_piped", {})  # as in another process
+    monkeypatch.setattr(pipes, "_piped", {})  # as in another process
     with pytest.raises(BadInput, match="Run the same command again, with the same input"):
         resume(out)
     assert run(parse_job(piped()), Store.at(out), HERE).totals["unique"] == len(lines)

@@ -8,7 +8,7 @@ import pytest
 from gridwright import BadInput, sudoku
 from gridwright.dataset.manifest import read_manifest
 from gridwright.jobs.sudoku.dedupe import first_seen
-from gridwright.jobs.sudoku.inputs import files
+from gridwright.jobs.sudoku.inputs import pipes
 from gridwright.jobs.sudoku.inputs.stages import Parsed
 from gridwright.storage import Store
 from gridwright_solvers.sudoku.shapes import to_text
@@ -94,7 +94,7 @@ def test_nothing_is_deleted_that_only_a_pipe_could_give(
 ):
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(puzzles.read_bytes())))
     run_job({"kind": "sudoku.check", "inputs": "-"}, out)
-    monkeypatch.setattr(files, "_piped", {})  # as in another process
+    monkeypatch.setattr(pipes, "_piped", {})  # as in another process
     part = out / "data/part-00000000.parquet"
     part.write_bytes(part.read_bytes().replace(b"sha256:", b"sha257:"))
     before = contents(out)

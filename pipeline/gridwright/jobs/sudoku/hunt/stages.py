@@ -38,7 +38,7 @@ from gridwright.jobs.sudoku.hunt.harvest import CLIMBS, HUNTED, Harvest, Sources
 from gridwright.jobs.sudoku.hunt.settings import HuntSettings
 from gridwright.jobs.sudoku.hunt.starts import given_forms, read_start, start_stages
 from gridwright.jobs.sudoku.hunt.summary import hunt_lines, tallies, with_hardest
-from gridwright.jobs.sudoku.inputs.files import require_pipes, store_pipes
+from gridwright.jobs.sudoku.inputs.pipes import require_pipes, store_pipes
 from gridwright.jobs.sudoku.inputs.survey import foresee, require_classic_inputs, survey
 from gridwright.jobs.sudoku.rating_cost import at_rating
 from gridwright.jobs.sudoku.ratings import arrays_of

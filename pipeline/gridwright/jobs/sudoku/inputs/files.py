@@ -1,16 +1,12 @@
 """The files that a user's paths, folders, globs, URLs and pipes stand for."""
 
-import atexit
 import glob
 import hashlib
-import io
 import json
 import re
 import sys
-import tempfile
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, nullcontext
-from functools import partial
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
@@ -19,30 +15,23 @@ from gridwright.dataset.folder import Dataset
 from gridwright.dataset.manifest import MANIFEST, Manifest, digest, find_manifest
 from gridwright.dataset.parts import part_name
 from gridwright.dataset.runs import is_running
-from gridwright.dataset.scratch import DamagedScratch, Scratch
+from gridwright.dataset.scratch import Scratch
 from gridwright.formats.text import BLOCK_BYTES
 from gridwright.jobs.base import InputChanged
-from gridwright.jobs.sudoku.inputs.memory import IN_MEMORY, held_files, shown_name
-from gridwright.jobs.sudoku.inputs.spool import is_spooled, open_spool, spool
+from gridwright.jobs.sudoku.inputs.memory import IN_MEMORY, shown_name
+from gridwright.jobs.sudoku.inputs.pipes import PIPE, open_pipe, read_pipe
 from gridwright.storage import Store, filesystem, is_url, is_web, joined, locate
 from gridwright_solvers.errors import BadInput
 
 STANDARD_INPUT = "-"
-PIPE = "pipe:"
-"""Leads the location of what was piped in. Its content's hash and its size follow."""
-
 COMPARED_BY_CONTENT = 1 << 26
 
 _VERSION_KEYS = ("ETag", "mtime", "created", "etag", "last_modified")
 """What the stores call that which changes with a file. The first that a store has is used."""
-_PIPES, _HASH_DIGITS = "pipes", 32
-_PIPE_AGAIN = "Run the same command again, with the same input: finished parts are kept."
 _NOT_PUZZLES = re.compile(
     r"(?i)(\.|__|~\$).*|(readme|licen[cs]e|copying)\b.*|thumbs\.db|desktop\.ini"
     r"|_(success|(common_)?metadata|temporary|delta_log|(started|committed)_\d+)"  # Spark's
 )
-_piped: dict[str, IO[bytes]] = {}
-"""What this process read from pipes, by location, until it is copied to a job's folder."""
 
 
 class File(NamedTuple):
@@ -68,17 +57,8 @@ def locate_input(name: str) -> str:
             return location
     elif sys.stdin is None or sys.stdin.isatty():
         raise BadInput("Nothing is piped to standard input. Pipe puzzles in, or name a file.")
-    copy, content = tempfile.TemporaryFile(), hashlib.sha256()  # noqa: SIM115
-    atexit.register(copy.close)  # a later job of this process may read it again
     with nullcontext(sys.stdin.buffer) if name == STANDARD_INPUT else path.open("rb") as pipe:
-        while block := pipe.read(BLOCK_BYTES):
-            if not block.strip(b"\0") and not copy.tell():
-                raise BadInput(f"{name} is not text, nor Parquet, NumPy or Excel.")
-            content.update(block)
-            copy.write(block)
-    location = f"{PIPE}{content.hexdigest()[:_HASH_DIGITS]}-{copy.tell()}"
-    _piped[location] = copy
-    return location
+        return read_pipe(pipe, name)
 
 
 def list_files(names: Sequence[str], locations: Sequence[str]) -> list[File]:
@@ -113,57 +93,14 @@ def require_same(stamp: str, files: Sequence[File], names: Sequence[str]) -> Non
         )
 
 
-@contextmanager
-def open_file(file: File, scratch: Scratch | None = None) -> Iterator[IO[bytes]]:
-    """A seekable stream. What was piped in is in `scratch`, or else still in this process."""
-    if not file.location.startswith(PIPE):
-        try:
-            stream = Store.at(file.location).open("", read_ahead=True)
-        except (FileNotFoundError, PermissionError) as error:
-            raise BadInput(f"Cannot read {file.source}: {error.strerror or error}.") from None
-        with stream:
-            yield stream
-    elif scratch and is_spooled(scratch, _pipe_folder(file.location)):
-        try:
-            with open_spool(scratch, _pipe_folder(file.location)) as stream:
-                yield stream
-        except DamagedScratch as damage:  # no stage can compute a pipe again
-            raise (
-                BadInput(f"{damage} {_PIPE_AGAIN}") if damage.stage == _PIPES else damage
-            ) from None
-    elif pipe := _in_this_process(file.location):
-        yield pipe
-    else:
-        raise BadInput(f"{piped_words(file.location)} is no longer stored. {_PIPE_AGAIN}")
-
-
-def piped_words(location: str) -> str:
-    return "The input from memory" if location.startswith(IN_MEMORY) else "What was piped in"
-
-
-def store_pipes(locations: Iterable[str], scratch: Scratch) -> None:
-    """Copy what this process read from pipes to where the workers can read it."""
-    for location in (location for location in set(locations) if location.startswith(PIPE)):
-        if pipe := _in_this_process(location):
-            spool(iter(partial(pipe.read, BLOCK_BYTES), b""), scratch, _pipe_folder(location))
-        else:
-            _migrate_pipe(location, scratch)
-
-
-def require_pipes(locations: Iterable[str], scratch: Scratch) -> None:
-    """Raises BadInput unless all that was piped in can be read once more."""
-    for location in locations:
-        if location.startswith(PIPE):
-            with open_file(File(STANDARD_INPUT, location, 0), scratch):
-                pass
-
-
-def _in_this_process(location: str) -> IO[bytes] | None:
-    if held := held_files.get(location):
-        return io.BytesIO(held.content)
-    if pipe := _piped.get(location):
-        pipe.seek(0)
-    return pipe
+def open_file(file: File, scratch: Scratch | None = None) -> AbstractContextManager[IO[bytes]]:
+    """A seekable stream."""
+    if file.location.startswith(PIPE):
+        return open_pipe(file.location, scratch)
+    try:
+        return Store.at(file.location).open("", read_ahead=True)
+    except (FileNotFoundError, PermissionError) as error:
+        raise BadInput(f"Cannot read {file.source}: {error.strerror or error}.") from None
 
 
 def _first_release_stamp(files: Sequence[File]) -> str:
@@ -172,18 +109,6 @@ def _first_release_stamp(files: Sequence[File]) -> str:
     return digest(
         [(f.location, f.size, "" if f.location.startswith(by_size) else f.version) for f in files]
     )
-
-
-def _migrate_pipe(location: str, scratch: Scratch) -> None:
-    """The first release kept what was piped in without checksums, but its location has a hash."""
-    old = scratch.store.within("piped/" + location.removeprefix(PIPE))
-    pieces = sorted(filter(str.isdecimal, old.list()), key=int)
-    content = hashlib.sha256()
-    for piece in pieces:
-        content.update(old.read(piece))
-    if pieces and location.startswith(PIPE + content.hexdigest()[:_HASH_DIGITS]):
-        spool(map(old.read, pieces), scratch, _pipe_folder(location))
-        old.delete("")
 
 
 def _files_at(name: str, location: str, inputs: Sequence[str]) -> Iterator[File]:
@@ -311,7 +236,3 @@ def _content_hash(file: File) -> str:
         while block := stream.read(BLOCK_BYTES):
             content.update(block)
         return content.hexdigest()
-
-
-def _pipe_folder(location: str) -> str:
-    return f"{_PIPES}/{location.removeprefix(PIPE)}"

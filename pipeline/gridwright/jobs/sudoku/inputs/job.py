@@ -11,7 +11,7 @@ from gridwright.jobs.base import Expected, Job, Stage, Summary
 from gridwright.jobs.sudoku.columns import ID, SPLIT, STEPS
 from gridwright.jobs.sudoku.inputs.carried import carried_columns, travelling, with_namesakes
 from gridwright.jobs.sudoku.inputs.compare import InputComparison
-from gridwright.jobs.sudoku.inputs.files import require_pipes, store_pipes
+from gridwright.jobs.sudoku.inputs.pipes import require_pipes, store_pipes
 from gridwright.jobs.sudoku.inputs.settings import InputSettings
 from gridwright.jobs.sudoku.inputs.stages import Parsed, input_stages
 from gridwright.jobs.sudoku.inputs.survey import foresee, survey

@@ -16,16 +16,15 @@ from gridwright.jobs.base import Expected
 from gridwright.jobs.sudoku.inputs.carried import carried_keys, own_columns, type_name
 from gridwright.jobs.sudoku.inputs.earlier import provenance, with_expected
 from gridwright.jobs.sudoku.inputs.files import (
-    PIPE,
     File,
     list_files,
     locate_input,
     open_file,
-    piped_words,
     require_same,
     stamp_of,
 )
 from gridwright.jobs.sudoku.inputs.opening import open_reader, plain_blocks
+from gridwright.jobs.sudoku.inputs.pipes import PIPE, piped_words
 from gridwright.jobs.sudoku.inputs.settings import Inputs, TypeName
 from gridwright_solvers.errors import BadInput
 from gridwright_solvers.sudoku.limits import require_classic
