@@ -44,7 +44,7 @@ from gridwright_solvers.sudoku.shapes import (
 
 PUZZLE = "puzzle"
 
-_LONGEST_CELL = 10**6
+_LONGEST_CELL = np.int64(10**6)  # a plain int would be cast to float16, and overflow
 """A larger number is a whole puzzle that was read as a number."""
 _READABLE = (Number, Sequence, Mapping, np.ndarray, type(None))
 _WANTED = "text or integers: an array, a list, a column or a frame"

@@ -94,9 +94,10 @@ def test_malformed_puzzles_are_refused(puzzles, message):
         sudoku.count_solutions(puzzles)
 
 
+@pytest.mark.filterwarnings("error")
 def test_floats_that_are_whole_are_digits(made):
     puzzles, solutions = (grids[:2].reshape(2, 9, 9) for grids in made)
-    assert np.array_equal(sudoku.solve(puzzles.astype(np.float32))[0], solutions)
+    assert np.array_equal(sudoku.solve(puzzles.astype(np.float16))[0], solutions)
     assert np.array_equal(sudoku.solve(puzzles[0].astype(float))[0], solutions[0])
 
 
