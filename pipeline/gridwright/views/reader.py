@@ -14,9 +14,10 @@ from gridwright.dataset.parts import part_name
 from gridwright.dataset.runs import is_running
 from gridwright.jobs.contents import OneTour, PuzzleRows
 from gridwright.jobs.registry import parse_job, parse_settings
+from gridwright.jobs.sudoku.settings import shape_of
 from gridwright.storage import Store, is_web
 from gridwright_solvers.errors import BadInput
-from gridwright_solvers.sudoku.shapes import Shape, parse_shape, shape_of_size
+from gridwright_solvers.sudoku.shapes import Shape
 
 if TYPE_CHECKING:
     from gridwright.jobs.base import Job
@@ -70,7 +71,7 @@ class DatasetReader:
     def shape(self, size: int) -> Shape:
         """The shape of the boxes in its puzzles of this size."""
         box = self.contents.box if isinstance(self.contents, PuzzleRows) else None
-        return parse_shape(box) if box else shape_of_size(size)
+        return shape_of(size, box)
 
     def described_columns(self, table: str = DATA) -> tuple[ColumnRecord, ...]:
         """A table's columns: from the manifest, or before its stage has begun, from the job."""

@@ -1,7 +1,7 @@
 """Settings that Sudoku jobs share with each other, and with the commands on one puzzle."""
 
 import math
-from typing import Annotated, Final, Literal, NamedTuple
+from typing import TYPE_CHECKING, Annotated, Final, Literal, NamedTuple
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
@@ -9,6 +9,9 @@ from gridwright.settings import Positive, Settings, option
 from gridwright_solvers.sudoku.limits import LARGEST_LIMIT
 from gridwright_solvers.sudoku.orders.notation import one_rating
 from gridwright_solvers.sudoku.rating.techniques import FIRST_TOP, Technique
+
+if TYPE_CHECKING:
+    from gridwright_solvers.sudoku.shapes import Shape
 
 LADDER: Final = 2
 """The edition of the ladder with which new jobs rate."""
@@ -18,6 +21,13 @@ def _box(box: str) -> str | None:
     from gridwright_solvers.sudoku.shapes import parse_shape  # loads NumPy
 
     return "{}x{}".format(*parse_shape(box)) if box else None
+
+
+def shape_of(size: int, box: str | None) -> "Shape":
+    """The shape that the setting `box` names, or else the usual one of a size."""
+    from gridwright_solvers.sudoku.shapes import parse_shape, shape_of_size  # loads NumPy
+
+    return parse_shape(box) if box else shape_of_size(size)
 
 
 class BoxSettings(Settings):

@@ -13,9 +13,10 @@ from gridwright.formats.puzzles.columns import as_text
 from gridwright.formats.puzzles.rows import strings, to_grids, to_mask
 from gridwright.jobs.base import Summary
 from gridwright.jobs.sudoku.columns import LEVEL, SPLIT, numbers_of, optional
+from gridwright.jobs.sudoku.settings import shape_of
 from gridwright_solvers.sudoku.rating.techniques import LEVELS
 from gridwright_solvers.sudoku.reasons import solves
-from gridwright_solvers.sudoku.shapes import Shape, parse_shape, shape_of_size
+from gridwright_solvers.sudoku.shapes import Shape
 
 GRID = optional("graded_grid", pa.string(), "The grid that was found in the answer")
 CORRECT = optional("correct", pa.bool_(), "Whether the answer solves the puzzle")
@@ -46,7 +47,7 @@ def grade_arrays(rows: pa.Table, answers: Any, box: str | None = None) -> dict[s
         puzzles, solutions = (rows[name].filter(alike) for name in ("puzzle", "solution"))
         pairs = zip(texts.filter(alike).to_pylist(), puzzles.to_pylist(), strict=True)
         grids[alike] = [find_answer(text, puzzle, size) for text, puzzle in pairs]
-        shape = parse_shape(box) if box else shape_of_size(size)
+        shape = shape_of(size, box)
         marks[:, alike] = _marks(strings(grids[alike]), puzzles, solutions, shape)
     columns = zip(GRADE_COLUMNS[1:], marks, strict=True)
     arrays = {c.name: pa.array(values, mask=sizes == 0).cast(c.type) for c, values in columns}

@@ -21,6 +21,7 @@ from gridwright.jobs.sudoku import columns
 from gridwright.jobs.sudoku.check.settings import CheckSettings
 from gridwright.jobs.sudoku.columns import optional, rating_columns
 from gridwright.jobs.sudoku.ratings import Checkpoint, rating_arrays
+from gridwright.jobs.sudoku.settings import shape_of
 from gridwright_solvers.sudoku import solving
 from gridwright_solvers.sudoku.equivalence.canonical import canonical
 from gridwright_solvers.sudoku.reasons import solves
@@ -29,8 +30,6 @@ from gridwright_solvers.sudoku.shapes import (
     Grids,
     Shape,
     cell_name,
-    parse_shape,
-    shape_of_size,
 )
 from gridwright_solvers.sudoku.verdicts import MULTIPLE, STATUSES, UNIQUE, judge
 
@@ -72,10 +71,6 @@ def verdict_columns(asked: CheckSettings) -> tuple[Column, ...]:
     )
 
 
-def shape_of(size: int, asked: CheckSettings) -> Shape:
-    return parse_shape(asked.box) if asked.box else shape_of_size(size)
-
-
 def verdict_table(
     rows: pa.Table, asked: CheckSettings, checkpoint: Checkpoint = lambda: None
 ) -> pa.Table:
@@ -85,7 +80,7 @@ def verdict_table(
     tables = []
     for size in present:
         alike = rows if len(present) == 1 else rows.filter(sizes == size)
-        shape = shape_of(size, asked) if size else None
+        shape = shape_of(size, asked.box) if size else None
         arrays = {name: alike[name] for name in alike.column_names}
         arrays |= _verdict_arrays(alike, shape, asked, checkpoint)
         nulls = {

@@ -16,10 +16,11 @@ from gridwright.formats.puzzles.rows import normalise, one_array, only, to_grids
 from gridwright.jobs.base import Part, Stages, Summary, VerifyStages
 from gridwright.jobs.sudoku.check import grades
 from gridwright.jobs.sudoku.check.stages import CheckJob, verdict_totals
-from gridwright.jobs.sudoku.check.verdicts import MALFORMED, cell_names, shape_of, verdict_table
+from gridwright.jobs.sudoku.check.verdicts import MALFORMED, cell_names, verdict_table
 from gridwright.jobs.sudoku.columns import differs
 from gridwright.jobs.sudoku.inputs.compare import carried_step_faults
 from gridwright.jobs.sudoku.ratings import Checkpoint
+from gridwright.jobs.sudoku.settings import shape_of
 from gridwright_solvers.sudoku.any_size import cover_search
 from gridwright_solvers.sudoku.reasons import solves
 from gridwright_solvers.sudoku.shapes import CLASSIC, Grids, Shape
@@ -94,7 +95,7 @@ def verdict_faults(
             yield row, f"{name} is {found:.90}, and should be {right:.90}"
     for size in np.unique(found_sizes[found_sizes > 0]).tolist():
         rows = np.flatnonzero(is_alike := found_sizes == size)
-        shape, grids = shape_of(size, job), to_grids(only(puzzles, is_alike), size)
+        shape, grids = shape_of(size, job.box), to_grids(only(puzzles, is_alike), size)
         for row, fault in _evidence_faults(only(stored, is_alike), grids, shape):
             yield int(rows[row]), fault
 

@@ -6,7 +6,7 @@ from pydantic import model_validator
 
 from gridwright.jobs.contents import PuzzleRows
 from gridwright.jobs.sudoku.inputs.settings import InputSettings
-from gridwright.jobs.sudoku.settings import BoxSettings
+from gridwright.jobs.sudoku.settings import BoxSettings, shape_of
 from gridwright.settings import Whole, option
 from gridwright_solvers.errors import BadInput
 from gridwright_solvers.sudoku.limits import CANONICAL_SIZES, require_canonical
@@ -38,10 +38,8 @@ class DerivedSettings(BoxSettings, InputSettings):
 
     @property
     def shape(self) -> "Shape":
-        from gridwright_solvers.sudoku.shapes import parse_shape, shape_of_size  # loads NumPy
-
         found = max((size for size in self.inputs.sizes if size in CANONICAL_SIZES), default=9)
-        return parse_shape(self.box) if self.box else shape_of_size(self.size or found)
+        return shape_of(self.size or found, self.box)
 
     @property
     def contents(self) -> PuzzleRows:
