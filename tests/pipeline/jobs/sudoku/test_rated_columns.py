@@ -98,7 +98,7 @@ def test_parts_are_sized_for_hard_puzzles_wherever_they_lie(tmp_path):
     sorted_list = [EASY] * 15_000 + [HARD] * 5000
     whole, capped = (prepared(tmp_path, sorted_list, rate_to=to) for to in (12, 6))
     assert whole.job.part_rows < 100 < 1000 < capped.job.part_rows
-    assert whole.cpu_seconds > 1000 > 100 > capped.cpu_seconds
+    assert whole.cpu_seconds > 50 * capped.cpu_seconds
 
 
 @pytest.mark.parametrize("explain", [False, True])
