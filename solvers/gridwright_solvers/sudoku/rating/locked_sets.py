@@ -42,13 +42,18 @@ def sift(sieve: MaskArray, size: int) -> int:
             members |= ~where_any(members) & repeated(~ALL_NINE)  # too many for it to be chosen
             for choice in range(1 << index):
                 store(sieve, table + choice + (1 << index), load(sieve, table + choice) | members)
+    if size == 2:  # each size gets a loop of its own
+        return _sift_choices(sieve, 2)
+    return _sift_choices(sieve, 3) if size == 3 else _sift_choices(sieve, 4)
+
+
+@inline
+def _sift_choices(sieve: MaskArray, size: int) -> int:
     found = repeated(0)
     for index in range(_FIRST_CHOICE[size], _FIRST_CHOICE[size + 1]):
         members, others = _unions(sieve, _CHOICES[index]), _unions(sieve, ~_CHOICES[index])
-        surplus = without_lowest(without_lowest(members))
-        if size >= 3:
-            surplus = without_lowest(surplus)
-        if size == 4:
+        surplus = members
+        for _ in range(size):
             surplus = without_lowest(surplus)
         found |= members & others & ~where_any(surplus)
     return lanes_with_any(found)  # type: ignore[no-any-return]
