@@ -35,6 +35,8 @@ def _start() -> None:
     for name, value in dask.config.get("distributed.nanny.pre-spawn-environ").items():
         if value is not None:
             os.environ.setdefault(name, str(value))
+    # Arrow would start a thread for jemalloc, and Python warns of a fork among threads.
+    os.environ.setdefault("JE_ARROW_MALLOC_CONF", "background_thread:false")
     # The server would look for modules in the current folder, and not where this process does.
     os.environ.update(PYTHONSAFEPATH="1", PYTHONPATH=os.pathsep.join(sys.path))
     ours = [name for name in list(sys.modules) if name.startswith("gridwright.jobs.")]

@@ -17,6 +17,7 @@ def fork_server_of(command):
 def test_a_job_outlives_a_worker_and_then_the_server(processes, tour_file, undisturbed, out):
     command = processes.gridwright("run", tour_file, "--out", out, "--workers", 1)
     more_parts(out)
+    assert fork_server_of(command).num_threads() == 1
     (worker,) = fork_server_of(command).children()
     processes.kill(worker.pid)
     more_parts(out)
