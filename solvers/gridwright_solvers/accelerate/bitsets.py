@@ -16,10 +16,10 @@ from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.core.imputils import RefType, iternext_impl
-from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+from numba.extending import lower_builtin, models, register_model, type_callable
 from numpy.typing import NDArray
 
-from gridwright_solvers.accelerate.jit import inline
+from gridwright_solvers.accelerate.jit import inline, primitive
 from gridwright_solvers.accelerate.lanes import WIDTH, new_vectors
 
 CAPACITY, SMALL_CAPACITY = 512, 256
@@ -29,7 +29,6 @@ SMALL_BITSET = np.dtype([("words", np.int64, SMALL_CAPACITY // 64)], align=True)
 Bitset: TypeAlias = Any
 
 _WORD = ir.IntType(64)
-primitive: Callable[[Callable[..., Any]], Callable[..., Any]] = intrinsic
 
 
 def padded_record(*fields: tuple[Any, ...]) -> np.dtype[np.void]:

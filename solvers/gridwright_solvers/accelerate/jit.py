@@ -1,8 +1,9 @@
 """The one place that holds Numba's settings.
 
-    @kernel    called from Python. Releases the GIL, and is cached on disk.
-    @routine   called from compiled code, and compiled as part of its kernel.
-    @inline    a routine that is always inlined, and so is every routine that it calls.
+    @kernel     called from Python. Releases the GIL, and is cached on disk.
+    @routine    called from compiled code, and compiled as part of its kernel.
+    @inline     a routine that is always inlined, and so is every routine that it calls.
+    @primitive  an operation that is written in LLVM's instructions.
 
 Called from Python, a routine runs as the plain function that it is.
 
@@ -15,7 +16,7 @@ from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.extending import register_jitable
+from numba.extending import intrinsic, register_jitable
 
 from gridwright_solvers.accelerate.cache import KernelCache
 from gridwright_solvers.accelerate.routines import RoutineCompiler
@@ -47,3 +48,8 @@ def routine(function: Function) -> Function:
 
 def inline(function: Function) -> Function:
     return cast(Function, register_jitable(forceinline=True, **_ROUTINE_SETTINGS)(function))
+
+
+def primitive(definition: Callable[..., Any]) -> Callable[..., Any]:
+    """Numba's `intrinsic`: the definition sees types, and returns a signature and an emitter."""
+    return cast(Callable[..., Any], intrinsic(definition))

@@ -17,9 +17,10 @@ import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+from numba.extending import lower_builtin, models, register_model, type_callable
 from numpy.typing import NDArray
 
+from gridwright_solvers.accelerate.jit import primitive
 from gridwright_solvers.accelerate.processor import lane_width
 
 Lanes: TypeAlias = Any
@@ -122,12 +123,7 @@ def _address(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     return builder.gep(builder.bitcast(array.data, vector.as_pointer()), [index])
 
 
-def _primitive(definition: Callable[..., Any]) -> Callable[..., Any]:
-    """Numba's `intrinsic`: the definition sees types, and returns a signature and an emitter."""
-    return intrinsic(definition)  # type: ignore[no-any-return]
-
-
-@_primitive
+@primitive
 def load(_: Any, vectors: Any, index: Any) -> Any:
     """`load(vectors, index)` is that vector."""
 
@@ -137,7 +133,7 @@ def load(_: Any, vectors: Any, index: Any) -> Any:
     return (_HELD_BY[vectors](vectors, index), emit) if vectors in _HELD_BY else None
 
 
-@_primitive
+@primitive
 def store(_: Any, vectors: Any, index: Any, vector: Any) -> Any:
     """`store(vectors, index, vector)` replaces that vector."""
 
@@ -148,7 +144,7 @@ def store(_: Any, vectors: Any, index: Any, vector: Any) -> Any:
     return (types.none(vectors, index, _HELD_BY[vectors]), emit) if vectors in _HELD_BY else None
 
 
-@_primitive
+@primitive
 def lane_of(_: Any, vectors: Any, lane: Any) -> Any:
     """`lane_of(vectors, lane)` is `vectors[:, lane]`, with a stride that the compiler knows."""
     view = types.Array(types.uint32, 1, "A")
@@ -171,7 +167,7 @@ def lane_of(_: Any, vectors: Any, lane: Any) -> Any:
     return (view(vectors, lane), emit) if _HELD_BY.get(vectors) == _LanesType(WIDE) else None
 
 
-@_primitive
+@primitive
 def broadcast(_: Any, word: Any) -> Any:
     """`broadcast(word)` has the word in every lane."""
 
@@ -181,7 +177,7 @@ def broadcast(_: Any, word: Any) -> Any:
     return _LanesType(WIDTH)(word), emit
 
 
-@_primitive
+@primitive
 def zeros(_: Any, vectors: Any) -> Any:
     """`zeros(vectors)` is a vector of zeros, as wide as those in the array."""
 
@@ -191,7 +187,7 @@ def zeros(_: Any, vectors: Any) -> Any:
     return (_HELD_BY[vectors](vectors), emit) if vectors in _HELD_BY else None
 
 
-@_primitive
+@primitive
 def nonzero(_: Any, vector: Any) -> Any:
     """`nonzero(vector)` is an integer in which bit `l` says that lane `l` is not zero."""
 

@@ -13,7 +13,8 @@ from numba import types
 from numba.core import cgutils
 from numpy.typing import ArrayLike, NDArray
 
-from gridwright_solvers.accelerate.bitsets import VALUE, primitive
+from gridwright_solvers.accelerate.bitsets import VALUE
+from gridwright_solvers.accelerate.jit import primitive
 
 LANES = 32
 
