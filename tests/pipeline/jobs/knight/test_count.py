@@ -44,6 +44,13 @@ def test_parts_too_small_to_be_of_use_are_enlarged():
     assert job.resolved(None).part_rows > 100_000
 
 
+def test_a_stored_count_is_not_told_of_another_part_size(caplog):
+    stored = parse_job(CLOSED_6X6 | {"board": "8x8", "part_rows": 1})
+    with caplog.at_level("INFO", "gridwright"):
+        assert stored.resolved(stored) == stored
+    assert not caplog.messages
+
+
 def test_parts_too_large_for_memory_are_made_smaller(cli):
     ended = cli("knight", "count", "8x8", "--closed", "--part-rows", "100M", "--dry-run")
     assert ended.code == 0

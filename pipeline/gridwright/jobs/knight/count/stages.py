@@ -64,7 +64,7 @@ class TourCountJob(TourCountSettings, Job):
 
     def resolved(self, stored: Self | None) -> Self:
         """A part must fit in memory. It reads from each of the step before, so they must be few."""
-        if self.list or not self.part_rows:
+        if self.list or not self.part_rows or stored:  # a folder keeps its own size
             return self
         least, most = effort(self.tours).peak_states // MOST_PARTS_A_STEP, self.default_part_rows()
         states = min(max(self.part_rows, least), most)
