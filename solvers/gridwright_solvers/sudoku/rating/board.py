@@ -25,14 +25,7 @@ from gridwright_solvers.accelerate.masks import (
     without_lowest,
 )
 from gridwright_solvers.sudoku.rating.effort import work_of
-from gridwright_solvers.sudoku.rating.geometry import (
-    ALL_NINE,
-    CELL_AT,
-    ROWS,
-    SEES,
-    UNITS,
-    UNITS_OF,
-)
+from gridwright_solvers.sudoku.rating.geometry import ALL_NINE, CELL_AT, ROWS, SEES, UNITS, UNITS_OF
 from gridwright_solvers.sudoku.rating.techniques import Technique
 
 NOTHING = -1

@@ -25,13 +25,7 @@ from gridwright_solvers.accelerate.bitsets import (
     put,
 )
 from gridwright_solvers.accelerate.jit import inline, kernel, routine
-from gridwright_solvers.accelerate.masks import (
-    LANES,
-    MaskArray,
-    load,
-    repeated,
-    store,
-)
+from gridwright_solvers.accelerate.masks import LANES, MaskArray, load, repeated, store
 from gridwright_solvers.sudoku.rating.board import (
     CELL_VECTORS,
     LOWEST_RATING,

@@ -5,11 +5,7 @@ Those n crossing lines get the digit from the first n, so it leaves their other 
 
 from gridwright_solvers.accelerate.each_bit import each_bit
 from gridwright_solvers.accelerate.jit import routine
-from gridwright_solvers.accelerate.masks import (
-    MaskArray,
-    repeated,
-    store,
-)
+from gridwright_solvers.accelerate.masks import MaskArray, repeated, store
 from gridwright_solvers.sudoku.rating.board import Board, conclude, mark, strike_in
 from gridwright_solvers.sudoku.rating.geometry import COLUMNS, ROWS
 from gridwright_solvers.sudoku.rating.locked_sets import list_locked_sets, sift, union

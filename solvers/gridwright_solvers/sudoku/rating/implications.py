@@ -76,11 +76,7 @@ TRAIL = np.dtype(
         ("size", np.int64),
         ("facts", np.uint16, FACTS),  # in the order of discovery; the first is the assumption
         ("length", np.int16, FACTS),  # [fact]: how many facts its proof has, or UNKNOWN
-        (
-            "cause",
-            np.int16,
-            FACTS + 1,
-        ),  # [fact]: a fact, or ~constraint if it was the last left
+        ("cause", np.int16, FACTS + 1),  # [fact]: a fact, or ~constraint if it was the last left
         ("needed", np.int8, FACTS),  # scratch for writing a proof
     ],
     align=True,

@@ -9,9 +9,7 @@ import numpy as np
 from gridwright_solvers.accelerate.bits import popcount, trailing_zeros
 from gridwright_solvers.accelerate.each_bit import each_bit
 from gridwright_solvers.accelerate.jit import routine
-from gridwright_solvers.accelerate.masks import (
-    MaskArray,
-)
+from gridwright_solvers.accelerate.masks import MaskArray
 from gridwright_solvers.sudoku.rating.board import Board, conclude, mark, strike_in
 from gridwright_solvers.sudoku.rating.geometry import (
     ALL_NINE,

@@ -49,11 +49,7 @@ from gridwright_solvers.sudoku.rating.techniques import Technique
 
 CASES = padded_record(
     ("reach", REACH),
-    (
-        "emptied",
-        SMALL_BITSET,
-        CONSTRAINTS,
-    ),  # [index]: the assumptions that turn its members off
+    ("emptied", SMALL_BITSET, CONSTRAINTS),  # [index]: the assumptions that turn its members off
     # [bit, number]: for each assumption, that bit of how many rounds it took to turn it off
     ("rounds", SMALL_BITSET, ((LONGEST // 2).bit_length(), CANDIDATES)),
     ("constraints", np.uint16, CONSTRAINTS),  # [index]: those that may give the cases

@@ -12,13 +12,7 @@ import numpy as np
 from gridwright_solvers.accelerate.bits import popcount, trailing_zeros
 from gridwright_solvers.accelerate.jit import inline, kernel, routine
 from gridwright_solvers.accelerate.masks import LANES, lanes_with_any, load, store, without_lowest
-from gridwright_solvers.sudoku.rating.board import (
-    SEEN_PLACES,
-    Board,
-    Boards,
-    Indices,
-    conclude,
-)
+from gridwright_solvers.sudoku.rating.board import SEEN_PLACES, Board, Boards, Indices, conclude
 from gridwright_solvers.sudoku.rating.geometry import CELL_AT, UNIT_SET
 from gridwright_solvers.sudoku.rating.implications import (
     CANDIDATES,

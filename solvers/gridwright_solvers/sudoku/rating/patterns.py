@@ -6,9 +6,7 @@ import numpy as np
 
 from gridwright_solvers.accelerate.bitsets import padded_record
 from gridwright_solvers.accelerate.jit import kernel, routine
-from gridwright_solvers.accelerate.masks import (
-    LANES,
-)
+from gridwright_solvers.accelerate.masks import LANES
 from gridwright_solvers.sudoku.rating.aligned import SURVEY, aligned_pair
 from gridwright_solvers.sudoku.rating.board import Board, Boards, Indices, take_step
 from gridwright_solvers.sudoku.rating.bug import bug

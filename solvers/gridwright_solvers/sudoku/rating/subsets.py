@@ -7,13 +7,7 @@ Each is the other's complement in the unit, so only the smaller of the two is lo
 from gridwright_solvers.accelerate.bits import popcount, trailing_zeros
 from gridwright_solvers.accelerate.each_bit import each_bit
 from gridwright_solvers.accelerate.jit import inline, routine
-from gridwright_solvers.accelerate.masks import (
-    MaskArray,
-    load,
-    repeated,
-    store,
-    where_any,
-)
+from gridwright_solvers.accelerate.masks import MaskArray, load, repeated, store, where_any
 from gridwright_solvers.sudoku.rating.board import Board, conclude, mark, strike_in
 from gridwright_solvers.sudoku.rating.geometry import CELL_AT
 from gridwright_solvers.sudoku.rating.locked_sets import list_locked_sets, sift, union

@@ -13,11 +13,7 @@ from gridwright_solvers.accelerate.bits import lowest_bit, popcount, trailing_ze
 from gridwright_solvers.accelerate.bitsets import each_member
 from gridwright_solvers.accelerate.each_bit import each_bit
 from gridwright_solvers.accelerate.jit import inline, routine
-from gridwright_solvers.accelerate.masks import (
-    lanes_with_any,
-    load,
-    without_lowest,
-)
+from gridwright_solvers.accelerate.masks import lanes_with_any, load, without_lowest
 from gridwright_solvers.sudoku.rating.board import (
     IN_ROWS,
     KEY,
