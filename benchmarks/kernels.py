@@ -4,6 +4,8 @@ Run as a program, this file is a peer itself. It uses only what the first releas
 another Python's Gridwright can race this one:
 
     scripts/benchmark sudoku --peer "release=RELEASE/.venv/bin/python benchmarks/kernels.py"
+
+Run that twice if the other Gridwright has not compiled its kernels yet.
 """
 
 import sys

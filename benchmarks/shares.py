@@ -1,11 +1,14 @@
 """How much of a whole command's CPU time goes to the work that it exists for.
 
-The command runs on 2 workers, and takes turns with that work alone in this process, on a sample.
+The command runs on 2 workers, and takes turns with that work alone in this process. There it is
+done on a sample, over and over for as many rows, so that both meet as much of the machine's drift.
 """
 
+import math
 import shutil
 from collections.abc import Callable
 from functools import partial
+from statistics import mean
 
 from benchmarks.check import write_lines
 from benchmarks.harness import Bench, benchmark, cpu_seconds
@@ -44,9 +47,10 @@ def _share(
         shutil.rmtree(out, ignore_errors=True)
         return bench.command(*command, "--workers", 2, "--out", out).cpu_seconds
 
+    def as_many_rows() -> float:
+        return rows / sample * mean(cpu_seconds(alone) for _ in range(math.ceil(rows / sample)))
+
     alone()  # compiles
-    kernel, job = bench.alternate(
-        {"alone": lambda: cpu_seconds(alone) * rows / sample, "whole": whole}
-    ).values()
+    kernel, job = bench.alternate({"alone": as_many_rows, "whole": whole}).values()
     what = f"{command[0]} {command[1]}, {rows:,} rows"
     bench.report(what, job, f"CPU s; alone {kernel:.1f}, or {kernel / job:.0%}")

@@ -1,4 +1,4 @@
-"""Draw speed.png from the first table of docs/reference/performance.md, where the figures stand."""
+"""Draw speed.png from the 9×9 kernel's table in docs/reference/performance.md."""
 
 import re
 from pathlib import Path
@@ -6,7 +6,7 @@ from pathlib import Path
 from matplotlib.figure import Figure
 
 HERE = Path(__file__).parent
-ROW = re.compile(r"^\| (.+?) \|[^|]+\|[^|]+\| ([\d.]+)× \| ([\d.]+)× \|$", re.MULTILINE)
+ROW = re.compile(r"^\| (.+?) \|(?:[^|\n]+\|){3} ([\d.]+)× \| ([\d.]+)× \|$", re.MULTILINE)
 
 
 def main() -> None:
@@ -21,7 +21,7 @@ def main() -> None:
         axes.bar_label(bars, fmt="%.1f×", padding=3, fontsize=8)
     axes.axvline(1, color="#333333", linewidth=1, linestyle=":")
     axes.set_yticks(range(len(rows)), [row[0].replace("`", "") for row in rows])
-    axes.set_xlabel("Speed on one core, as a multiple of tdoku's")
+    axes.set_xlabel("Speed on one core, as a multiple of the faster of tdoku and Schoku")
     axes.spines[["top", "right", "left"]].set_visible(False)
     axes.tick_params(left=False)
     axes.legend(frameon=False, loc="center right")

@@ -20,23 +20,23 @@ JOINED_SQUARES = 550_000
 TOUR_SEARCH_NODES = 5_500_000
 
 # knight generate
-SAMPLING_WORK = {"census": 1.3e7, "backbite": 1.3e10, "join": 1.2e6}  # see `work_per_tour`
+SAMPLING_WORK = {"census": 1.4e7, "backbite": 1.7e10, "join": 1.9e6}  # see `work_per_tour`
 STORED_SQUARES = 40_000_000
 
 # knight compare
-TRIALS = 2_500  # set up
+TRIALS = 3_300  # set up
 TRIAL_NODES = {
     "warnsdorff": 5_500_000,
     "backtrack": 8_000_000,
-    "pruned": 2_200_000,
+    "pruned": 3_500_000,
     "distance": 3_300_000,
-    "regions": 2_000_000,
+    "regions": 2_800_000,
 }
 
 # knight count
-STEPS = 8_000  # of the sweep, planned and begun
+STEPS = 14_000  # of the sweep, planned and begun
 STATES = {5: 5_000_000, 6: 2_300_000, 7: 2_000_000, 8: 1_400_000}  # advanced a step, by the width
-STATE_BYTES = 600_000_000  # on top of that: added up and copied
+STATE_BYTES = 800_000_000  # on top of that: added up and copied
 LISTED_SQUARES = 12_000_000
 
 # sudoku generate
@@ -52,11 +52,11 @@ ANSWER_BYTES = 1_100_000  # on top of that: words that are searched for a grid
 
 # The further columns of sudoku generate and check
 RATED_BY_LEVEL = {
-    "easy": 150_000,
+    "easy": 250_000,
     "medium": 75_000,
     "hard": 25_000,
     "expert": 5_000,
-    "extreme": 400,
+    "extreme": 650,
 }
 RATED_BY_CEILING = {2.5: 75_000, 6.1: 28_000, 7.5: 10_000}  # random puzzles
 RATED_BY_RATING = {2.5: 75_000, 6.1: 28_000, 7.9: 5_000, 8.9: 500, 9.2: 95, 10.8: 4, 11.6: 0.8}
@@ -73,7 +73,7 @@ DISGUISED_WITH_STEPS = 300
 
 # sudoku search
 PREPARED_GRIDS = {4: 300, 6: 100, 9: 30}  # by size: their unavoidable sets and branches listed
-CLUE_SEARCH_NODES = 2_800_000
+CLUE_SEARCH_NODES = 1_500_000
 
 # sudoku count, of 9×9 grids
 BAND_CLASSES = 100
