@@ -39,8 +39,9 @@ _EMBEDDED_SETTINGS = {
     # Dask's default makes malloc return every large array to the system, and fault it in again.
     "distributed.nanny.pre-spawn-environ.MALLOC_TRIM_THRESHOLD_": 1 << 28,
     "distributed.nanny.pre-spawn-environ.MALLOC_MMAP_THRESHOLD_": 1 << 25,
-    # So would Arrow's own allocator.
-    "distributed.nanny.pre-spawn-environ.ARROW_DEFAULT_MEMORY_POOL": "system",
+    # So would Arrow's mimalloc, unless it waits so many milliseconds. Arrow must not use malloc
+    # instead, because its aligned buffers fragment that heap, which then grows with every part.
+    "distributed.nanny.pre-spawn-environ.MIMALLOC_PURGE_DELAY": 10_000,
     # Dask's watch on itself, which would cost each process a few hundredths of a core.
     "distributed.worker.profile.enabled": False,
     "distributed.admin.tick.interval": "500ms",
