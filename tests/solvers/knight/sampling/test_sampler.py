@@ -1,8 +1,4 @@
 import hashlib
-import os
-import subprocess
-import sys
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -18,6 +14,7 @@ from gridwright_solvers.knight.sampling.backbite import make_chain, run_chains
 from gridwright_solvers.knight.sampling.paths import canonical, symmetries
 from gridwright_solvers.knight.sampling.sampler import draw_tours
 from tests.oracles import sampling as oracle
+from tests.processors import PLAIN, printed_on
 
 
 def ask(rows, cols, closed=False, start=None):
@@ -123,9 +120,4 @@ def by_each_method():
 
 @pytest.mark.slow
 def test_a_processor_without_avx_gives_the_same_tours_within_bounds():
-    script = "from tests.solvers.knight.sampling.test_sampler import *; print(by_each_method())"
-    plain = {"GRIDWRIGHT_LANES": "4", "NUMBA_CPU_NAME": "generic", "NUMBA_BOUNDSCHECK": "1"}
-    printed = subprocess.check_output(
-        [sys.executable, "-c", script], env=os.environ | plain, cwd=Path(__file__).parents[4]
-    )
-    assert printed.decode().strip() == by_each_method()
+    assert printed_on(PLAIN, by_each_method) == by_each_method()

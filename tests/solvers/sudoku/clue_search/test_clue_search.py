@@ -1,10 +1,6 @@
-import os
-import subprocess
-import sys
 import zlib
 from itertools import combinations, permutations
 from math import comb
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -21,6 +17,7 @@ from gridwright_solvers.sudoku.counting.distinct import distinct_grids
 from gridwright_solvers.sudoku.shapes import CLASSIC, Shape, from_text
 from gridwright_solvers.sudoku.solving import solve
 from tests.oracles.census import all_4x4_grids, differences_4x4, full_grids, unique_puzzles_4x4
+from tests.processors import PLAIN, printed_on
 
 FOUR, SIX = Shape(2, 2), Shape(2, 3)
 GRID = from_text(
@@ -143,20 +140,13 @@ def portions():
 @pytest.mark.parametrize(
     "processor",
     [
-        {"GRIDWRIGHT_LANES": "4", "NUMBA_CPU_NAME": "generic", "NUMBA_BOUNDSCHECK": "1"},
+        PLAIN,
         pytest.param({"GRIDWRIGHT_LANES": "8"}, marks=pytest.mark.long),
     ],
     ids=["4 lanes, no AVX, bounds checked", "8 lanes"],
 )
 def test_every_processor_gives_the_same_portions(processor):
-    script = "from tests.solvers.sudoku.clue_search.test_clue_search import *; print(portions())"
-    printed = subprocess.check_output(
-        [sys.executable, "-c", script],
-        env=os.environ | processor,
-        cwd=Path(__file__).parents[4],
-        text=True,
-    )
-    assert printed.strip() == str(expected := portions())
+    assert printed_on(processor, portions) == str(expected := portions())
     assert len(expected) > 2
 
 

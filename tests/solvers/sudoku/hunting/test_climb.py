@@ -1,10 +1,6 @@
 """Climbs: what they promise of their finds, and that they never change."""
 
 import hashlib
-import os
-import subprocess
-import sys
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -20,6 +16,7 @@ from gridwright_solvers.sudoku.nine.minimal import is_minimal
 from gridwright_solvers.sudoku.nine.solve import count_solutions
 from gridwright_solvers.sudoku.rating.ladder import rate
 from gridwright_solvers.sudoku.shapes import from_text
+from tests.processors import PLAIN, printed_on
 
 HARD = from_text(
     "..14.....6....7.9.....8....7.9.1.5.........3..2...4..7..53...7..4..7.8..3....6..2"
@@ -74,13 +71,10 @@ def test_climbs_by_resistance_never_change():
 @pytest.mark.parametrize(
     "processor",
     [
-        {"GRIDWRIGHT_LANES": "4", "NUMBA_CPU_NAME": "generic", "NUMBA_BOUNDSCHECK": "1"},
+        PLAIN,
         {"GRIDWRIGHT_LANES": "8"},
     ],
     ids=["4 lanes, no AVX, bounds checked", "8 lanes"],
 )
 def test_every_processor_gives_the_same_scores(processor):
-    script = "from tests.solvers.sudoku.hunting.test_climb import *; print(fingerprint())"
-    command, root = [sys.executable, "-c", script], Path(__file__).parents[4]
-    printed = subprocess.check_output(command, env=os.environ | processor, cwd=root, text=True)
-    assert printed.strip() == fingerprint()
+    assert printed_on(processor, fingerprint) == fingerprint()

@@ -1,9 +1,5 @@
 import hashlib
-import os
-import subprocess
-import sys
 from itertools import combinations
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -13,6 +9,7 @@ from gridwright_solvers.sudoku.nine.generate import confirm, generate
 from gridwright_solvers.sudoku.nine.solve import count_solutions, solve
 from gridwright_solvers.sudoku.shapes import to_text
 from tests.oracles import nine as oracle
+from tests.processors import PLAIN, printed_on
 
 # Stored corpora are promised to be reproducible. If these change, the change is the fault.
 GOLDEN_FIRST_ROW = (
@@ -42,21 +39,14 @@ def test_the_golden_corpus():
 @pytest.mark.parametrize(
     "processor",
     [
-        {"GRIDWRIGHT_LANES": "4", "NUMBA_CPU_NAME": "generic", "NUMBA_BOUNDSCHECK": "1"},
+        PLAIN,
         pytest.param({"GRIDWRIGHT_LANES": "8"}, marks=pytest.mark.long),
         {"GRIDWRIGHT_LANES": "16"},
     ],
     ids=["4 lanes, no AVX, bounds checked", "8 lanes", "16 lanes"],
 )
 def test_every_processor_gives_the_same_results(processor):
-    script = "from tests.solvers.sudoku.nine.test_generate import *; print(fingerprint())"
-    printed = subprocess.check_output(
-        [sys.executable, "-c", script],
-        env=os.environ | processor,
-        cwd=Path(__file__).parents[4],
-        text=True,
-    )
-    assert printed.strip() == fingerprint()
+    assert printed_on(processor, fingerprint) == fingerprint()
 
 
 def test_a_row_depends_on_its_seed_and_id_alone():

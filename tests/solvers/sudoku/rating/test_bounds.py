@@ -1,16 +1,13 @@
 """No position takes a kernel beyond its arrays, and the steps do not depend on the processor."""
 
 import hashlib
-import os
-import subprocess
-import sys
-from pathlib import Path
 
 import numpy as np
 import pytest
 
 from gridwright_solvers.sudoku.rating.ladder import rate
 from gridwright_solvers.sudoku.rating.techniques import FIRST_TOP
+from tests.processors import PLAIN, printed_on
 from tests.solvers.sudoku.rating.examples import PUZZLES
 
 
@@ -38,9 +35,4 @@ def digest_of_steps():
 
 @pytest.mark.slow
 def test_a_processor_without_avx_takes_the_same_steps_within_bounds():
-    script = "from tests.solvers.sudoku.rating.test_bounds import *; print(digest_of_steps())"
-    plain = {"GRIDWRIGHT_LANES": "4", "NUMBA_CPU_NAME": "generic", "NUMBA_BOUNDSCHECK": "1"}
-    printed = subprocess.check_output(
-        [sys.executable, "-c", script], env=os.environ | plain, cwd=Path(__file__).parents[4]
-    )
-    assert printed.decode().strip() == digest_of_steps()
+    assert printed_on(PLAIN, digest_of_steps) == digest_of_steps()
