@@ -63,13 +63,19 @@ def swb01(command: list[str], file: Path) -> Answers:
     return Answers(run.cpu_seconds, checksums(from_lines(run.output)))
 
 
-AS_SHIPPED = {"schoku": ("count", schoku), "skfr": ("rate", skfr), "swb01": ("minlex", swb01)}
+AS_SHIPPED = {
+    "schoku": ("count", schoku),
+    "skfr": ("rate", skfr),
+    "swb01": ("minlex", swb01),
+    "clingo": ("tour", None),
+}
+"""The one task of each program, and what runs it. `shapes.py` runs clingo."""
 
 
 def ask(bench: Bench, name: str, task: str, work: Work) -> Answers | None:
     """What a peer makes of the work, or None if it does not offer the task."""
     offered, program = AS_SHIPPED.get(name, (task, None))
-    if task != offered or name == "clingo":
+    if task != offered:
         return None
     file = bench.folder / "puzzles.txt"
     if not isinstance(work, int):
