@@ -16,10 +16,10 @@ from typing import Any, TypeAlias
 import numpy as np
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils
 from numba.extending import lower_builtin, models, register_model, type_callable
 from numpy.typing import NDArray
 
+from gridwright_solvers.accelerate.addresses import check_bounds, vector_address
 from gridwright_solvers.accelerate.jit import primitive
 from gridwright_solvers.accelerate.processor import lane_width
 
@@ -108,27 +108,13 @@ type_callable(operator.invert)(
 lower_builtin(operator.invert, _LanesType)(lambda _, builder, __, values: builder.not_(values[0]))
 
 
-def _check_bounds(context: Any, builder: Any, index: Any, count: Any) -> None:
-    if context.enable_boundscheck:
-        with cgutils.if_unlikely(builder, builder.icmp_unsigned(">=", index, count)):
-            context.call_conv.return_user_exc(builder, IndexError, ("index is out of bounds",))
-
-
-def _address(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-    """Where vector `values[1]` of the array `values[0]` lies."""
-    array = context.make_array(signature.args[0])(context, builder, values[0])
-    index = context.cast(builder, values[1], signature.args[1], types.intp)
-    vector = context.get_value_type(_HELD_BY[signature.args[0]])
-    _check_bounds(context, builder, index, builder.udiv(array.nitems, index.type(vector.count)))
-    return builder.gep(builder.bitcast(array.data, vector.as_pointer()), [index])
-
-
 @primitive
 def load(_: Any, vectors: Any, index: Any) -> Any:
     """`load(vectors, index)` is that vector."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return builder.load(_address(context, builder, signature, values), align=4)
+        address = vector_address(context, builder, signature, values, _HELD_BY[vectors])
+        return builder.load(address, align=4)
 
     return (_HELD_BY[vectors](vectors, index), emit) if vectors in _HELD_BY else None
 
@@ -138,7 +124,8 @@ def store(_: Any, vectors: Any, index: Any, vector: Any) -> Any:
     """`store(vectors, index, vector)` replaces that vector."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        builder.store(values[2], _address(context, builder, signature, values), align=4)
+        address = vector_address(context, builder, signature, values, _HELD_BY[vectors])
+        builder.store(values[2], address, align=4)
         return context.get_dummy_value()
 
     return (types.none(vectors, index, _HELD_BY[vectors]), emit) if vectors in _HELD_BY else None
@@ -152,7 +139,7 @@ def lane_of(_: Any, vectors: Any, lane: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         whole = context.make_array(vectors)(context, builder, values[0])
         index = context.cast(builder, values[1], signature.args[1], types.intp)
-        _check_bounds(context, builder, index, index.type(WIDE))
+        check_bounds(context, builder, index, index.type(WIDE))
         part = context.make_array(view)(context, builder)
         context.populate_array(
             part,

@@ -13,6 +13,7 @@ from numba import types
 from numba.core import cgutils
 from numpy.typing import ArrayLike, NDArray
 
+from gridwright_solvers.accelerate.addresses import vector_address
 from gridwright_solvers.accelerate.bitsets import VALUE
 from gridwright_solvers.accelerate.jit import primitive
 
@@ -37,24 +38,13 @@ def _holds_masks(kind: Any) -> bool:
     return isinstance(kind, types.Array) and (kind.dtype, kind.layout) == (types.int16, "C")
 
 
-def _address(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-    """Where vector `values[1]` of the array `values[0]` lies."""
-    array = context.make_array(signature.args[0])(context, builder, values[0])
-    index = context.cast(builder, values[1], signature.args[1], types.intp)
-    if context.enable_boundscheck:
-        cgutils.do_boundscheck(
-            context, builder, index, builder.udiv(array.nitems, index.type(LANES))
-        )
-    vectors = builder.bitcast(array.data, context.get_value_type(VALUE).as_pointer())
-    return builder.gep(vectors, [index])
-
-
 @primitive
 def load(_: Any, array: Any, index: Any) -> Any:
     """`load(array, index)` is that vector."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return builder.load(_address(context, builder, signature, values), align=2)
+        address = vector_address(context, builder, signature, values, VALUE)
+        return builder.load(address, align=2)
 
     return (VALUE(array, index), emit) if _holds_masks(array) else None
 
@@ -64,7 +54,8 @@ def store(_: Any, array: Any, index: Any, masks: Any) -> Any:
     """`store(array, index, masks)` replaces that vector."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        builder.store(values[2], _address(context, builder, signature, values), align=2)
+        address = vector_address(context, builder, signature, values, VALUE)
+        builder.store(values[2], address, align=2)
         return context.get_dummy_value()
 
     return (types.none(array, index, VALUE), emit) if _holds_masks(array) else None
