@@ -40,6 +40,17 @@ def test_ctrl_c_sigterm_and_kill_lose_nothing(processes, cli, tour_file, undistu
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize("send", [os.kill, os.killpg])
+def test_sigterm_while_the_workers_start_ends_quietly(processes, tour_file, out, send):
+    command = processes.gridwright("run", tour_file, "--out", out, "--workers", 2)
+    client = psutil.Process(command.pid)
+    until(lambda: any(each.children() for each in client.children()), "a worker's process")
+    send(command.pid, signal.SIGTERM)
+    assert command.wait() == 130
+    assert "Traceback" not in command.said()
+
+
+@pytest.mark.slow
 def test_workers_die_join_and_retire_then_the_client_dies(
     processes, cli, tour_file, undisturbed, out
 ):

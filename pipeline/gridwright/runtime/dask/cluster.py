@@ -115,7 +115,7 @@ def embedded_cluster(workers: int) -> Iterator[Client]:
     _allow_open_files(workers)
     with dask.config.set(_EMBEDDED_SETTINGS), _main_hidden(), ExitStack() as stack:
         stack.enter_context(_dask_silenced())
-        with _interrupts_held():
+        with _interrupts_held(), _termination_put_off():
             stack.enter_context(dask.config.set({fork_server.METHOD: fork_server.start_method()}))
             cluster = LocalCluster(
                 n_workers=workers,
@@ -235,3 +235,19 @@ def _interrupts_held() -> Iterator[None]:
         yield
     finally:
         signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+
+
+@contextmanager
+def _termination_put_off() -> Iterator[None]:
+    """Dask cannot close a cluster that is half started. A mask would pass on to the workers."""
+    if not own_process.is_tuned or threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    heard: list[int] = []
+    handler = signal.signal(signal.SIGTERM, lambda number, _: heard.append(number))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, handler)
+        if heard:
+            signal.raise_signal(signal.SIGTERM)
