@@ -12,6 +12,11 @@ def first_few(lines: Sequence[str], most: int = 10) -> list[str]:
     return [*lines[:most], *[f"... and {len(lines) - most:,} more"] * (len(lines) > most)]
 
 
+def to_one_digit(number: float) -> float:
+    """Rounded to one significant digit."""
+    return float(f"{number:.0e}")
+
+
 def size_text(size: float) -> str:
     for unit in ("bytes", "kB", "MB", "GB", "TB"):
         if size < 999.5:

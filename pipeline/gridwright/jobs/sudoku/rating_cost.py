@@ -10,6 +10,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from gridwright.jobs import rates
+from gridwright.units import to_one_digit
 from gridwright_solvers.sudoku.rating.ladder import rate
 from gridwright_solvers.sudoku.rating.trials import te_depth
 from gridwright_solvers.sudoku.shapes import Grids
@@ -34,7 +35,7 @@ def unusual_weight(sample: Grids, ceiling: float) -> float | None:
     likely[shallow] = np.where(quick.lower_bound, _JUST_ABOVE, quick.rating)
     each = [at_rating(_WEIGHT_BY_RATING, rating) for rating in np.minimum(likely, ceiling)]
     weight = (each + _WEIGHT_BY_DEPTH[np.maximum(depths, 0)]).sum() / max(len(sample), 1)
-    return float(f"{weight:.0e}") if weight > 3 * usual_weight(ceiling) else None
+    return to_one_digit(weight) if weight > 3 * usual_weight(ceiling) else None
 
 
 def weight_with_steps(weight: float) -> float:

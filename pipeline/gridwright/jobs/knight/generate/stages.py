@@ -24,6 +24,7 @@ from gridwright.jobs.base import (
     refuse_fewer_rows,
 )
 from gridwright.jobs.knight.generate.settings import TourCorpusSettings
+from gridwright.units import to_one_digit
 from gridwright_solvers.errors import BadInput
 from gridwright_solvers.knight.check.corpora import are_moves
 from gridwright_solvers.knight.sampling.paths import Paths, canonical
@@ -76,7 +77,7 @@ class TourCorpusJob(TourCorpusSettings, Job):
 
     def default_part_rows(self) -> int:
         rows = max(1.0, min(_PART_WEIGHT / self._row_weight, _PART_SQUARES / self._row_numbers))
-        return int(float(f"{rows:.0e}"))  # one significant digit
+        return int(to_one_digit(rows))
 
     def estimate(self) -> Estimate:
         if min(self.part_rows, self.count) > (most := _MOST_PART_SQUARES // self._row_numbers):

@@ -47,6 +47,7 @@ from gridwright.jobs.sudoku.generate.settings import GenerateSettings
 from gridwright.jobs.sudoku.rating_cost import seconds_to_rate, seconds_with_steps
 from gridwright.jobs.sudoku.ratings import Checkpoint, explained_lines, rating_arrays
 from gridwright.jobs.sudoku.settings import LADDER, Scale
+from gridwright.units import to_one_digit
 from gridwright_solvers.sudoku import corpus
 from gridwright_solvers.sudoku.any_size.singles import by_singles
 from gridwright_solvers.sudoku.equivalence.canonical import canonical
@@ -98,7 +99,7 @@ class GenerateJob(GenerateSettings, Job):
 
     def default_part_rows(self) -> int:
         rows = max(1.0, _PART_WEIGHT / self._mean(self._row_weight))
-        return int(float(f"{rows:.0e}"))  # one significant digit
+        return int(to_one_digit(rows))
 
     def estimate(self) -> Estimate:
         row_bytes = self.size**2 * (0.75 if self.size <= 9 else 1.1)
