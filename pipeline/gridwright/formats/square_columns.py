@@ -42,7 +42,7 @@ def find_columns(names: Sequence[str]) -> TourColumns | None:
     return None
 
 
-def whole_number(cell: str) -> int:
+def number_in_cell(cell: str) -> int:
     """Also `7.`, `7.0` and `7.000e+00`, which is how NumPy and spreadsheets save a 7."""
     if len(cell) < 10 and cell.isdecimal():
         return int(cell)

@@ -36,7 +36,7 @@ from gridwright.storage import Store
 from gridwright.units import first_few
 from gridwright.workflows.status import step_status
 from gridwright.workflows.steps import StoredStep, stored_steps
-from gridwright.workflows.view_steps import settings_of, write_view
+from gridwright.workflows.view_steps import view_settings, write_view
 from gridwright_solvers.errors import BadInput, GridwrightError, Impossible, JobFailed, Undecided
 
 log = logging.getLogger("gridwright")
@@ -189,7 +189,7 @@ class _WorkflowRun(Observer):
     def _write_view(self, stored: StoredStep) -> None:
         if (until := self._until(stored)) is not None and until < time.time():
             raise OutOfTime
-        settings = settings_of(stored.step)
+        settings = view_settings(stored.step)
         is_free = stored.results() is not None or not stored.store.exists(settings.file)
         if not (is_free or getattr(settings, "force", False)):
             raise BadInput(f"{stored.store.location(settings.file)} is in the way. Move it.")

@@ -42,7 +42,7 @@ VIEW_SETTINGS: dict[str, type[ReportStep | ExportStep]] = {
 }
 
 
-def settings_of(step: WorkflowStep) -> ReportStep | ExportStep:
+def view_settings(step: WorkflowStep) -> ReportStep | ExportStep:
     given: dict[str, Any] = {key: value for key, value in step.settings.items() if key != "kind"}
     return VIEW_SETTINGS[step.kind].parse(given)
 
@@ -51,7 +51,7 @@ def check_view(step: WorkflowStep, workflow: Workflow, table: Table | None) -> N
     """Refuse what can be seen to be wrong before there are any rows in `table`."""
     from gridwright.views.export.export import check_export
 
-    settings = settings_of(step)
+    settings = view_settings(step)
     if not step.needs:
         DatasetReader(step.locations[settings.dataset])
     if isinstance(settings, ExportStep):
@@ -64,7 +64,7 @@ def write_view(store: Store, step: WorkflowStep, workflow: Workflow) -> int | No
     from gridwright.views.export.export import export, export_sweep
     from gridwright.views.report.page import write_report
 
-    settings, reader = settings_of(step), _reader(store, step, workflow)
+    settings, reader = view_settings(step), _reader(store, step, workflow)
     file = step_store(store, step).location(settings.file)
     if isinstance(settings, ReportStep):
         write_report(reader, file, force=True)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from itertools import dropwhile, groupby
 from typing import Any
 
-from gridwright.formats.square_columns import TourColumns, find_columns, whole_number
+from gridwright.formats.square_columns import TourColumns, find_columns, number_in_cell
 from gridwright_solvers.errors import BadInput
 from gridwright_solvers.knight.board import Square
 
@@ -55,7 +55,7 @@ def _squares_in(line: str, axes: int, in_a_row: int) -> list[Written]:
     parts = [part for word in words for part in word.split(",")]
     if all(_CHESS.fullmatch(part) for part in parts):
         return list(parts)
-    numbers = [whole_number(part) for part in parts]
+    numbers = [number_in_cell(part) for part in parts]
     lengths = {word.count(",") + 1 for word in words}
     is_ungrouped = lengths == {1} or len(words) == 1
     if lengths != {axes} and not (is_ungrouped and len(numbers) in (axes, axes * in_a_row)):
@@ -106,8 +106,8 @@ def _under_header(names: list[str], lines: list[tuple[int, str]]) -> Iterator[li
             continue
         try:
             record = dict(zip(names, fields, strict=True))
-            step = whole_number(record[columns.step]) if columns.step else None
-            square = tuple(whole_number(record[axis]) for axis in columns.axes)
+            step = number_in_cell(record[columns.step]) if columns.step else None
+            square = tuple(number_in_cell(record[axis]) for axis in columns.axes)
         except ValueError:
             raise BadInput(f"Line {at}, {line.strip()!r:.40}, does not fit the header.") from None
         if step is not None and before != step - 1:

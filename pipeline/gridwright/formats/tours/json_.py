@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from gridwright.formats.square_columns import find_columns, whole_number
+from gridwright.formats.square_columns import find_columns, number_in_cell
 from gridwright.formats.tours.numbers import SEVERAL, SHORTEST, Numbers
 from gridwright_solvers.errors import BadInput
 
@@ -75,5 +75,5 @@ def _numbers(tour: list[Any]) -> Numbers | str:
     cells = np.array(tour, dtype=object)
     if cells.size == 0 or any(isinstance(cell, list) for cell in cells.flat):
         raise ValueError("has lists that are empty or differ in length")
-    numbers = [whole_number(str(cell)) for cell in cells.flat]
+    numbers = [number_in_cell(str(cell)) for cell in cells.flat]
     return Numbers(np.array(numbers, np.int32).reshape(cells.shape), columns)

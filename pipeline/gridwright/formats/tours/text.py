@@ -16,7 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gridwright.formats.fields import Fields, each_record
-from gridwright.formats.square_columns import TourColumns, find_columns, whole_number
+from gridwright.formats.square_columns import TourColumns, find_columns, number_in_cell
 from gridwright.formats.tours.json_ import from_json
 from gridwright.formats.tours.numbers import Numbers
 from gridwright_solvers.errors import BadInput
@@ -133,7 +133,7 @@ def _rectangle(text: str, rows: Iterable[tuple[int, list[str]]], width: int) -> 
                 raise ValueError(
                     f"has {fault}; one tour is judged at a time, and `holes` must name any holes"
                 )
-            numbers.extend(map(whole_number, cells))
+            numbers.extend(map(number_in_cell, cells))
         except ValueError as error:
             raise BadInput(f"line {at} {error}") from None
     if not numbers:

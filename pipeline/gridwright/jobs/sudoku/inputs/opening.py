@@ -5,7 +5,6 @@ from typing import IO
 
 import pyarrow as pa
 
-from gridwright.formats import text
 from gridwright.formats.puzzles.recognise import recognise
 from gridwright.formats.puzzles.rows import (
     Entry,
@@ -15,17 +14,17 @@ from gridwright.formats.puzzles.rows import (
     Share,
     UnclearColumn,
 )
-from gridwright.formats.text import Unreadable
+from gridwright.formats.text import Unreadable, plain_blocks
 from gridwright.jobs.sudoku.inputs.files import File
 from gridwright_solvers.errors import BadInput
 
 LARGEST_SWELLING = 2000
 
 
-def plain_blocks(stream: IO[bytes], file: File, encoding: str | None) -> Iterator[bytes]:
-    """The file unpacked and in UTF-8."""
+def bounded_blocks(stream: IO[bytes], file: File, encoding: str | None) -> Iterator[bytes]:
+    """The file unpacked and in UTF-8, unless it swells beyond all measure."""
     total = 0
-    for block in text.plain_blocks(stream, file.source, encoding):
+    for block in plain_blocks(stream, file.source, encoding):
         if (total := total + len(block)) > max(1 << 30, LARGEST_SWELLING * file.size):
             raise Unreadable(
                 f"{file.source} unpacks to over {LARGEST_SWELLING:,} times its size, "
@@ -34,7 +33,7 @@ def plain_blocks(stream: IO[bytes], file: File, encoding: str | None) -> Iterato
         yield block
 
 
-def open_reader(stream: IO[bytes], file: File, options: ReadOptions) -> Reader:
+def reader_of(stream: IO[bytes], file: File, options: ReadOptions) -> Reader:
     """A stray file in a folder that cannot be read becomes one malformed row."""
     try:
         reader = recognise(stream, options)

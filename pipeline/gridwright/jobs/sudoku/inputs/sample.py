@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from gridwright.formats.puzzles.rows import ReadOptions, Share, tabulate, to_grids
 from gridwright.jobs.sudoku.inputs.files import File, list_files, open_file
-from gridwright.jobs.sudoku.inputs.opening import open_reader
+from gridwright.jobs.sudoku.inputs.opening import reader_of
 from gridwright.jobs.sudoku.inputs.settings import Inputs
 from gridwright.jobs.sudoku.inputs.survey import FEW_PUZZLES, unpacked_start
 from gridwright_solvers.sudoku.shapes import Grids
@@ -34,7 +34,7 @@ def _read(file: File, options: ReadOptions, places: int, size: int) -> Iterator[
         stream, _ = unpacked_start(whole, file, options.encoding)
         if stream is None:
             return
-        reader = open_reader(stream, file, options)
+        reader = reader_of(stream, file, options)
         shares = max(1, stream.seek(0, io.SEEK_END) // _SHARE_BYTES * reader.splits)
         for number in _evenly(range(shares), places):
             rows = 0

@@ -31,7 +31,7 @@ from gridwright.jobs.base import Part, Stage, Summary
 from gridwright.jobs.sudoku.columns import SPLIT
 from gridwright.jobs.sudoku.inputs.carried import TYPES, carried_keys, own_columns
 from gridwright.jobs.sudoku.inputs.files import File, list_files, open_file, require_same
-from gridwright.jobs.sudoku.inputs.opening import open_reader, plain_blocks
+from gridwright.jobs.sudoku.inputs.opening import bounded_blocks, reader_of
 from gridwright.jobs.sudoku.inputs.row_files import load_rows, save_rows
 from gridwright.jobs.sudoku.inputs.settings import Inputs
 from gridwright.jobs.sudoku.inputs.spool import open_spool, spool
@@ -135,9 +135,9 @@ class _InputStages:
             encoding = encoding_of(stream, file.source, self.options.encoding)
             scratch.save_json(f"{folder}/encoding", encoding)
             if not is_plain(stream, encoding):
-                spool(_checked(plain_blocks(stream, file, encoding), part), scratch, folder)
+                spool(_checked(bounded_blocks(stream, file, encoding), part), scratch, folder)
         with self._open(scratch, file, folder) as (stream, _):
-            return {"shares": [_count_shares(stream, open_reader(stream, file, self.options))]}
+            return {"shares": [_count_shares(stream, reader_of(stream, file, self.options))]}
 
     def _read(self, firsts: NDArray[np.int64], are_many: bool, part: Part) -> Summary:
         """One share of a large file, or all of a group of small ones."""
@@ -197,13 +197,13 @@ class _InputStages:
                     yield spooled, encoding
             else:
                 with SpooledTemporaryFile(SHARE_BYTES) as copy:
-                    for block in plain_blocks(stream, file, encoding):
+                    for block in bounded_blocks(stream, file, encoding):
                         copy.write(block)
                     yield copy, encoding
 
     def _reader(self, stream: IO[bytes], file: File) -> tuple[Reader, dict[str, str]]:
         """A reader, and the file's columns that it carries, each with its key in the job."""
-        reader, keys = open_reader(stream, file, self.options), {k: k for k in self.options.keep}
+        reader, keys = reader_of(stream, file, self.options), {k: k for k in self.options.keep}
         if self.ours is None or not (keys or self.keeps_splits):
             return reader, keys
         own = own_columns(stream) if reader.columns else set()
@@ -219,7 +219,7 @@ class _InputStages:
             is_carried = SPLIT.name in self.options.keep and SPLIT.name not in self.ours
             keys.setdefault(SPLIT.name, SPLIT.name if is_carried else _UNSEEN)
         if not set(keys) <= set(self.options.keep):
-            reader = open_reader(stream, file, self.options._replace(keep=tuple(keys)))
+            reader = reader_of(stream, file, self.options._replace(keep=tuple(keys)))
         return reader, keys
 
     def _conform(self, table: pa.Table) -> pa.Table:

@@ -23,7 +23,7 @@ from gridwright.jobs.sudoku.inputs.files import (
     require_same,
     stamp_of,
 )
-from gridwright.jobs.sudoku.inputs.opening import open_reader, plain_blocks
+from gridwright.jobs.sudoku.inputs.opening import bounded_blocks, reader_of
 from gridwright.jobs.sudoku.inputs.pipes import PIPE, piped_words
 from gridwright.jobs.sudoku.inputs.settings import Inputs, TypeName
 from gridwright_solvers.errors import BadInput
@@ -121,7 +121,7 @@ def _survey(files: Sequence[File], options: ReadOptions) -> _Survey:
             unpacked += swelling
             if stream is None:
                 continue
-            reader = open_reader(stream, file, options)
+            reader = reader_of(stream, file, options)
             if types := reader.columns:
                 headers.append(_Header(file.source, types, own_columns(stream) & {*types}))
             if sizes and not is_few():
@@ -166,7 +166,7 @@ def unpacked_start(
     if is_plain(stream, encoding := encoding_of(stream, file.source, encoding)):
         return stream, 0
     start = bytearray()
-    for block in plain_blocks(stream, file, encoding):
+    for block in bounded_blocks(stream, file, encoding):
         start += block
         if len(start) > FEW_BYTES:
             swelling = max(FEW_BYTES, len(start) * file.size // max(stream.tell(), 1) - file.size)

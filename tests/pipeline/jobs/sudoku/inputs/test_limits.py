@@ -8,7 +8,7 @@ import pytest
 
 from gridwright.formats.puzzles import workbook
 from gridwright.jobs.sudoku.inputs.files import list_files
-from gridwright.jobs.sudoku.inputs.opening import plain_blocks
+from gridwright.jobs.sudoku.inputs.opening import bounded_blocks
 from gridwright_solvers.errors import BadInput
 from tests.oracles.puzzle_files import made_up, workbook_bytes
 
@@ -26,7 +26,7 @@ def comments(size):
 def unpacked_size(path):
     (file,) = list_files([path.name], [str(path)])
     with path.open("rb") as stream:
-        return sum(map(len, plain_blocks(stream, file, None)))
+        return sum(map(len, bounded_blocks(stream, file, None)))
 
 
 def test_any_file_may_unpack_to_a_gigabyte_and_no_more(tmp_path):
