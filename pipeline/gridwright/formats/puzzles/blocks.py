@@ -12,7 +12,14 @@ from typing import IO, NamedTuple
 
 from gridwright.formats.fields import Fields, each_record
 from gridwright.formats.puzzles.drawn import are_labels, grid_entry
-from gridwright.formats.puzzles.notation import Sizes, is_blank, is_cell, is_meant_as_puzzle, plain
+from gridwright.formats.puzzles.notation import (
+    Sizes,
+    bare,
+    is_blank,
+    is_cell,
+    is_meant_as_puzzle,
+    plain,
+)
 from gridwright.formats.puzzles.rows import Entry, Reader, ReadOptions, entry_reader, with_solutions
 from gridwright.formats.puzzles.splitting import each_line
 from gridwright_solvers.sudoku.shapes import shape_of_size, units
@@ -50,7 +57,7 @@ def find_frame(head: Sequence[Fields], sizes: Sizes, open_ended: bool = False) -
     rows = list(filter(_labels_columns, filled))[:1] or body
     used = [at for row in rows for at, text in enumerate(row) if text and is_cell(text)]
     first, last, width = min(used), max(used), max(map(len, body))
-    digits = {text for row in body for text in row[first:] if is_cell(text) and not is_blank(text)}
+    digits = {bare(t) for row in body for t in row[first:] if is_cell(t) and not is_blank(t)}
     fitting = [size for size in sizes if size > last - first and size >= len(digits) - 2]
     if not fitting or not (open_ended or width >= min(fitting) - 1):
         return None
@@ -125,7 +132,7 @@ class _Section(NamedTuple):
         return sum(self._clashes(top, left) for top in tops), len(tops), is_set_in, overhangs
 
     def _clashes(self, top: int, left: int) -> int:
-        cells, shape = self._cells(top, left), shape_of_size(self.frame.size)
+        cells, shape = list(map(bare, self._cells(top, left))), shape_of_size(self.frame.size)
         clues = ([cells[at] for at in u if not is_blank(cells[at])] for u in units(shape).tolist())
         return sum(len(digits) - len(set(digits)) for digits in clues)
 

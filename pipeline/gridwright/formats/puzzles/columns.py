@@ -182,7 +182,7 @@ def _one_column_a_square(
     if first is None and len(run) % cells == 1 and values[run[0]] in counts:
         run.pop(0)
     digits = [cell for at in run[:cells] for cell in values[at] if not notation.is_blank(cell)]
-    small = sum(digit.removesuffix(".0") in list("123456"[:size]) for digit in digits)
+    small = sum(notation.bare(digit) in list("123456"[:size]) for digit in digits)
     if size <= 6 and small <= 0.8 * len(digits):
         return None  # sixteen columns are a 4×4 puzzle in each row, or the rows of a 16×16 one
     if first is None and (cells * 0.9 < longest < cells or len(run) not in (cells, 2 * cells)):

@@ -15,7 +15,7 @@ from typing import IO, NamedTuple
 from gridwright.formats.puzzles import notation, variants
 from gridwright.formats.puzzles.lines import find_puzzle, is_remark
 from gridwright.formats.puzzles.literals import ASIDE, Line, unbracketed
-from gridwright.formats.puzzles.notation import Sizes, is_blank, is_cell, is_puzzle
+from gridwright.formats.puzzles.notation import Sizes, bare, is_blank, is_cell, is_puzzle
 from gridwright.formats.puzzles.rows import Entry, Reader, ReadOptions, entry_reader, with_solutions
 from gridwright.formats.puzzles.splitting import each_line
 from gridwright_solvers.sudoku.shapes import BLANK, SYMBOLS, shape_of_size
@@ -193,7 +193,7 @@ def _grid(rows: Sequence[Row], size: int) -> Entry:
         reason = f"line {row.line} has {len(row.cells)} cells, and a row needs {size}"
         return Entry(rows[0].line, None, error=reason)
     top, cells = rows[0].cells, [cell for row in rows for cell in row.cells]
-    is_clashing = any(map(eq, cells[size:], cycle(top))) and any(map(is_blank, cells))
+    is_clashing = any(map(eq, map(bare, cells[size:]), cycle(top))) and any(map(is_blank, cells))
     if is_clashing and size > 6 and are_labels(top, size) and top[0] < top[1]:
         return Entry(rows[0].line, None, error="under the numbers of its columns, a row is missing")
     is_header = rows[0].is_underlined and not any(row.is_underlined for row in rows[1:])

@@ -148,6 +148,11 @@ def is_blank(word: str) -> bool:
     return _digit(word) == 0
 
 
+def bare(cell: str) -> str:
+    """The same for `7` and `7.0`: pandas writes floats only in the columns that have gaps."""
+    return str(_digit(cell) or cell)
+
+
 @lru_cache(maxsize=1024)
 def _digit(word: str) -> int | None:
     number = _NUMBER.fullmatch(word)
