@@ -54,6 +54,8 @@ def find_frame(head: Sequence[Fields], sizes: Sizes, open_ended: bool = False) -
     has_lines = any(is_meant_as_puzzle(text, sizes) for row in body for text in row)
     if len(body) < max(2, len(filled) / 2) or has_lines:
         return None
+    if 9 in sizes and [(row[0], len(row)) for row in body[:9]] == [(str(n), 10) for n in range(9)]:
+        return Frame(9, range(1, 2), open_ended)  # after the index that pandas writes
     rows = list(filter(_labels_columns, filled))[:1] or body
     used = [at for row in rows for at, text in enumerate(row) if text and is_cell(text)]
     first, last, width = min(used), max(used), max(map(len, body))

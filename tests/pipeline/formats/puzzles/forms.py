@@ -105,6 +105,7 @@ DRAWINGS = {
     "pandas CSV with gaps": lambda p: (
         pd.DataFrame(sheet(p), [*NUMBERS], [*NUMBERS]).to_csv().strip()
     ),
+    "pandas CSV, no header": lambda p: pd.DataFrame(sheet(p)).to_csv(header=False).strip(),
     "Markdown": partial(markdown, None),
     "Markdown, empty header": partial(markdown, " " * 9, rule=":-:"),
     "Markdown, numbered": partial(markdown, NUMBERS),
