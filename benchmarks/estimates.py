@@ -159,6 +159,9 @@ def long_cases() -> Iterator[Case]:
     yield "GENERATED[25]", "sudoku.generate", {"count": 3, "size": 25, "seed": 1}
     yield "HUNTED[10.5]", "sudoku.hunt", {"count": 40, "rating": "10.5:", "seed": 1}
     yield "CONJUGACY_CLASSES", "sudoku.count", {"size": 9, "distinct": True}
+    for size, clues in (9, 18), (6, 10):
+        grid = to_text(sudoku.generate(1, size=size, seed=1)[1][0])
+        yield "CLUE_SEARCH_NODES", "sudoku.search", {"grid": grid, "clues": clues}
 
 
 def reading_cases(folder: Path) -> Iterator[Case]:

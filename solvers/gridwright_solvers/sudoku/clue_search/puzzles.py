@@ -23,14 +23,13 @@ from gridwright_solvers.sudoku.solving import solve
 
 _SAMPLE = 1000
 _NODES_PER_TEST = 3
-_RARE = 5e-4  # candidates for each node, below which most subtrees are empty and are skipped
-_UNSKIPPED = 0.2  # the share of the work that is then left
+_NODE_EFFORT, _TEST_EFFORT = 0.25, 6  # most nodes lie in empty subtrees, which are skipped
 
 
 class Outlook(NamedTuple):
     work: float  # in nodes of the whole tree. Stored searches are cut by this
     puzzles: float
-    effort: float  # the work, less what is saved by skipping empty subtrees
+    effort: float  # in nodes that are visited, for an estimate of time
 
 
 class FoundPuzzles(NamedTuple):
@@ -57,7 +56,7 @@ class ClueSearch(NamedTuple):
             sample, nodes = _scattered(children, depth)[:_SAMPLE], nodes + width
         unique = len(self._unique(sample)) / max(len(sample), 1)
         work = nodes + _NODES_PER_TEST * width
-        return Outlook(work, width * unique, work * (_UNSKIPPED if width < _RARE * nodes else 1))
+        return Outlook(work, width * unique, _NODE_EFFORT * nodes + _TEST_EFFORT * width)
 
     def branches(self, at_least: int, heaviest: float = 1) -> Branches:
         """The whole search in so many pieces, if it has them. Any stretch is a fair sample.
