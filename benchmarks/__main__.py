@@ -64,6 +64,8 @@ def main() -> None:
     given = parser.parse_args()
     if unknown := [name for name in given.names if name not in BENCHMARKS]:
         parser.error(f"no benchmark {shlex.join(unknown)}; choose from {', '.join(BENCHMARKS)}")
+    if len(dict(given.peer)) < len(given.peer):
+        parser.error("two peers have the same name; give each its own, as in --peer old=COMMAND")
     print(hardware())
     for name in given.names or BENCHMARKS:
         print(f"\n{name}", flush=True)
