@@ -45,7 +45,7 @@ def job_settings(kind: object) -> list[Setting]:
     declared = settings_class(kind).declared()
     return [
         *(setting for name, setting in declared.items() if name not in COMMON),
-        *COMMON.values(),
+        *(declared.get(name, setting) for name, setting in COMMON.items()),
     ]
 
 

@@ -7,7 +7,7 @@ from pydantic import field_validator, model_validator
 from gridwright.jobs.contents import Contents, ListedTours
 from gridwright.jobs.knight.settings import BoardText, SquareOfBoard, TrueOrFalse
 from gridwright.jobs.settings import JobSettings
-from gridwright.settings import argument, option, switch
+from gridwright.settings import Positive, argument, option, switch
 from gridwright_solvers.errors import BadInput
 from gridwright_solvers.knight.board import Board
 from gridwright_solvers.knight.notation import as_sides
@@ -23,6 +23,9 @@ class TourCountSettings(JobSettings):
     directed: TrueOrFalse = switch("Count a tour and its reverse as two.")
     start: SquareOfBoard | None = option("SQ", "Count the tours that begin here: ROW,COL or a1.")
     list: TrueOrFalse = switch("Write the tours themselves, up to ten million.")
+    part_rows: Positive = option(
+        "N", "States in a part, or rows with --list. Default: under 1 GB a worker.", default=0
+    )
 
     @model_validator(mode="before")
     @classmethod

@@ -21,6 +21,7 @@ class SearchSettings(JobSettings):
     size: Positive | None = option(
         "4|6", "In place of a grid: search one of each essentially different kind of this size."
     )
+    part_rows: Positive = option("N", "Branches of the search in a part.", default=0)
 
     @field_validator("grid", mode="before")
     @classmethod
