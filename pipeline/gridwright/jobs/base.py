@@ -242,6 +242,10 @@ class Job(JobSettings):
     def estimate(self) -> Estimate:
         """What the resolved job takes, by `rates`. Raises BadInput past a limit of its own."""
 
+    def least_seconds(self, estimate: Estimate) -> float:
+        """What it takes on any number of workers: the longest chain of parts that run in turn."""
+        return estimate.cpu_seconds / max(estimate.parts, 1)
+
     def is_small(self) -> bool:
         """Whether the resolved job may be answered on the terminal, with no folder or cluster."""
         return False

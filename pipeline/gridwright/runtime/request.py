@@ -94,7 +94,7 @@ def forecast(request: JobRequest) -> Forecast:
     workers, start_up = workers_for(backend, prepared.cpu_seconds)
     seconds = None if backend.until is None else backend.until - time.time() - start_up
     prepared = by_deadline(prepared, workers, seconds)
-    return Forecast(*prepared.estimate, workers, start_up + prepared.cpu_seconds / workers)
+    return Forecast(*prepared.estimate, workers, start_up + prepared.seconds_on(workers))
 
 
 def by_deadline(prepared: Prepared, workers: int, seconds: float | None) -> Prepared:

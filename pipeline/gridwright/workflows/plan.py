@@ -32,11 +32,6 @@ class PlannedStep(NamedTuple):
     reason: str | None = None
     prepared: Prepared | None = None
 
-    @property
-    def cpu_seconds(self) -> float:
-        is_left = self.state in ("stale", "pending")
-        return self.prepared.cpu_seconds if self.prepared and is_left else 0
-
 
 @dataclass
 class WorkflowPlan:
@@ -65,7 +60,14 @@ class WorkflowPlan:
 
     @property
     def cpu_seconds(self) -> float:
-        return sum(step.cpu_seconds for step in self.steps)
+        return sum(job.cpu_seconds for job in self._jobs_left())
+
+    def seconds_on(self, workers: int) -> float:
+        slowest = max((job.seconds_on(workers) for job in self._jobs_left()), default=0)
+        return max(self.cpu_seconds / workers, slowest)
+
+    def _jobs_left(self) -> list[Prepared]:
+        return [s.prepared for s in self.steps if s.prepared and s.state in ("stale", "pending")]
 
     def refuse_if_stale(self) -> None:
         if stale := [f"{s.stored.step.path}: {s.reason}" for s in self.steps if s.state == "stale"]:

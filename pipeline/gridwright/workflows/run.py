@@ -108,7 +108,7 @@ class WorkflowRequest(NamedTuple):
             for estimate in [s.prepared.estimate if s.prepared else ()]
         )
         rows, parts, size = (sum(getattr(s, n) for s in steps) for n in ("rows", "parts", "bytes"))
-        seconds = start_up + plan.cpu_seconds / workers
+        seconds = start_up + plan.seconds_on(workers)
         return WorkflowForecast(steps, rows, parts, size, plan.cpu_seconds, workers, seconds)
 
     def _in_time(self, workers: int, step: WorkflowStep, prepared: Prepared) -> Prepared:

@@ -2,6 +2,7 @@
 
 import pytest
 
+import gridwright
 from gridwright import sudoku
 from gridwright.jobs import rates
 from gridwright.jobs.registry import KINDS, parse_job
@@ -49,6 +50,23 @@ def test_the_rates_decide_the_time_and_nothing_else(kind, monkeypatch):
     assert after.cpu_seconds == pytest.approx(1000 * seconds)
     assert after.estimate[:3] == before.estimate[:3]
     assert (after.job.part_rows, after.job.is_small()) == (before.job.part_rows, was_small)
+
+
+@pytest.mark.parametrize(
+    ("job", "least", "most"),
+    [
+        ({"kind": "knight.count", "board": "6x200", "closed": True}, 1, 1.1),
+        ({"kind": "knight.count", "board": "8x8", "closed": True}, 5, 40),
+        ({"kind": "knight.tour", "board": "5000x5000", "method": "join"}, 1, 1.1),
+        ({"kind": "sudoku.generate", "count": 5000, "size": 25, "part_rows": 1250}, 3.9, 4.1),
+        ({"kind": "sudoku.generate", "count": 10**9}, 60, 64),
+        ({"kind": "sudoku.hunt", "count": 1000, "rating": "10.5:", "per_family": 100}, 9, 10),
+    ],
+)
+def test_64_workers_are_only_as_much_faster_as_the_job_has_parts_at_once(job, least, most):
+    for asked in job, {"steps": {"only": job}, "out": "out"}:
+        one, many = (gridwright.estimate(asked, workers=workers).seconds for workers in (1, 64))
+        assert least <= one / many <= most
 
 
 @pytest.mark.parametrize("method", ["pruned", "warnsdorff"])

@@ -43,6 +43,9 @@ class Prepared(NamedTuple):
     def cpu_seconds(self) -> float:
         return self.estimate.cpu_seconds + self.estimate.parts / rates.PARTS
 
+    def seconds_on(self, workers: int) -> float:
+        return max(self.cpu_seconds / workers, self.job.least_seconds(self.estimate))
+
 
 def prepare(job: Job, store: Store | None, has_deadline: bool = False) -> Prepared:
     """Resolve a job against its folder, and refuse it if it cannot go there. This only reads."""

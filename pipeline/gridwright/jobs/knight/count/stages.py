@@ -17,7 +17,7 @@ from gridwright.jobs.knight.count.listing import TOURS, Listing
 from gridwright.jobs.knight.count.rounds import Rounds, round_stages, seconds_by_step
 from gridwright.jobs.knight.count.settings import TourCountSettings
 from gridwright_solvers.knight.board import Board, name
-from gridwright_solvers.knight.counting.count import effort, evident_count
+from gridwright_solvers.knight.counting.count import effort, effort_by_step, evident_count
 from gridwright_solvers.knight.counting.sweep import Tours
 from gridwright_solvers.knight.notation import as_sides
 
@@ -86,6 +86,12 @@ class TourCountJob(TourCountSettings, Job):
         last_states = work.peak_states // 100
         rows, parts = 1 + last_states // 5000, 1 + last_states // self.part_rows
         return Estimate(rows, parts, 2 * work.peak_states * work.state_bytes, seconds)
+
+    def least_seconds(self, estimate: Estimate) -> float:
+        if self.list:
+            return super().least_seconds(estimate)
+        steps = zip(seconds_by_step(self.tours), effort_by_step(self.tours), strict=True)
+        return sum(seconds / (1 + step.states // self.part_rows) for seconds, step in steps)
 
     def is_small(self) -> bool:
         work = effort(self.tours)

@@ -113,11 +113,18 @@ class TourJob(TourSettings, Job):
             each, seconds = BYTES_PER_SEEDED_VALUE, values / rate
         size = values * each + (parts + 4) * BYTES_PER_PART
         if not self.has_plan:
-            squares = request.board.square_count
-            size += squares * request.board.axes * BYTES_PER_SEARCHED_VALUE
-            rate = rates.TOUR_SEARCH_NODES if self.method in SEARCHES else rates.JOINED_SQUARES
-            seconds += max(squares / rate, (self.budget or 0) / rates.TOUR_SEARCH_NODES)
-        return Estimate(rows, parts, int(size), seconds)
+            size += request.board.square_count * request.board.axes * BYTES_PER_SEARCHED_VALUE
+        return Estimate(rows, parts, int(size), seconds + self._search_seconds())
+
+    def least_seconds(self, estimate: Estimate) -> float:
+        return max(self._search_seconds(), super().least_seconds(estimate))
+
+    def _search_seconds(self) -> float:
+        if self.has_plan:
+            return 0
+        rate = rates.TOUR_SEARCH_NODES if self.method in SEARCHES else rates.JOINED_SQUARES
+        squares = self.request.board.square_count
+        return max(squares / rate, (self.budget or 0) / rates.TOUR_SEARCH_NODES)
 
     def is_small(self) -> bool:
         return self.layout == "plan" or len(self.stretch) <= MOST_PRINTED

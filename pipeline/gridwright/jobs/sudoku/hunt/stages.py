@@ -82,6 +82,9 @@ class HuntJob(HuntSettings, Job):
         size = self.count * _ROW_BYTES + climbs * _CLIMB_BYTES
         return Estimate(self.count, count_parts(self.count, self.part_rows), size, seconds)
 
+    def least_seconds(self, estimate: Estimate) -> float:
+        return estimate.cpu_seconds / count_parts(self.count, self.per_family)
+
     def is_small(self) -> bool:
         return self.count <= _SMALL_ROWS and self._finds <= round(
             at_rating(_SMALL_FINDS, self.rating[0]), 6
