@@ -35,6 +35,7 @@ from gridwright.settings import Setting
 from gridwright.views.export.export import Exported
 from gridwright.views.export.formats import FORMATS
 from gridwright.workflows.run import WorkflowForecast, WorkflowResult
+from gridwright.workflows.settings import WorkflowSettings
 
 REFERENCE = Path(__file__).with_name("reference")
 NOTICE = "<!-- Written by `python docs/generate.py` from the code. Do not edit. -->"
@@ -135,6 +136,8 @@ def options() -> Iterator[str]:
         if path in KINDS:
             settings |= settings_class(path).declared()  # with those that have no flag
             summary += f' In a job file, it is `kind = "{path}"`.'
+        if path in ("run", "submit"):
+            settings["redo"] = WorkflowSettings.declared()["redo"]
         if COMMON.keys() <= settings.keys():
             settings = {name: setting for name, setting in settings.items() if name not in COMMON}
             summary += " It also takes the options of [every job](#every-job)."
