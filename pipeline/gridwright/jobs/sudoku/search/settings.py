@@ -21,7 +21,9 @@ class SearchSettings(JobSettings):
     size: Positive | None = option(
         "4|6", "In place of a grid: search one of each essentially different kind of this size."
     )
-    part_rows: Positive = option("N", "Branches of the search in a part.", default=0)
+    part_rows: Positive = option(
+        "N", "Branches of the search in a part. Default: a few seconds' work.", default=0
+    )
 
     @field_validator("grid", mode="before")
     @classmethod
